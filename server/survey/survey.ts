@@ -82,6 +82,7 @@ export class Survey {
   look<T>(
     question: (inventory: Inventory) => T,
     read: LiveRead = (query) => this.live(query.source).read(query),
+    _source?: string,
   ): Promise<Probed<T>> {
     return look(question, { cache: this.facts, settings: this.settings, read });
   }
