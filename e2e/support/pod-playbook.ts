@@ -12,8 +12,9 @@ const labelled = (inventory: any, label: string) =>
     .filter((pod: any) => label in pod.labels);
 
 /** Reads a list. A pod with the label "doomed" means that it will never hold. */
-export const noneLabelled = defineCheck<{ label: string }>({
+export const noneLabelled = defineCheck({
   type: "none-labelled",
+  args: z.object({ label: z.string() }),
   text: ({ label }) => `No pod is labelled ${label}.`,
   judge({ label }, inventory) {
     const [pod] = labelled(inventory, label);
@@ -21,8 +22,9 @@ export const noneLabelled = defineCheck<{ label: string }>({
   },
 });
 
-export const deleteLabelled = defineSelection<{ label: string }>({
+export const deleteLabelled = defineSelection({
   type: "delete-labelled",
+  args: z.object({ label: z.string() }),
   text: ({ label }) => `Delete the pods labelled ${label}.`,
   select: ({ label }, inventory) =>
     labelled(inventory, label).map((pod: any) => ({ type: "delete", target: refOf(pod) })),

@@ -1,5 +1,7 @@
+import { z } from "zod";
 import type { Inventory } from "@/server/inventory/inventory";
 import type { Act } from "@/server/model/act";
+import { Fault } from "@/server/model/fault";
 import type { JsonObject } from "@/server/model/json";
 import type { Check, Judgement } from "@/server/model/plan";
 import { describeRef, refOf, type Ref } from "@/server/model/ref";
@@ -8,6 +10,8 @@ import { capitalize } from "@/server/model/words";
 interface Question<Args> {
   /** Stored in plans, so it never changes. */
   type: string;
+  /** Stored too, so it must go on accepting what earlier releases wrote. A new argument is optional. */
+  args: z.ZodType<Args>;
   text(args: Args): string;
 }
 
@@ -32,12 +36,23 @@ export function storable<T>(value: T): T {
   return JSON.parse(JSON.stringify(value, (_key, item: unknown) => (isFact(item) ? refOf(item) : item))) as T;
 }
 
+/** The stored arguments, in the shape that the question takes. */
+export function argumentsOf<Args>({ type, args }: Question<Args>, stored: unknown): Args {
+  const parsed = args.safeParse(stored);
+  if (parsed.success) return parsed.data;
+  throw new Fault(
+    "blocked",
+    `The plan gives "${type}" arguments that this version of Unberth cannot read. ${z.prettifyError(parsed.error)}`,
+  );
+}
+
 function withMaker<Args, Definition extends Question<Args>>(
   definition: Definition,
 ): Definition & ((args: Args) => Check) {
   const make = (args: Args): Check => ({
     type: definition.type,
-    args: storable(args) as JsonObject,
+    // Parsed here too, so that no plan is stored which could not be run.
+    args: argumentsOf<Args>(definition, storable(args)) as JsonObject,
     text: definition.text(args),
   });
   return Object.assign(make, definition);

@@ -3,7 +3,7 @@ import type { Inventory } from "@/server/inventory/inventory";
 import { clusterRef } from "@/server/model/kubernetes/cluster";
 import type { Check, Plan, Step } from "@/server/model/plan";
 import { describeRef } from "@/server/model/ref";
-import { checkDefinition } from "./judge";
+import { shellTestOf } from "./judge";
 import { comment } from "./shell/command";
 import { kubectlFor, testField } from "./shell/kubectl";
 
@@ -28,7 +28,7 @@ await() {
 }`;
 
 function shellTest(check: Check, inventory: Inventory): string | null {
-  return checkDefinition(check).shell?.(check.args, (source) => kubectlFor(inventory, source)) ?? null;
+  return shellTestOf(check, (source) => kubectlFor(inventory, source));
 }
 
 function askPerson(text: string): string {

@@ -1,23 +1,27 @@
+import { z } from "zod";
 import { disksOfActor, type ActorDisk } from "@/server/inventory/actor-disks";
 import { hasLostWorker } from "@/server/inventory/actors";
 import { Actors } from "@/server/model/actor";
-import { describeRef, type Ref } from "@/server/model/ref";
+import { describeRef } from "@/server/model/ref";
 import { capitalize } from "@/server/model/words";
+import { storedRef, strings } from "../arguments";
 import { defineCheck, failed, met, pending } from "../check";
 import { objectionsToDelete, objectionsToDetach } from "./other-claims";
 
-export interface ActorAsPlanned {
-  target: Ref;
-  state: string;
+const actorAsPlannedArgs = z.object({
+  target: storedRef,
+  state: z.string(),
   /** Set when the plan treats a live actor as dead, because its worker is gone. */
-  workerless: boolean;
+  workerless: z.boolean(),
   /** Set where someone else's retry may finish the job first. */
-  mayBeGone?: boolean;
-}
+  mayBeGone: z.boolean().optional(),
+});
+export type ActorAsPlanned = z.infer<typeof actorAsPlannedArgs>;
 
 /** Newer servers delete even a running actor, so this guard is ours. */
-export const actorIsAsPlanned = defineCheck<ActorAsPlanned>({
+export const actorIsAsPlanned = defineCheck({
   type: "actor-as-planned",
+  args: actorAsPlannedArgs,
   text: ({ target, state }) => `${capitalize(describeRef(target))} is still ${state}.`,
   judge({ target, state, workerless, mayBeGone }, inventory) {
     const [actor, name] = [inventory.resolve(target, Actors), capitalize(describeRef(target))];
@@ -27,8 +31,9 @@ export const actorIsAsPlanned = defineCheck<ActorAsPlanned>({
   },
 });
 
-export const actorDiskMayBeDetached = defineCheck<{ target: Ref; volume: string }>({
+export const actorDiskMayBeDetached = defineCheck({
   type: "actor-disk-may-be-detached",
+  args: z.object({ target: storedRef, volume: z.string() }),
   text: ({ volume }) => `The disk of volume ${volume} is not attached for a PV, a pod or another actor.`,
   judge({ target, volume }, inventory) {
     const actor = inventory.resolve(target, Actors);
@@ -40,8 +45,9 @@ export const actorDiskMayBeDetached = defineCheck<{ target: Ref; volume: string 
 });
 
 /** `disks` and `sharers` are the disks and the other actors' UIDs that the plan named as lost with it. */
-export const actorDisksMayGo = defineCheck<{ target: Ref; disks: string[]; sharers: string[] }>({
+export const actorDisksMayGo = defineCheck({
   type: "actor-disks-may-go",
+  args: z.object({ target: storedRef, disks: strings, sharers: strings }),
   text: ({ target }) => `${capitalize(describeRef(target))} has no new disk, and nothing new wants its disks.`,
   judge({ target, disks, sharers }, inventory) {
     const actor = inventory.resolve(target, Actors);
@@ -61,8 +67,9 @@ export function diskKeyOf({ volume, disk }: ActorDisk): string {
   return volume.handle ?? disk?.name ?? volume.name;
 }
 
-export const actorReaches = defineCheck<{ target: Ref; states: string[] }>({
+export const actorReaches = defineCheck({
   type: "actor-reaches",
+  args: z.object({ target: storedRef, states: strings }),
   text: ({ target, states }) => `${capitalize(describeRef(target))} is ${states.join(" or ")}.`,
   judge({ target, states }, inventory) {
     const actor = inventory.resolve(target, Actors);

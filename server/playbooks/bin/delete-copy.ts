@@ -7,6 +7,7 @@ import { describeHold } from "@/server/model/volume";
 import { formatBytes, formatDuration } from "@/server/model/words";
 import { holdersOfCopy } from "@/server/operators/copy-usage";
 import { contentOf } from "@/server/operators/snapshot-usage";
+import { oneTarget } from "../arguments";
 import { defineCheck, failed, met } from "../check";
 import type { Deleter } from "../core/deleter";
 import { typedName } from "../parts/confirmations";
@@ -21,8 +22,9 @@ function objectionsTo(copy: DiskCopy | Snapshot, inventory: Inventory): string[]
   return holdersOfCopy(copy, inventory).map(describeHold);
 }
 
-export const copyIsUnwanted = defineCheck<{ target: Ref }>({
+export const copyIsUnwanted = defineCheck({
   type: "copy-unwanted",
+  args: oneTarget,
   text: ({ target }) => `Nothing uses ${describeRef(target)}, or is being restored from it.`,
   judge({ target }, inventory) {
     const copy = inventory.resolve<DiskCopy | Snapshot>(target);

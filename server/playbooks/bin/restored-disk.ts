@@ -1,17 +1,19 @@
+import { z } from "zod";
 import { defineIndex } from "@/server/inventory/fact-index";
 import type { Inventory } from "@/server/inventory/inventory";
 import type { CopyOrigin } from "@/server/inventory/safety-copies";
 import { Disks, type Disk, type DiskCopy } from "@/server/model/cloud";
-import type { JsonObject } from "@/server/model/json";
 import { PersistentVolumes, type VolumeSource } from "@/server/model/kubernetes/storage";
 import { QUARANTINE_TAG, RESTORE_KEY_TAG } from "@/server/model/marks";
-import { describeRef, lastPart, refOf, type Ref } from "@/server/model/ref";
+import { describeRef, lastPart, refOf } from "@/server/model/ref";
+import { storedRef } from "../arguments";
 import { defineCheck, defineSelection, failed, met, pending } from "../check";
 import { tokenOf } from "../parts/token";
 import type { StepDraft } from "../playbook";
 
 /** A disk that a restore makes has no id until it exists, so it is found by the key that it is tagged with. */
-type Restored = { source: string; key: string };
+const restoredArgs = z.object({ source: z.string(), key: z.string() });
+type Restored = z.infer<typeof restoredArgs>;
 
 const disksByRestoreKey = defineIndex(Disks, ({ tags }) => (tags?.[RESTORE_KEY_TAG] ? [tags[RESTORE_KEY_TAG]] : []));
 
@@ -22,8 +24,9 @@ function restoredDisk({ source, key }: Restored, inventory: Inventory): Disk | u
     .find(({ state }) => state !== "deleting");
 }
 
-export const diskIsRestored = defineCheck<Restored>({
+export const diskIsRestored = defineCheck({
   type: "disk-restored",
+  args: restoredArgs,
   text: () => "The new disk is ready.",
   judge(restored, inventory) {
     const disk = restoredDisk(restored, inventory);
@@ -35,8 +38,9 @@ export const diskIsRestored = defineCheck<Restored>({
 });
 
 /** Cinder restores a volume's old metadata along with its data. */
-export const clearsOldMark = defineSelection<Restored>({
+export const clearsOldMark = defineSelection({
   type: "clear-restored-mark",
+  args: restoredArgs,
   text: () => "Take the quarantine mark off the new disk, if it came back with the data.",
   select(restored, inventory) {
     const disk = restoredDisk(restored, inventory);
@@ -60,8 +64,13 @@ function pointedAt(
     : { azureDisk: { ...azureDisk, diskURI: id, diskName: name } };
 }
 
-export const createsRestoredPv = defineSelection<Restored & { target: Ref; metadata: JsonObject; spec: JsonObject }>({
+export const createsRestoredPv = defineSelection({
   type: "create-restored-pv",
+  args: restoredArgs.extend({
+    target: storedRef,
+    metadata: z.record(z.string(), z.json()),
+    spec: z.record(z.string(), z.json()),
+  }),
   text: ({ target }) => `Create ${describeRef(target)} on the new disk, whose id is not known until it exists.`,
   select({ target, metadata, spec, ...restored }, inventory) {
     const disk = restoredDisk(restored, inventory);

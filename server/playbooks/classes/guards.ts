@@ -1,3 +1,4 @@
+import { z } from "zod";
 import { classNamed } from "@/server/findings/classes/lookup";
 import { unsettingCancels } from "@/server/findings/classes/moves";
 import { areTwins } from "@/server/findings/classes/parameters";
@@ -9,6 +10,7 @@ import { Claims, type Claim } from "@/server/model/kubernetes/storage";
 import type { Judgement } from "@/server/model/plan";
 import { describeRef, type Ref } from "@/server/model/ref";
 import { capitalize } from "@/server/model/words";
+import { oneTarget, storedRef } from "../arguments";
 import { defineCheck, failed, met } from "../check";
 import { testField } from "../shell/kubectl";
 
@@ -22,8 +24,9 @@ export function onClaim(
   return claim ? judge(claim, classStateOf(claim)) : failed(`${capitalize(describeRef(ref))} is gone.`);
 }
 
-export const strictModeAllows = defineCheck<{ claim: Ref; to: string }>({
+export const strictModeAllows = defineCheck({
   type: "strict-mode-allows",
+  args: z.object({ claim: storedRef, to: z.string() }),
   text: ({ claim, to }) => `Strict mode allows ${to} for ${describeRef(claim)}.`,
   judge: ({ claim, to }, inventory) =>
     onClaim(claim, inventory, (_claim, state) => {
@@ -35,8 +38,9 @@ export const strictModeAllows = defineCheck<{ claim: Ref; to: string }>({
     }),
 });
 
-export const classIsStaying = defineCheck<{ target: Ref }>({
+export const classIsStaying = defineCheck({
   type: "class-staying",
+  args: oneTarget,
   text: ({ target }) => `Class ${target.name} is not being deleted.`,
   judge({ target }, inventory) {
     const attributes = inventory.resolve(target, AttributesClasses);
@@ -47,8 +51,9 @@ export const classIsStaying = defineCheck<{ target: Ref }>({
     testField(kubectl(target.source), target, { path: ["metadata", "deletionTimestamp"], value: null }),
 });
 
-export const canStillCancel = defineCheck<{ claim: Ref }>({
+export const canStillCancel = defineCheck({
   type: "class-change-cancellable",
+  args: z.object({ claim: storedRef }),
   text: ({ claim }) => `Un-setting the class of ${describeRef(claim)} ends its change.`,
   judge: ({ claim }, inventory) =>
     onClaim(claim, inventory, (_claim, state) =>
@@ -59,8 +64,9 @@ export const canStillCancel = defineCheck<{ claim: Ref }>({
     ),
 });
 
-export const resizerHasGivenUp = defineCheck<{ claim: Ref }>({
+export const resizerHasGivenUp = defineCheck({
   type: "class-status-stale",
+  args: z.object({ claim: storedRef }),
   text: ({ claim }) => `No resizer will act on the class status of ${describeRef(claim)} again.`,
   judge: ({ claim }, inventory) =>
     onClaim(claim, inventory, (_claim, state) =>
@@ -68,8 +74,9 @@ export const resizerHasGivenUp = defineCheck<{ claim: Ref }>({
     ),
 });
 
-export const classStatusCleared = defineCheck<{ claim: Ref }>({
+export const classStatusCleared = defineCheck({
   type: "class-status-cleared",
+  args: z.object({ claim: storedRef }),
   text: ({ claim }) => `${capitalize(describeRef(claim))} has no class status and no class condition.`,
   judge: ({ claim }, inventory) =>
     onClaim(claim, inventory, (_claim, { status, target, conditions }) =>

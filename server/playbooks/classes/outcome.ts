@@ -1,3 +1,4 @@
+import { z } from "zod";
 import { diagnose } from "@/server/findings/classes/diagnosis";
 import { historyOf } from "@/server/findings/classes/history";
 import { isProvenMissing } from "@/server/findings/classes/lookup";
@@ -13,26 +14,28 @@ import type { Inventory } from "@/server/inventory/inventory";
 import { boundPv } from "@/server/inventory/links";
 import { Claims, type Claim } from "@/server/model/kubernetes/storage";
 import type { Judgement } from "@/server/model/plan";
-import { describeRef, qualifiedName, type Ref } from "@/server/model/ref";
+import { describeRef, qualifiedName } from "@/server/model/ref";
 import { capitalize } from "@/server/model/words";
+import { storedRef } from "../arguments";
 import { defineCheck, failed, met, pending } from "../check";
 import { testField } from "../shell/kubectl";
 import { CURRENT, REQUESTED, STATUS } from "./paths";
 
-export interface Goal {
-  claim: Ref;
-  to: string | null;
+const goalArgs = z.object({
+  claim: storedRef,
+  to: z.string().nullable(),
   /** For a rollback, the class that is being given up. */
-  undoing?: string;
+  undoing: z.string().optional(),
   /** The current class when the plan was made. */
-  had: string | null;
+  had: z.string().nullable(),
   /** A failure for `to` that was reported by this time is an old one, and no answer to this request. */
-  reportedAt?: number;
+  reportedAt: z.number().optional(),
   /** When the plan was made, if the claim then had `to` and no status, so that no driver call need follow. */
-  withdrawnAt?: number;
+  withdrawnAt: z.number().optional(),
   /** Puts the claim's name before each note, for a step that follows several. */
-  named?: boolean;
-}
+  named: z.boolean().optional(),
+});
+export type Goal = z.infer<typeof goalArgs>;
 
 function leftoversNote({ target, current, error, status }: ClassState): string {
   const doubt = status === "InProgress" && error ? ` Part of ${target} may have been applied.` : "";
@@ -90,8 +93,9 @@ function outcome(claim: Claim, goal: Goal, inventory: Inventory): Judgement {
 }
 
 /** Requested equals current as soon as a rollback's patch lands, so this looks at everything else. */
-export const classSettled = defineCheck<Goal>({
+export const classSettled = defineCheck({
   type: "class-settled",
+  args: goalArgs,
   text: ({ claim, to }) =>
     `The resizer has finished with ${describeRef(claim)}, and it has ${to ? `class ${to}` : "no class"}.`,
   judge(goal, inventory) {

@@ -1,10 +1,12 @@
+import { z } from "zod";
 import { expansionOf, RESIZE_CONDITIONS, type Expansion } from "@/server/findings/classes/expansion";
 import type { Inventory } from "@/server/inventory/inventory";
 import { Claims, type Claim } from "@/server/model/kubernetes/storage";
 import type { Judgement } from "@/server/model/plan";
 import { parseQuantity } from "@/server/model/quantity";
-import { describeRef, refOf, type Ref } from "@/server/model/ref";
+import { describeRef, refOf } from "@/server/model/ref";
 import { formatBytes, GIB } from "@/server/model/words";
+import { storedRef } from "../arguments";
 import { defineCheck, failed, met, pending } from "../check";
 import { hasFields } from "../parts/checks";
 import { commonOptions, definePlaybook, refusal, targetOf } from "../playbook";
@@ -17,8 +19,9 @@ import { optionalText } from "./route";
 
 const MIB = 2 ** 20;
 
-export const loweringHelps = defineCheck<{ claim: Ref }>({
+export const loweringHelps = defineCheck({
   type: "lowering-helps",
+  args: z.object({ claim: storedRef }),
   text: ({ claim }) => `A lower request can still end the expansion of ${describeRef(claim)}.`,
   judge: ({ claim: ref }, inventory) =>
     onClaim(ref, inventory, (claim) => {
@@ -28,14 +31,15 @@ export const loweringHelps = defineCheck<{ claim: Ref }>({
     }),
 });
 
-interface Lowering {
-  claim: Ref;
-  bytes: number;
+const loweringArgs = z.object({
+  claim: storedRef,
+  bytes: z.number(),
   /** The size that is being given up. */
-  larger?: number;
+  larger: z.number().optional(),
   /** The node refused that size, so the PV's proves nothing, and only the node can finish. */
-  byNode?: boolean;
-}
+  byNode: z.boolean().optional(),
+});
+type Lowering = z.infer<typeof loweringArgs>;
 
 /** A driver may round a size up, so capacity decides only where the resizer has not said which it was working on. */
 function largerLanded(claim: Claim, size: number, { bytes, larger = Infinity }: Lowering): Judgement | null {
@@ -69,8 +73,9 @@ function outcome(claim: Claim, lowering: Lowering, inventory: Inventory): Judgem
     : pending(`Growing to ${formatBytes(bytes)}.${error ? ` The last error: ${error}` : ""}`);
 }
 
-export const expansionFinished = defineCheck<Lowering>({
+export const expansionFinished = defineCheck({
   type: "expansion-finished",
+  args: loweringArgs,
   text: ({ claim, bytes }) => `The disk of ${describeRef(claim)} has grown to ${formatBytes(bytes)}.`,
   judge: (lowering, inventory) => onClaim(lowering.claim, inventory, (claim) => outcome(claim, lowering, inventory)),
 });

@@ -1,3 +1,4 @@
+import { z } from "zod";
 import { belongsToSubstrate } from "@/server/inventory/actors";
 import { volumeOfActorDisk } from "@/server/inventory/chains/actors";
 import { volumeOfDisk } from "@/server/inventory/chains/disk";
@@ -9,9 +10,10 @@ import { defineIndex } from "@/server/inventory/fact-index";
 import type { Inventory } from "@/server/inventory/inventory";
 import { DiskCopies, Disks, type Disk, type DiskCopy } from "@/server/model/cloud";
 import type { Blocker, Check, Confirmation } from "@/server/model/plan";
-import { describeRef, refOf, type Ref } from "@/server/model/ref";
+import { describeRef, refOf } from "@/server/model/ref";
 import { capitalize, count, formatBytes, listOf } from "@/server/model/words";
 import { installationConsent } from "../actors/installation";
+import { storedRef } from "../arguments";
 import { defineCheck, failed, met } from "../check";
 import { clearanceFor } from "../core/clearance";
 import type { Deleter, DeleteRequest } from "../core/deleter";
@@ -27,8 +29,9 @@ export const OWNER_CONSENT = "owner";
 
 const dependentCopies = defineIndex(DiskCopies, ({ disk, outlivesDisk }) => (disk && !outlivesDisk ? [disk] : []));
 
-export const ownerIsStill = defineCheck<{ target: Ref; name: string | null }>({
+export const ownerIsStill = defineCheck({
   type: "disk-owner",
+  args: z.object({ target: storedRef, name: z.string().nullable() }),
   text: ({ target, name }) => `${capitalize(describeRef(target))} is still shown to belong to ${name}.`,
   judge({ target, name }, inventory) {
     const disk = inventory.resolve(target, Disks);

@@ -1,11 +1,13 @@
+import { z } from "zod";
 import { volumeOfPv } from "@/server/inventory/chains/kubernetes";
 import { pvsOfDisk } from "@/server/inventory/disks/clusters";
 import { straysOf } from "@/server/inventory/disks/strays";
 import { Disks } from "@/server/model/cloud";
 import { reclaimPolicyOf } from "@/server/model/kubernetes/storage";
-import { describeRef, refOf, type Ref } from "@/server/model/ref";
+import { describeRef, refOf } from "@/server/model/ref";
 import { chainOf, type Volume } from "@/server/model/volume";
 import { listOf } from "@/server/model/words";
+import { storedRef, strings } from "../arguments";
 import { defineCheck, failed, met } from "../check";
 import { typedName } from "../parts/confirmations";
 import { detachFrom } from "../parts/detach";
@@ -21,8 +23,9 @@ function awaitsReclaim({ claim, pv }: Volume): boolean {
 }
 
 /** With `harmless`, the plan has said that the detach destroys nothing. */
-export const attachmentIsStray = defineCheck<{ target: Ref; machines: string[]; harmless: boolean }>({
+export const attachmentIsStray = defineCheck({
   type: "attachment-stray",
+  args: z.object({ target: storedRef, machines: strings, harmless: z.boolean() }),
   text: ({ target, machines }) => `Nothing wants ${describeRef(target)} on ${listOf(machines)}.`,
   judge({ target, machines, harmless }, inventory) {
     const disk = inventory.resolve(target, Disks);

@@ -1,3 +1,4 @@
+import { z } from "zod";
 import {
   claimDeleteBlockers,
   describeBlocker,
@@ -18,7 +19,8 @@ import {
 } from "@/server/model/kubernetes/storage";
 import { isFinished, type Pod } from "@/server/model/kubernetes/workloads";
 import type { Blocker, Confirmation } from "@/server/model/plan";
-import { describeRef, refOf, type Ref } from "@/server/model/ref";
+import { describeRef, refOf } from "@/server/model/ref";
+import { oneTarget, storedRef } from "../arguments";
 import { defineCheck, failed, met } from "../check";
 import { isGone } from "../parts/checks";
 import { deleteStep, removeFinalizerStep } from "../parts/steps";
@@ -38,8 +40,9 @@ export function blockersOfVolumeObject(object: KubeObject, inventory: Inventory)
     : pvDeleteBlockers(cluster, object as PersistentVolume);
 }
 
-export const finalizerGuardsNothing = defineCheck<{ target: Ref; finalizer: string }>({
+export const finalizerGuardsNothing = defineCheck({
   type: "finalizer-guards-nothing",
+  args: z.object({ target: storedRef, finalizer: z.string() }),
   text: ({ target, finalizer }) => `Finalizer ${finalizer} on ${describeRef(target)} is waiting for no object.`,
   judge({ target, finalizer }, inventory) {
     const object = inventory.resolve<KubeObject>(target);
@@ -68,8 +71,9 @@ function mountProblem(attachment: Attachment, inventory: Inventory): string | nu
   return mounted || pod ? `Node ${node.name} may still have the disk mounted.` : null;
 }
 
-export const isUnmounted = defineCheck<{ target: Ref }>({
+export const isUnmounted = defineCheck({
   type: "attachment-unmounted",
+  args: oneTarget,
   text: ({ target }) => `The node of ${describeRef(target)} is Ready, and reports the disk as not in use.`,
   judge({ target }, inventory) {
     const attachment = inventory.resolve<Attachment>(target);

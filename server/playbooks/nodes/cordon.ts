@@ -1,3 +1,4 @@
+import { z } from "zod";
 import type { Expectation } from "@/server/model/act";
 import { Nodes, type Node } from "@/server/model/kubernetes/cluster";
 import { refOf } from "@/server/model/ref";
@@ -9,7 +10,7 @@ import { nodeIsUp } from "./dead-machine";
 
 export const CORDONED: Expectation = { path: ["spec", "unschedulable"], value: true };
 
-type NodeName = { source: string; name: string };
+const nodeNameArgs = z.object({ source: z.string(), name: z.string() });
 
 export function cordonSteps(node: Node, reason: string): StepDraft[] {
   return node.spec.unschedulable
@@ -18,8 +19,9 @@ export function cordonSteps(node: Node, reason: string): StepDraft[] {
 }
 
 /** By name, because maintenance may register the machine again as a new Node. */
-export const uncordonNamed = defineSelection<NodeName>({
+export const uncordonNamed = defineSelection({
   type: "uncordon",
+  args: nodeNameArgs,
   text: ({ name }) => `Uncordon node ${name}.`,
   select({ source, name }, inventory) {
     const node = inventory.at(source).get(Nodes, name);
@@ -29,8 +31,9 @@ export const uncordonNamed = defineSelection<NodeName>({
   },
 });
 
-export const takesPods = defineCheck<NodeName>({
+export const takesPods = defineCheck({
   type: "node-takes-pods",
+  args: nodeNameArgs,
   text: ({ name }) => `Node ${name} is Ready and not cordoned.`,
   judge(args, inventory) {
     const up = nodeIsUp.judge(args, inventory);

@@ -1,14 +1,16 @@
+import { z } from "zod";
 import type { Inventory } from "@/server/inventory/inventory";
 import { machineOfNode, stateOfNode } from "@/server/inventory/nodes";
 import { Machines } from "@/server/model/cloud";
 import { Nodes } from "@/server/model/kubernetes/cluster";
 import type { Blocker, Check, Confirmation } from "@/server/model/plan";
-import type { Ref } from "@/server/model/ref";
+import { storedRef } from "../arguments";
 import { defineCheck, failed, met, pending } from "../check";
 
 /** By name, since any node that answers to it would be the one acted on. */
-export const nodeIsDead = defineCheck<{ source: string; name: string; machine?: Ref }>({
+export const nodeIsDead = defineCheck({
   type: "node-dead",
+  args: z.object({ source: z.string(), name: z.string(), machine: storedRef.optional() }),
   text: ({ name, machine }) =>
     `Node ${name} is down or gone${machine ? ", and the provider says that its machine is off" : ""}.`,
   judge({ source, name, machine }, inventory) {
@@ -20,8 +22,9 @@ export const nodeIsDead = defineCheck<{ source: string; name: string; machine?: 
   },
 });
 
-export const nodeIsUp = defineCheck<{ source: string; name: string }>({
+export const nodeIsUp = defineCheck({
   type: "node-up",
+  args: z.object({ source: z.string(), name: z.string() }),
   text: ({ name }) => `Node ${name} is Ready.`,
   judge({ source, name }, inventory) {
     const state = stateOfNode(inventory.at(source).get(Nodes, name));

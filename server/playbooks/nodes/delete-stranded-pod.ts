@@ -2,8 +2,9 @@ import { lossesOf, makesItsClaims } from "@/server/findings/nodes/stranded-pod";
 import { stateOfNode } from "@/server/inventory/nodes";
 import { Nodes } from "@/server/model/kubernetes/cluster";
 import { Pods } from "@/server/model/kubernetes/workloads";
-import { describeRef, type Ref } from "@/server/model/ref";
+import { describeRef } from "@/server/model/ref";
 import { capitalize, listOf } from "@/server/model/words";
+import { oneTarget } from "../arguments";
 import { defineCheck, failed, met } from "../check";
 import { hasFields } from "../parts/checks";
 import { deleteStep, phaseIs } from "../parts/steps";
@@ -11,8 +12,9 @@ import { commonOptions, definePlaybook, refusal, targetOf } from "../playbook";
 import { proofOfDeath } from "./dead-machine";
 import { claimsGoingWith, isScratchOf, takesOnlyClaims } from "./pod-effects";
 
-export const isStranded = defineCheck<{ target: Ref }>({
+export const isStranded = defineCheck({
   type: "pod-stranded",
+  args: oneTarget,
   text: ({ target }) => `${capitalize(describeRef(target))} still waits for a claim that does not exist.`,
   judge({ target }, inventory) {
     const pod = inventory.resolve(target, Pods);

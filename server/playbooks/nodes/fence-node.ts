@@ -1,3 +1,4 @@
+import { z } from "zod";
 import { berthOf, reclaimIsPending } from "@/server/findings/nodes/attachments";
 import type { Scope } from "@/server/inventory/inventory";
 import { boundPv } from "@/server/inventory/links";
@@ -8,6 +9,7 @@ import { claimNamesOf } from "@/server/model/kubernetes/workloads";
 import { uniqueBy } from "@/server/model/lists";
 import { describeRef, qualifiedName, refOf, type Ref } from "@/server/model/ref";
 import { capitalize, count, listOf } from "@/server/model/words";
+import { oneTarget, storedRef } from "../arguments";
 import { defineCheck, failed, met, pending } from "../check";
 import { isGone } from "../parts/checks";
 import { retainStep } from "../parts/disposal";
@@ -37,8 +39,9 @@ function pvsAtStake(nodeName: string, cluster: Scope): PersistentVolume[] {
   return uniqueBy([...releasing, ...waiting], ({ uid }) => uid).filter((pv) => reclaimPolicyOf(pv) !== "Retain");
 }
 
-export const fenceDestroysNothing = defineCheck<{ target: Ref }>({
+export const fenceDestroysNothing = defineCheck({
   type: "fence-destroys-nothing",
+  args: oneTarget,
   text: ({ target }) => `No disk is destroyed when the pods and attachments of ${describeRef(target)} go.`,
   judge({ target }, inventory) {
     const [pv] = pvsAtStake(target.name, inventory.at(target));
@@ -46,8 +49,9 @@ export const fenceDestroysNothing = defineCheck<{ target: Ref }>({
   },
 });
 
-export const outOfServiceIs = defineCheck<{ target: Ref; tainted: boolean }>({
+export const outOfServiceIs = defineCheck({
   type: "out-of-service",
+  args: z.object({ target: storedRef, tainted: z.boolean() }),
   text: ({ target, tainted }) => `${capitalize(describeRef(target))} is ${tainted ? "" : "not "}marked out of service.`,
   judge({ target, tainted }, inventory) {
     const node = inventory.resolve(target, Nodes);

@@ -1,7 +1,9 @@
+import { z } from "zod";
 import type { Scope } from "@/server/inventory/inventory";
 import { Claims, type Claim } from "@/server/model/kubernetes/storage";
 import { claimNamesOf, Pods, type Pod } from "@/server/model/kubernetes/workloads";
-import { describeRef, type Ref } from "@/server/model/ref";
+import { describeRef } from "@/server/model/ref";
+import { storedRef, strings } from "../arguments";
 import { defineCheck, failed, met } from "../check";
 
 /** The claims that go when a pod does: those that it owns, and those whose pending delete it holds up. */
@@ -19,8 +21,9 @@ export function isScratchOf(pod: Pod, claim: Claim): boolean {
   return pod.spec.volumes?.some(({ name, ephemeral }) => ephemeral && claim.name === `${pod.name}-${name}`) ?? false;
 }
 
-export const takesOnlyClaims = defineCheck<{ target: Ref; known: string[] }>({
+export const takesOnlyClaims = defineCheck({
   type: "pod-takes-only",
+  args: z.object({ target: storedRef, known: strings }),
   text: ({ target }) => `No claim goes with ${describeRef(target)} that the plan does not name.`,
   judge({ target, known }, inventory) {
     const pod = inventory.resolve(target, Pods);

@@ -5,8 +5,9 @@ import { homeNodes, isLocal } from "@/server/inventory/locality";
 import { isNodeDown } from "@/server/inventory/nodes";
 import { Claims, PersistentVolumes, type Claim } from "@/server/model/kubernetes/storage";
 import type { Choice } from "@/server/model/plan";
-import { describeRef, refOf, type Ref } from "@/server/model/ref";
+import { describeRef, refOf } from "@/server/model/ref";
 import { capitalize } from "@/server/model/words";
+import { oneTarget } from "../arguments";
 import { defineCheck, failed, met } from "../check";
 import { typedName } from "../parts/confirmations";
 import { definePlaybook, refusal, targetOf } from "../playbook";
@@ -28,8 +29,9 @@ function isOutOfReach(claim: Claim, cluster: Scope): boolean {
   );
 }
 
-export const dataIsOutOfReach = defineCheck<{ target: Ref }>({
+export const dataIsOutOfReach = defineCheck({
   type: "data-out-of-reach",
+  args: oneTarget,
   text: ({ target }) => `The data of ${describeRef(target)} is still out of reach.`,
   judge({ target }, inventory) {
     const claim = inventory.resolve(target, Claims);

@@ -1,3 +1,4 @@
+import { z } from "zod";
 import { berthOf, reclaimIsPending, type Berth } from "@/server/findings/nodes/attachments";
 import { volumeOfPv } from "@/server/inventory/chains/kubernetes";
 import { freedBy } from "@/server/inventory/cost";
@@ -7,8 +8,9 @@ import { attachmentsOf } from "@/server/inventory/links";
 import { isMountedOn, isOutOfService } from "@/server/inventory/nodes";
 import { Attachments, type Attachment } from "@/server/model/kubernetes/storage";
 import type { Blocker, Check } from "@/server/model/plan";
-import { describeRef, refOf, type Ref } from "@/server/model/ref";
+import { describeRef, refOf } from "@/server/model/ref";
 import { chainOf } from "@/server/model/volume";
+import { storedRef } from "../arguments";
 import { defineCheck, failed, met } from "../check";
 import { pendingDeleteOf } from "../core/pending-delete";
 import { unblockOptions, type Unblocker, type UnblockRequest } from "../core/unblocker";
@@ -41,8 +43,9 @@ function liveUse({ attachment, node, nodeState, pv, users: [user] }: Berth): Blo
     : null;
 }
 
-export const attachmentIsIdle = defineCheck<{ target: Ref; nodeState: string; mayDestroy: boolean }>({
+export const attachmentIsIdle = defineCheck({
   type: "attachment-idle",
+  args: z.object({ target: storedRef, nodeState: z.string(), mayDestroy: z.boolean() }),
   text: ({ target, nodeState }) => `Nothing uses ${describeRef(target)}, and its node is still ${nodeState}.`,
   judge({ target, nodeState, mayDestroy }, inventory) {
     const attachment = inventory.resolve(target, Attachments);

@@ -1,10 +1,12 @@
+import { z } from "zod";
 import type { Berth } from "@/server/findings/nodes/attachments";
 import type { Inventory } from "@/server/inventory/inventory";
 import { Disks } from "@/server/model/cloud";
 import { PersistentVolumes } from "@/server/model/kubernetes/storage";
 import type { Blocker, Check, Choice, Confirmation } from "@/server/model/plan";
-import { describeRef, type Ref } from "@/server/model/ref";
+import { describeRef } from "@/server/model/ref";
 import { capitalize } from "@/server/model/words";
+import { storedRef, strings } from "../arguments";
 import { defineCheck, failed, met } from "../check";
 import { isGone } from "../parts/checks";
 import { detachFrom } from "../parts/detach";
@@ -21,8 +23,9 @@ export interface Release {
   choices: Choice[];
 }
 
-export const diskIsOnlyOn = defineCheck<{ target: Ref; machines: string[] }>({
+export const diskIsOnlyOn = defineCheck({
   type: "disk-only-on",
+  args: z.object({ target: storedRef, machines: strings }),
   text: ({ target }) => `The cloud shows ${describeRef(target)} on no machine that the plan did not see.`,
   judge({ target, machines }, inventory) {
     const added = inventory.resolve(target, Disks)?.attachments.find(({ machine }) => !machines.includes(machine));

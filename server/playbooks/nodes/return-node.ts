@@ -1,7 +1,8 @@
 import { z } from "zod";
 import { attachmentsOn, isNodeDown, isOutOfService, OUT_OF_SERVICE } from "@/server/inventory/nodes";
 import { Nodes } from "@/server/model/kubernetes/cluster";
-import { describeRef, type Ref } from "@/server/model/ref";
+import { describeRef } from "@/server/model/ref";
+import { oneTarget } from "../arguments";
 import { defineCheck, met, pending } from "../check";
 import { patchStep } from "../parts/steps";
 import { commonOptions, definePlaybook, refusal, targetOf } from "../playbook";
@@ -9,8 +10,9 @@ import { CORDONED } from "./cordon";
 import { nodeIsUp } from "./dead-machine";
 import { outOfServiceIs, TAINTS } from "./fence-node";
 
-export const noDetachIsPending = defineCheck<{ target: Ref }>({
+export const noDetachIsPending = defineCheck({
   type: "no-detach-pending",
+  args: oneTarget,
   text: ({ target }) => `No volume is still being detached from ${describeRef(target)}.`,
   judge({ target }, inventory) {
     const leaving = attachmentsOn(inventory.at(target), target.name).find(({ deletedAt }) => deletedAt !== null);

@@ -1,3 +1,4 @@
+import { z } from "zod";
 import { volumeOfClaim } from "@/server/inventory/chains/kubernetes";
 import { claimOfDataset, consumersOf, pvsOfDataset, referencesTo, runtimesOf } from "@/server/inventory/datasets";
 import type { Scope } from "@/server/inventory/inventory";
@@ -9,6 +10,7 @@ import { describeRef, qualifiedName, type Ref } from "@/server/model/ref";
 import type { Holder } from "@/server/model/volume";
 import { capitalize } from "@/server/model/words";
 import { ownHolders } from "@/server/operators/usage";
+import { storedRef, strings } from "../arguments";
 import { defineCheck, failed, met } from "../check";
 
 /** All that goes under one Dataset's name. The Dataset itself may have gone already. */
@@ -53,8 +55,9 @@ export function outsideHolders(named: Ref, cluster: Scope): Holder[] {
 }
 
 /** The lists that this reads are those of one namespace, so the runner shares them between its Datasets. */
-export const datasetIsFree = defineCheck<{ target: Ref; leaving: string[]; overruled: string[] }>({
+export const datasetIsFree = defineCheck({
   type: "dataset-free",
+  args: z.object({ target: storedRef, leaving: strings, overruled: strings }),
   text: ({ target }) => `No pod, Dataset or other holder that the plan does not name wants ${describeRef(target)}.`,
   judge({ target, leaving, overruled }, inventory) {
     const cluster = inventory.at(target);

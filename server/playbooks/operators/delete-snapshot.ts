@@ -3,10 +3,11 @@ import type { Inventory, Scope } from "@/server/inventory/inventory";
 import { SnapshotContents, Snapshots, type Snapshot, type SnapshotContent } from "@/server/model/kubernetes/snapshots";
 import type { Choice } from "@/server/model/plan";
 import { parseQuantity } from "@/server/model/quantity";
-import { describeRef, type Ref } from "@/server/model/ref";
+import { describeRef } from "@/server/model/ref";
 import { describeHold, type Holder } from "@/server/model/volume";
 import { heldByMark } from "@/server/operators/operator";
 import { contentOf, disuseOf, holdersOfSnapshot, isSnapshot } from "@/server/operators/snapshot-usage";
+import { oneTarget } from "../arguments";
 import { defineCheck, failed, goneOrReplaced, met } from "../check";
 import { overrulingOf } from "../core/clearance";
 import type { Deleter, DeleteRequest } from "../core/deleter";
@@ -28,8 +29,9 @@ function whyWanted(object: AnySnapshot, cluster: Scope): string | null {
     : "It is no leftover: a VolumeSnapshot has it, or is expected to.";
 }
 
-export const snapshotIsLeftOver = defineCheck<{ target: Ref }>({
+export const snapshotIsLeftOver = defineCheck({
   type: "snapshot-left-over",
+  args: oneTarget,
   text: ({ target }) => `Nothing wants ${describeRef(target)}.`,
   judge({ target }, inventory) {
     const object = inventory.resolve<AnySnapshot>(target);

@@ -1,3 +1,4 @@
+import { z } from "zod";
 import { blockerOfBackend, snapshotsInside } from "@/server/inventory/backends";
 import type { Inventory } from "@/server/inventory/inventory";
 import { homeNodes, isLocal, pinnedTo } from "@/server/inventory/locality";
@@ -10,9 +11,10 @@ import {
 } from "@/server/model/kubernetes/backends";
 import type { PersistentVolume } from "@/server/model/kubernetes/storage";
 import type { Check, Confirmation } from "@/server/model/plan";
-import { describeRef, type Ref } from "@/server/model/ref";
+import { describeRef } from "@/server/model/ref";
 import type { Volume } from "@/server/model/volume";
 import { count, listOf } from "@/server/model/words";
+import { oneTarget, storedRef, strings } from "../arguments";
 import { defineCheck, failed, met } from "../check";
 import type { StepDraft } from "../playbook";
 import { isGone } from "./checks";
@@ -22,8 +24,9 @@ export function backendOf({ backend }: Volume): BackendVolume | undefined {
   return backend && isBackendVolume(backend) ? backend : undefined;
 }
 
-export const backendIsGone = defineCheck<{ target: Ref }>({
+export const backendIsGone = defineCheck({
   type: "backend-gone",
+  args: oneTarget,
   text: ({ target }) => `${describeRef(target)} is gone, or its driver will delete it with its last snapshot.`,
   judge({ target }, inventory) {
     const object = inventory.resolve<BackendVolume>(target);
@@ -36,8 +39,9 @@ export const backendIsGone = defineCheck<{ target: Ref }>({
   shell: (args, kubectl) => isGone.shell?.(args, kubectl) ?? null,
 });
 
-export const hasNoNewSnapshots = defineCheck<{ target: Ref; known: string[] }>({
+export const hasNoNewSnapshots = defineCheck({
   type: "backend-snapshots-known",
+  args: z.object({ target: storedRef, known: strings }),
   text: ({ target }) => `${describeRef(target)} has no snapshot that the plan does not name.`,
   judge({ target, known }, inventory) {
     const object = inventory.resolve<BackendVolume>(target);
@@ -46,8 +50,9 @@ export const hasNoNewSnapshots = defineCheck<{ target: Ref; known: string[] }>({
   },
 });
 
-export const agentIsGone = defineCheck<{ target: Ref }>({
+export const agentIsGone = defineCheck({
   type: "backend-agent-gone",
+  args: oneTarget,
   text: ({ target }) => `The node of ${describeRef(target)} is still gone.`,
   judge({ target }, inventory) {
     const object = inventory.resolve<BackendVolume>(target);

@@ -1,9 +1,10 @@
-import type { Expectation } from "@/server/model/act";
+import { z } from "zod";
 import { brokenExpectation } from "@/server/model/edits";
 import { fieldOf, isKubeObject } from "@/server/model/kubernetes/object";
-import { describeRef, type Ref } from "@/server/model/ref";
+import { describeRef } from "@/server/model/ref";
 import { capitalize, listOf } from "@/server/model/words";
 import { warningsAbout } from "@/server/inventory/links";
+import { oneTarget, storedRef, strings } from "../arguments";
 import { defineCheck, goneOrReplaced, met, pending } from "../check";
 import { testField } from "../shell/kubectl";
 
@@ -11,8 +12,9 @@ const UID = ["metadata", "uid"];
 const NOT_KUBERNETES = new Set(["Disk", "DiskCopy", "Machine", "ManagedCluster", "Actor"]);
 
 /** The very object is gone. Another may have its name by now. */
-export const isGone = defineCheck<{ target: Ref }>({
+export const isGone = defineCheck({
   type: "gone",
+  args: oneTarget,
   text: ({ target }) => `${capitalize(describeRef(target))} is gone.`,
   judge({ target }, inventory) {
     const fact = inventory.resolve(target);
@@ -31,8 +33,9 @@ export const isGone = defineCheck<{ target: Ref }>({
 });
 
 /** The very object is there, with these values. Paths are those of the real object, among its kind's kept fields. */
-export const hasFields = defineCheck<{ target: Ref; expect: Expectation[] }>({
+export const hasFields = defineCheck({
   type: "fields",
+  args: z.object({ target: storedRef, expect: z.array(z.object({ path: strings.readonly(), value: z.json() })) }),
   text({ target, expect }) {
     const values = expect.map(({ path, value }) =>
       value === null

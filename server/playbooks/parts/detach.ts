@@ -1,27 +1,27 @@
+import { z } from "zod";
 import { usersOn } from "@/server/inventory/actor-disks";
 import { hostsOf, nodeReports, type Host } from "@/server/inventory/disks/machines";
 import type { Inventory } from "@/server/inventory/inventory";
 import { Disks, type Disk } from "@/server/model/cloud";
 import type { Blocker, Check, Confirmation } from "@/server/model/plan";
-import { describeRef, refOf, type Ref } from "@/server/model/ref";
+import { describeRef, refOf } from "@/server/model/ref";
 import { capitalize } from "@/server/model/words";
+import { storedRef } from "../arguments";
 import { defineCheck, failed, met, pending } from "../check";
 import type { StepDraft } from "../playbook";
 import { describeDisk } from "./disks";
 import type { StepDetails } from "./steps";
 
-interface Attached {
-  target: Ref;
-  machine: string;
-}
+const attachedArgs = z.object({ target: storedRef, machine: z.string() });
 
 function isDown({ power }: Host): boolean {
   return power === "gone" || power === "off";
 }
 
 /** With `down`, the provider must still say that the machine is off or gone. */
-export const mayDetach = defineCheck<Attached & { down: boolean; deadActor?: string }>({
+export const mayDetach = defineCheck({
   type: "may-detach",
+  args: attachedArgs.extend({ down: z.boolean(), deadActor: z.string().optional() }),
   text: ({ target, machine, down }) =>
     down ? `Machine ${machine} is off or gone.` : `No kubelet on ${machine} has ${describeRef(target)} mounted.`,
   judge({ target, machine, down, deadActor }, inventory) {
@@ -40,8 +40,9 @@ export const mayDetach = defineCheck<Attached & { down: boolean; deadActor?: str
 });
 
 /** A disk that is gone is attached to nothing: a waiting delete can take it the moment that it is free. */
-export const isDetachedFrom = defineCheck<Attached>({
+export const isDetachedFrom = defineCheck({
   type: "disk-detached",
+  args: attachedArgs,
   text: ({ target, machine }) => `${capitalize(describeRef(target))} is not attached to ${machine}.`,
   judge({ target, machine }, inventory) {
     const disk = inventory.resolve(target, Disks);

@@ -1,11 +1,13 @@
+import { z } from "zod";
 import { shortName } from "@/server/inventory/disks/marks";
 import type { Inventory } from "@/server/inventory/inventory";
 import { Disks, type Disk } from "@/server/model/cloud";
 import { JANITOR_KEEP_TAG, KEEP_TAG } from "@/server/model/marks";
-import { describeRef, refOf, type Ref } from "@/server/model/ref";
+import { describeRef, refOf } from "@/server/model/ref";
 import { legalTags } from "@/server/model/tags";
 import type { Volume } from "@/server/model/volume";
 import { capitalize, listOf } from "@/server/model/words";
+import { oneTarget, storedRef } from "../arguments";
 import { defineCheck, failed, met, pending } from "../check";
 import type { StepDraft } from "../playbook";
 import { awaitGoneStep, type StepDetails } from "./steps";
@@ -23,8 +25,9 @@ export function describeDisk(disk: Disk): string {
   return `disk ${shortName(disk)}`;
 }
 
-export const diskIsFree = defineCheck<{ target: Ref }>({
+export const diskIsFree = defineCheck({
   type: "disk-free",
+  args: oneTarget,
   text: ({ target }) => `${capitalize(describeRef(target))} is attached to no machine.`,
   judge({ target }, inventory) {
     const disk = inventory.resolve(target, Disks);
@@ -37,8 +40,9 @@ export const diskIsFree = defineCheck<{ target: Ref }>({
   },
 });
 
-export const diskHasTags = defineCheck<{ target: Ref; tags: TagChanges }>({
+export const diskHasTags = defineCheck({
   type: "disk-tags",
+  args: z.object({ target: storedRef, tags: z.record(z.string(), z.string().nullable()) }),
   text: ({ target, tags }) =>
     `${capitalize(describeRef(target))} has ${listOf(Object.entries(tags).map(([key, value]) => (value === null ? `no tag ${key}` : `tag ${key}=${value}`)))}.`,
   judge({ target, tags }, inventory) {

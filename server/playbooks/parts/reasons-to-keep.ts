@@ -3,10 +3,11 @@ import type { Inventory } from "@/server/inventory/inventory";
 import { pvsSharingDisk } from "@/server/inventory/links";
 import { PersistentVolumes, type PersistentVolume } from "@/server/model/kubernetes/storage";
 import type { Blocker, Check } from "@/server/model/plan";
-import { describeRef, type Ref } from "@/server/model/ref";
+import { describeRef } from "@/server/model/ref";
 import type { Volume } from "@/server/model/volume";
 import { capitalize } from "@/server/model/words";
 import { keepMarks } from "@/server/operators/built-in/keep-marks";
+import { oneTarget } from "../arguments";
 import { defineCheck, failed, met } from "../check";
 import { snapshotGuards } from "./backends";
 import { hasFields } from "./checks";
@@ -29,8 +30,9 @@ export function reasonsToKeep(volume: Volume, inventory: Inventory): Blocker[] {
 }
 
 /** The reasons to keep a PV's disk, asked of the live system. A PV that has gone already gives none. */
-export const nothingKeeps = defineCheck<{ target: Ref }>({
+export const nothingKeeps = defineCheck({
   type: "nothing-keeps",
+  args: oneTarget,
   text: ({ target }) => `Nothing marks ${describeRef(target)} to be kept, and no other PV stands on its disk.`,
   judge({ target }, inventory) {
     const pv = inventory.at(target).get(PersistentVolumes, target.name);

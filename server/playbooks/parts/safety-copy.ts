@@ -1,3 +1,4 @@
+import { z } from "zod";
 import { handleOfPv } from "@/server/inventory/disk-handles";
 import { shortName } from "@/server/inventory/disks/marks";
 import { defineIndex } from "@/server/inventory/fact-index";
@@ -8,9 +9,10 @@ import type { Gap } from "@/server/model/fact";
 import type { JsonObject } from "@/server/model/json";
 import { PROVISIONED_BY } from "@/server/model/kubernetes/storage";
 import type { Check, Choice, Plan } from "@/server/model/plan";
-import { describeRef, refOf, type Ref } from "@/server/model/ref";
+import { describeRef, refOf } from "@/server/model/ref";
 import type { Volume } from "@/server/model/volume";
 import { formatDuration } from "@/server/model/words";
+import { storedRef } from "../arguments";
 import { defineCheck, failed, met, pending, storable } from "../check";
 import type { StepDraft } from "../playbook";
 import { describeDisk, liveDiskOf } from "./disks";
@@ -27,8 +29,9 @@ const AWAIT_COPY = {
 };
 
 /** With `orGone`, a disk that went by itself before it could be copied is no failure. */
-export const copyIsUsable = defineCheck<{ disk: Ref; key: string; orGone?: boolean }>({
+export const copyIsUsable = defineCheck({
   type: "copy-usable",
+  args: z.object({ disk: storedRef, key: z.string(), orGone: z.boolean().optional() }),
   text: ({ disk }) => `The safety copy of ${describeRef(disk)} is usable.`,
   judge({ disk, key, orGone }, inventory) {
     const original = inventory.resolve(disk, Disks);

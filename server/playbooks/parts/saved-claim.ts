@@ -8,6 +8,7 @@ import { SAVED_CLAIM_ANNOTATION } from "@/server/model/marks";
 import type { Blocker, Choice } from "@/server/model/plan";
 import { parseQuantity } from "@/server/model/quantity";
 import { describeRef, type Ref } from "@/server/model/ref";
+import { oneTarget } from "../arguments";
 import { defineCheck, failed, met, storable } from "../check";
 import type { StepDraft } from "../playbook";
 import { testField } from "../shell/kubectl";
@@ -57,8 +58,9 @@ export function claimNameChoice({ name }: SavedClaim): Choice {
   return { type: "text", option: "claimName", label: "Name of the restored claim", value: name };
 }
 
-export const nameIsFree = defineCheck<{ target: Ref }>({
+export const nameIsFree = defineCheck({
   type: "name-free",
+  args: oneTarget,
   text: ({ target }) => `There is no ${describeRef(target)}.`,
   judge: ({ target }, inventory) =>
     inventory.resolve(target) ? failed(`There is a new ${describeRef(target)}.`) : met(),

@@ -1,9 +1,10 @@
 import type { Inventory } from "@/server/inventory/inventory";
 import { SnapshotClasses, Snapshots } from "@/server/model/kubernetes/snapshots";
 import { COPY_EXPIRES_ANNOTATION, SAVED_CLAIM_ANNOTATION } from "@/server/model/marks";
-import { describeRef, type Ref } from "@/server/model/ref";
+import { describeRef } from "@/server/model/ref";
 import type { Volume } from "@/server/model/volume";
 import { capitalize } from "@/server/model/words";
+import { oneTarget } from "../arguments";
 import { defineCheck, failed, met, pending } from "../check";
 import type { StepDraft } from "../playbook";
 import { testField } from "../shell/kubectl";
@@ -19,8 +20,9 @@ const SNAPSHOTS_OUTLIVE = [
 ];
 const DEFAULT_CLASS = "snapshot.storage.kubernetes.io/is-default-class";
 
-export const snapshotIsReady = defineCheck<{ target: Ref }>({
+export const snapshotIsReady = defineCheck({
   type: "snapshot-ready",
+  args: oneTarget,
   text: ({ target }) => `${capitalize(describeRef(target))} is ready to use.`,
   judge({ target }, inventory) {
     const snapshot = inventory.resolve(target, Snapshots);

@@ -1,4 +1,5 @@
 import { quote } from "shlex";
+import { z } from "zod";
 import { volumeOf } from "@/server/inventory/chains";
 import { handleOfPv } from "@/server/inventory/disk-handles";
 import type { Inventory, Scope } from "@/server/inventory/inventory";
@@ -9,6 +10,7 @@ import { describeRef, type Ref } from "@/server/model/ref";
 import type { Volume } from "@/server/model/volume";
 import { capitalize, listOf } from "@/server/model/words";
 import { usageOf } from "@/server/operators/usage";
+import { oneTarget, storedRef, strings } from "../arguments";
 import { defineCheck, failed, goneOrReplaced, met, pending } from "../check";
 
 const CLAIM_NAMES = 'jsonpath={range .items[*].spec.volumes[*]}{.persistentVolumeClaim.claimName}{"\\n"}{end}';
@@ -34,8 +36,9 @@ export function withStorageReadAgain(volume: Volume, inventory: Inventory): Volu
 }
 
 /** The same question that gave the verdict, asked again. `overruled` holds the ids of holders that a person set aside. */
-export const isUnwanted = defineCheck<{ target: Ref; overruled?: string[] }>({
+export const isUnwanted = defineCheck({
   type: "unwanted",
+  args: z.object({ target: storedRef, overruled: strings.optional() }),
   text: ({ target }) => `Nothing uses or wants ${describeRef(target)}.`,
   judge({ target, overruled = [] }, inventory) {
     const name = capitalize(describeRef(target));
@@ -82,8 +85,9 @@ function twinsElsewhere(pv: PersistentVolume, inventory: Inventory): PersistentV
     : [];
 }
 
-export const ownsItsDisk = defineCheck<{ target: Ref }>({
+export const ownsItsDisk = defineCheck({
   type: "owns-its-disk",
+  args: oneTarget,
   text: ({ target }) => `No other PV stands on the disk of ${describeRef(target)}.`,
   judge({ target }, inventory) {
     const pv = inventory.resolve(target, PersistentVolumes);
@@ -100,8 +104,9 @@ export const ownsItsDisk = defineCheck<{ target: Ref }>({
   },
 });
 
-export const isDetached = defineCheck<{ target: Ref }>({
+export const isDetached = defineCheck({
   type: "pv-detached",
+  args: oneTarget,
   text: ({ target }) => `No attachment names ${describeRef(target)}.`,
   judge({ target }, inventory) {
     const attachment = attachmentsOf(inventory.at(target), target.name)[0];

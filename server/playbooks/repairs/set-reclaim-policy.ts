@@ -14,6 +14,7 @@ import {
 import type { Choice } from "@/server/model/plan";
 import { describeRef, kindId, qualifiedName, type Ref } from "@/server/model/ref";
 import { count } from "@/server/model/words";
+import { oneTarget } from "../arguments";
 import { defineCheck, failed } from "../check";
 import { isMarkedToKeep, nothingKeeps } from "../parts/reasons-to-keep";
 import { phaseIs, setPolicyStep } from "../parts/steps";
@@ -45,8 +46,9 @@ function dangerOfDelete(pv: PersistentVolume, inventory: Inventory): string | nu
   return isMarkedToKeep(volumeOfPv(pv, inventory), inventory) ? "It is marked to be kept." : null;
 }
 
-export const maySetDelete = defineCheck<{ target: Ref }>({
+export const maySetDelete = defineCheck({
   type: "may-set-delete",
+  args: oneTarget,
   text: ({ target }) =>
     `${describeRef(target)} is not Released, Failed, terminating or kept, and has its disk to itself.`,
   judge({ target }, inventory) {

@@ -9,6 +9,7 @@ import {
 } from "@/server/model/kubernetes/storage";
 import { refOf, type Ref } from "@/server/model/ref";
 import { listOf } from "@/server/model/words";
+import { strings } from "../arguments";
 import { defineCheck, met, pending, storable } from "../check";
 import { hasFields } from "../parts/checks";
 import { nameIsFree } from "../parts/saved-claim";
@@ -22,8 +23,9 @@ const CLASS_NAME = /^(?=.{1,253}$)[a-z0-9]([-a-z0-9.]*[a-z0-9])?$/;
 const [DEFAULT_MARK] = DEFAULT_CLASS_ANNOTATIONS;
 const group = "swap";
 
-export const defaultsAre = defineCheck<{ source: string; names: string[] }>({
+export const defaultsAre = defineCheck({
   type: "default-classes",
+  args: z.object({ source: z.string(), names: strings }),
   text: ({ names }) =>
     names.length > 0
       ? `The default StorageClass is ${listOf(names)}, and no other.`

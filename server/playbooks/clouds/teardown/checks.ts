@@ -1,10 +1,12 @@
+import { z } from "zod";
 import { hostsOf } from "@/server/inventory/disks/machines";
 import { podsNaming } from "@/server/inventory/links";
 import type { Act } from "@/server/model/act";
 import { Disks, Machines, ManagedClusters } from "@/server/model/cloud";
 import { PersistentVolumes } from "@/server/model/kubernetes/storage";
-import { describeRef, qualifiedName, type Ref } from "@/server/model/ref";
+import { describeRef, qualifiedName } from "@/server/model/ref";
 import { capitalize, count, listOf } from "@/server/model/words";
+import { oneTarget, storedRef, strings } from "../../arguments";
 import { defineCheck, defineSelection, failed, met, pending } from "../../check";
 import { hasFields, isGone } from "../../parts/checks";
 import { diskIsFree } from "../../parts/disks";
@@ -12,8 +14,9 @@ import { NOT_KEPT } from "../../parts/disposal";
 import { isUnwanted } from "../../parts/volume-checks";
 
 /** A PV that the plan does not know has had no forecast, and nobody has said whether to keep it. */
-export const hasOnlyPvs = defineCheck<{ source: string; uids: string[] }>({
+export const hasOnlyPvs = defineCheck({
   type: "only-these-pvs",
+  args: z.object({ source: z.string(), uids: strings }),
   text: ({ source, uids }) => `${source} has no PV but the ${uids.length} that the plan expects.`,
   judge({ source, uids }, inventory) {
     const known = new Set(uids);
@@ -30,8 +33,9 @@ export const hasOnlyPvs = defineCheck<{ source: string; uids: string[] }>({
   },
 });
 
-export const hasNoPods = defineCheck<{ claim: Ref }>({
+export const hasNoPods = defineCheck({
   type: "claim-has-no-pods",
+  args: z.object({ claim: storedRef }),
   text: ({ claim }) => `No pod names claim ${qualifiedName(claim)}.`,
   judge({ claim }, inventory) {
     const pods = podsNaming(inventory.at(claim), claim);
@@ -41,8 +45,9 @@ export const hasNoPods = defineCheck<{ claim: Ref }>({
   },
 });
 
-export const isGoneOrUnmarked = defineCheck<{ target: Ref }>({
+export const isGoneOrUnmarked = defineCheck({
   type: "gone-or-unmarked",
+  args: oneTarget,
   text: ({ target }) => `${capitalize(describeRef(target))} is gone, or has no keep mark.`,
   judge: ({ target }, inventory) =>
     inventory.resolve(target) ? hasFields.judge({ target, expect: [NOT_KEPT] }, inventory) : met(),
@@ -55,8 +60,9 @@ export const isGoneOrUnmarked = defineCheck<{ target: Ref }>({
   },
 });
 
-export const keepersAreThere = defineCheck<{ disks: Ref[] }>({
+export const keepersAreThere = defineCheck({
   type: "keepers-there",
+  args: z.object({ disks: z.array(storedRef) }),
   text: ({ disks }) => `The cloud still has ${listOf(disks.map(describeRef))}.`,
   judge({ disks }, inventory) {
     const lost = disks.filter((disk) => (inventory.resolve(disk, Disks)?.state ?? "deleting") === "deleting");
@@ -68,8 +74,9 @@ export const keepersAreThere = defineCheck<{ disks: Ref[] }>({
   },
 });
 
-export const clusterIsGone = defineCheck<{ managed: Ref | null; machines: Ref[] }>({
+export const clusterIsGone = defineCheck({
   type: "cluster-gone",
+  args: z.object({ managed: storedRef.nullable(), machines: z.array(storedRef) }),
   text: ({ managed, machines }) =>
     `${managed ? "Magnum no longer lists the cluster, and its" : "The cluster's"} ${count(machines.length, "machine")} are gone.`,
   judge({ managed, machines }, inventory) {
@@ -91,22 +98,25 @@ export const clusterIsGone = defineCheck<{ managed: Ref | null; machines: Ref[] 
 });
 
 /** Most root disks go with their machines. These checks and selections serve for one that has, too. */
-export const leftoverIsFree = defineCheck<{ target: Ref }>({
+export const leftoverIsFree = defineCheck({
   type: "leftover-free",
+  args: oneTarget,
   text: ({ target }) => `${capitalize(describeRef(target))} is gone, or attached to no machine.`,
   judge: ({ target }, inventory) =>
     inventory.resolve(target, Disks) ? diskIsFree.judge({ target }, inventory) : met("The disk is gone already."),
 });
 
-export const leftoverIsUnwanted = defineCheck<{ target: Ref }>({
+export const leftoverIsUnwanted = defineCheck({
   type: "leftover-unwanted",
+  args: oneTarget,
   text: ({ target }) => `${capitalize(describeRef(target))} is gone, or nothing uses or wants it.`,
   judge: ({ target }, inventory) =>
     inventory.resolve(target, Disks) ? isUnwanted.judge({ target }, inventory) : met(),
 });
 
-export const detachesFromGoneMachines = defineSelection<{ target: Ref }>({
+export const detachesFromGoneMachines = defineSelection({
   type: "detach-from-gone-machines",
+  args: oneTarget,
   text: ({ target }) => `Detach ${describeRef(target)} from any machine that is gone.`,
   select({ target }, inventory) {
     const disk = inventory.resolve(target, Disks);
@@ -116,8 +126,16 @@ export const detachesFromGoneMachines = defineSelection<{ target: Ref }>({
   },
 });
 
-export const actsIfLeft = defineSelection<{ target: Ref; acts: Act[] }>({
+/** What copies a disk, and what deletes it. */
+const storedAct: z.ZodType<Act> = z.discriminatedUnion("type", [
+  z.object({ type: z.literal("delete-disk"), target: storedRef }),
+  z.object({ type: z.literal("copy-disk"), target: storedRef, key: z.string(), expiresAt: z.number().nullable() }),
+  z.object({ type: z.literal("remember"), target: storedRef, topic: z.string(), key: z.string(), value: z.json() }),
+]);
+
+export const actsIfLeft = defineSelection({
   type: "if-disk-is-left",
+  args: z.object({ target: storedRef, acts: z.array(storedAct) }),
   text: ({ target }) => `Only if ${describeRef(target)} is still there.`,
   select: ({ target, acts }, inventory) => (inventory.resolve(target, Disks) ? acts : []),
 });

@@ -6,8 +6,9 @@ import { pvsOnStorageOf } from "@/server/inventory/links";
 import { isLocal } from "@/server/inventory/locality";
 import type { Machine } from "@/server/model/cloud";
 import { PersistentVolumes, type PersistentVolume } from "@/server/model/kubernetes/storage";
-import { describeRef, type Ref } from "@/server/model/ref";
+import { describeRef } from "@/server/model/ref";
 import type { Volume } from "@/server/model/volume";
+import { oneTarget } from "../../arguments";
 import { defineCheck, failed, goneOrReplaced, met } from "../../check";
 
 /** Other clusters' PVs on the same storage. A cluster that is unread leaves a gap, unless the storage is on a node. */
@@ -16,8 +17,9 @@ export function pvsElsewhere(pv: PersistentVolume, inventory: Inventory): Persis
   return inEveryCluster(pv, inventory, (cluster) => (cluster.source === pv.source ? [] : pvsOnStorageOf(cluster, pv)));
 }
 
-export const isNamedNowhereElse = defineCheck<{ target: Ref }>({
+export const isNamedNowhereElse = defineCheck({
   type: "named-nowhere-else",
+  args: oneTarget,
   text: ({ target }) => `No other cluster has a PV on the storage of ${describeRef(target)}.`,
   judge({ target }, inventory) {
     const pv = inventory.resolve(target, PersistentVolumes);

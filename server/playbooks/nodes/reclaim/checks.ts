@@ -1,3 +1,4 @@
+import { z } from "zod";
 import type { Inventory } from "@/server/inventory/inventory";
 import { localPvsOn } from "@/server/inventory/nodes";
 import { Nodes } from "@/server/model/kubernetes/cluster";
@@ -5,22 +6,24 @@ import { Claims } from "@/server/model/kubernetes/storage";
 import { claimNamesOf, type Pod } from "@/server/model/kubernetes/workloads";
 import { describeRef, refOf, type Ref } from "@/server/model/ref";
 import { capitalize, listOf } from "@/server/model/words";
+import { storedRef, strings } from "../../arguments";
 import { defineCheck, defineSelection, failed, goneOrReplaced, met, pending } from "../../check";
 import { liveSet, podsOfClaims } from "./health";
 import { moveOf } from "./move";
 import { holdsAgainst } from "./objections";
 
-interface Planned {
-  workload: Ref;
-  replica: string;
-  claims: Ref[];
+const plannedArgs = z.object({
+  workload: storedRef,
+  replica: z.string(),
+  claims: z.array(storedRef),
   /** The UIDs of the pods that the plan showed. */
-  pods: string[];
-  size: number;
-}
+  pods: strings,
+  size: z.number(),
+});
 
-export const replicaIsAsPlanned = defineCheck<Planned>({
+export const replicaIsAsPlanned = defineCheck({
   type: "replica-as-planned",
+  args: plannedArgs,
   text: ({ replica }) => `${replica} is no primary, has the same claims, and nothing new holds or mounts them.`,
   judge({ workload, replica: name, claims, pods, size }, inventory) {
     const [set, owner] = [liveSet(workload, inventory), capitalize(describeRef(workload))];
@@ -41,8 +44,9 @@ export const replicaIsAsPlanned = defineCheck<Planned>({
   },
 });
 
-export const hasNoNewClaims = defineCheck<{ node: Ref; known: string[] }>({
+export const hasNoNewClaims = defineCheck({
   type: "node-claims-known",
+  args: z.object({ node: storedRef, known: strings }),
   text: ({ node }) => `No claim has been bound on node ${node.name} that the plan does not name.`,
   judge({ node: ref, known }, inventory) {
     const node = inventory.resolve(ref, Nodes);
@@ -55,13 +59,14 @@ export const hasNoNewClaims = defineCheck<{ node: Ref; known: string[] }>({
   },
 });
 
-export interface OldPods {
-  claims: Ref[];
+const oldPodsArgs = z.object({
+  claims: z.array(storedRef),
   /** The UIDs of the pods that had these claims mounted when the plan was made. */
-  mounted: string[];
+  mounted: strings,
   /** The nodes that are confirmed off. */
-  forceOn: string[];
-}
+  forceOn: strings,
+});
+export type OldPods = z.infer<typeof oldPodsArgs>;
 
 /**
  * The pods that name one of these very claims, or a claim of that name that is gone. A pod on a new claim under the
@@ -76,8 +81,9 @@ function oldPodsOf({ claims, mounted }: OldPods, inventory: Inventory): Pod[] {
   );
 }
 
-export const deleteOldPods = defineSelection<OldPods>({
+export const deleteOldPods = defineSelection({
   type: "old-pods",
+  args: oldPodsArgs,
   text: ({ claims }) => `Delete every pod that mounts the old ${listOf(claims.map(describeRef))}.`,
   select: (args, inventory) =>
     oldPodsOf(args, inventory).flatMap((pod) => {
@@ -88,8 +94,9 @@ export const deleteOldPods = defineSelection<OldPods>({
     }),
 });
 
-export const oldPodsAreGone = defineCheck<OldPods>({
+export const oldPodsAreGone = defineCheck({
   type: "old-pods-gone",
+  args: oldPodsArgs,
   text: ({ claims }) => `No pod is left on the old ${listOf(claims.map(describeRef))}.`,
   judge(args, inventory) {
     const [pod] = oldPodsOf(args, inventory);

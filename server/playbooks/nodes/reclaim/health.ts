@@ -1,3 +1,4 @@
+import { z } from "zod";
 import type { Inventory, Scope } from "@/server/inventory/inventory";
 import { podsNaming } from "@/server/inventory/links";
 import { matchesSelector } from "@/server/inventory/selectors";
@@ -8,6 +9,7 @@ import { describeRef, qualifiedName, type Ref } from "@/server/model/ref";
 import { capitalize, listOf } from "@/server/model/words";
 import type { Replicated } from "@/server/operators/replica";
 import { ailmentOf, podsOfReplica, replicatedAs } from "@/server/operators/replicas";
+import { storedRef, strings } from "../../arguments";
 import { defineCheck, goneOrReplaced, met, pending } from "../../check";
 
 export function liveSet(workload: Ref, inventory: Inventory): Replicated | undefined {
@@ -41,8 +43,9 @@ export function illnessOf(set: Replicated, except: readonly string[], cluster: S
   return set.trouble && excusedAreWell ? `${name} is not settled: ${set.trouble}.` : null;
 }
 
-export const isHealthy = defineCheck<{ workload: Ref; except: string[] }>({
+export const isHealthy = defineCheck({
   type: "workload-healthy",
+  args: z.object({ workload: storedRef, except: strings }),
   text: ({ workload, except }) =>
     `Every replica of ${describeRef(workload)} is healthy${except.length > 0 ? `, ${listOf(except)} aside` : ""}.`,
   judge({ workload, except }, inventory) {
@@ -86,8 +89,9 @@ export function podsOfClaims(claims: readonly Ref[], inventory: Inventory): Pod[
   return [...new Set(claims.flatMap((claim) => podsNaming(inventory.at(claim), claim)))];
 }
 
-export const budgetsAllow = defineCheck<{ claims: Ref[] }>({
+export const budgetsAllow = defineCheck({
   type: "budgets-allow",
+  args: z.object({ claims: z.array(storedRef) }),
   text: ({ claims }) => `Every PodDisruptionBudget allows the pods of ${listOf(claims.map(describeRef))} to stop.`,
   judge({ claims }, inventory) {
     const objection = claims[0] && budgetObjectionTo(podsOfClaims(claims, inventory), inventory.at(claims[0]));

@@ -1,3 +1,4 @@
+import { z } from "zod";
 import { agentNodeOf, pvsOfBackendVolume } from "@/server/inventory/backends";
 import { volumeOfPv } from "@/server/inventory/chains/kubernetes";
 import { volumesHeadedBy } from "@/server/inventory/chains";
@@ -9,10 +10,11 @@ import { describeGap } from "@/server/model/fact";
 import { backendOfDriver, backends, type BackendVolume } from "@/server/model/kubernetes/backends";
 import { Nodes, type Node } from "@/server/model/kubernetes/cluster";
 import { uniqueBy } from "@/server/model/lists";
-import { describeRef, qualifiedName, type Ref } from "@/server/model/ref";
+import { describeRef, qualifiedName } from "@/server/model/ref";
 import { describeHold, type Volume } from "@/server/model/volume";
 import { capitalize } from "@/server/model/words";
 import { usageOf } from "@/server/operators/usage";
+import { storedRef, strings } from "../../arguments";
 import { defineCheck, failed, met } from "../../check";
 import { isMarkedToKeep } from "../../parts/reasons-to-keep";
 import { isScratchOf } from "../pod-effects";
@@ -128,8 +130,9 @@ export function drivesOf(site: Site, disposals: readonly Disposal[], inPlace: bo
   };
 }
 
-export const hasNoNewVolumes = defineCheck<{ node: Ref; known: string[] }>({
+export const hasNoNewVolumes = defineCheck({
   type: "node-volumes-known",
+  args: z.object({ node: storedRef, known: strings }),
   text: ({ node }) => `The drives of node ${node.name} hold no volume that the plan does not name.`,
   judge({ node: ref, known }, inventory) {
     const [node, cluster] = [inventory.resolve(ref, Nodes), inventory.at(ref)];
