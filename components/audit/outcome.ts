@@ -1,5 +1,5 @@
 import { ArrowRight, ShieldX } from "lucide-react";
-import { RUN_LOOKS } from "@/components/runs/run-status";
+import { RUN_LOOKS, UNKNOWN_LOOK } from "@/components/runs/run-status";
 import type { BadgeLook } from "@/components/ui/badge";
 import type { AuditOutcome } from "@/server/model/audit";
 
@@ -12,4 +12,5 @@ export const OUTCOME_LOOKS: Record<AuditOutcome, BadgeLook> = {
   refused: { label: "Refused", tone: "warning", icon: ShieldX },
   stale,
   cancelled,
+  unknown: UNKNOWN_LOOK,
 };

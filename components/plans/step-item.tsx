@@ -3,13 +3,13 @@
 import clsx from "clsx";
 import { Flame, Hand } from "lucide-react";
 import type { ReactNode } from "react";
-import { STEP_LOOKS } from "@/components/runs/run-status";
+import { stepLook } from "@/components/runs/run-status";
 import { Badge } from "@/components/ui/badge";
 import { Command } from "@/components/ui/command";
 import { Disclosure } from "@/components/ui/disclosure";
 import { Elapsed } from "@/components/ui/values";
 import type { Check, Step } from "@/server/model/plan";
-import type { StepProgress } from "@/server/model/run";
+import { hasStepEnded, type StepProgress } from "@/server/model/run";
 import { formatDuration, SECOND } from "@/server/model/words";
 
 function Checks({ title, checks }: { title: string; checks: Check[] }): ReactNode {
@@ -27,7 +27,7 @@ function Checks({ title, checks }: { title: string; checks: Check[] }): ReactNod
 }
 
 function Marker({ number, step, progress }: StepItemProps): ReactNode {
-  const look = progress && progress.status !== "pending" ? STEP_LOOKS[progress.status] : undefined;
+  const look = progress && progress.status !== "pending" ? stepLook(progress) : undefined;
   return (
     <span
       data-tone={look?.tone ?? (step.destroysData ? "danger" : "neutral")}
@@ -50,7 +50,9 @@ export function StepItem({
   ...props
 }: StepItemProps & { showCommand: boolean; last: boolean }): ReactNode {
   const { step, progress } = props;
-  const look = progress && STEP_LOOKS[progress.status];
+  const look = progress && stepLook(progress);
+  const manual = step.act?.type === "manual" ? step.act : null;
+  const withdrawn = manual !== null && progress !== undefined && hasStepEnded(progress) && progress.status !== "done";
   return (
     <div className="flex gap-3">
       <div className="flex flex-col items-center">
@@ -66,7 +68,7 @@ export function StepItem({
                 Destroys data
               </Badge>
             )}
-            {step.act?.type === "manual" && (
+            {manual && (
               <Badge tone="warning" icon={Hand}>
                 By hand
               </Badge>
@@ -82,16 +84,18 @@ export function StepItem({
           )}
         </div>
         <p className="text-[13px] text-soft">{step.reason}</p>
-        {step.act?.type === "manual" && (
-          <p className="text-[13px] whitespace-pre-wrap text-soft">{step.act.instructions}</p>
+        {manual && (
+          <p className="text-[13px] whitespace-pre-wrap text-soft">
+            {withdrawn ? <s>{manual.instructions}</s> : manual.instructions}
+          </p>
         )}
-        {progress?.note && (
+        {progress?.note && progress.note !== manual?.instructions && (
           <p data-tone={look?.tone} className="text-[13px] text-tone">
             {progress.note}
           </p>
         )}
         <Disclosure summary="Command and checks" open={showCommand}>
-          {step.command && <Command>{step.command}</Command>}
+          {step.command && !withdrawn && <Command>{step.command}</Command>}
           <Checks title="Checked first, on the live system" checks={step.preconditions} />
           <Checks title="Acts on" checks={step.select ? [step.select] : []} />
           <Checks title={`Done when (within ${formatDuration(step.deadlineSeconds * SECOND)})`} checks={step.done} />

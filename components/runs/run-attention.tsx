@@ -4,28 +4,35 @@ import type { ReactNode } from "react";
 import { useCannotChange, usePerform } from "@/components/data/hooks";
 import { StateBadge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
+import { Callout } from "@/components/ui/callout";
 import { Card } from "@/components/ui/card";
 import { Command } from "@/components/ui/command";
 import { Elapsed, TimeAgo } from "@/components/ui/values";
 import { hasEnded } from "@/server/model/run";
 import type { RunView } from "@/server/views/run-view";
-import { STEP_LOOKS } from "./run-status";
+import { stepLook } from "./run-status";
 
 function ActiveStep({ runId, step }: { runId: string; step: RunView["attention"][number] }): ReactNode {
   const { stepId, title, status, waitsFor, note, startedAt, endedAt, deadlineAt, acts, command } = step;
   const cannotChange = useCannotChange();
   const confirm = usePerform("runs.confirm");
   const instructions = status === "needs-person" && acts.find((act) => act.type === "manual")?.instructions;
+  const warning = instructions && note !== instructions && note;
   return (
     <li className="flex flex-wrap items-center gap-x-4 gap-y-2 px-4 py-3">
       <div className="min-w-0 flex-1 basis-72 space-y-1 wrap-anywhere">
         <p className="flex flex-wrap items-center gap-2 font-medium">
-          {title} <StateBadge look={STEP_LOOKS[status]} />
+          {title} <StateBadge look={stepLook(step)} />
         </p>
         {status === "waiting" && <p className="text-soft">Waiting for {waitsFor}.</p>}
+        {warning && (
+          <Callout tone="warning" role="alert">
+            {warning}
+          </Callout>
+        )}
         {instructions && <p className="whitespace-pre-wrap text-soft">{instructions}</p>}
         {instructions && command !== `# ${instructions}` && <Command>{command}</Command>}
-        {note && note !== instructions && <p className="text-[13px] text-soft">{note}</p>}
+        {note && !instructions && <p className="text-[13px] text-soft">{note}</p>}
         {endedAt === null && startedAt !== null && (
           <p className="text-xs text-dim">
             <Elapsed since={startedAt} /> so far

@@ -23,10 +23,12 @@ import { Elapsed, TimeAgo } from "@/components/ui/values";
 import { hasEnded } from "@/server/model/run";
 import { count, formatNumber } from "@/server/model/words";
 import type { RunView } from "@/server/views/run-view";
+import { RescueOffer } from "./rescue-offer";
 import { RunAttention } from "./run-attention";
 import { RunControls } from "./run-controls";
 import { RunOutcome } from "./run-outcome";
 import { RUN_LOOKS, RunBadge } from "./run-status";
+import { UnknownOutcomes } from "./unknown-outcomes";
 
 function RunRecord({ run }: { run: RunView }): ReactNode {
   const { id, plan, status, stepsDone, stepCount, startedAt, startedBy, endedAt, approvedBy, reason } = run;
@@ -88,7 +90,9 @@ function RunDetail({ run, list }: { run: RunView; list: ListState }): ReactNode 
         actions={!ended && <RunControls run={run} />}
       />
       <Columns side={<RunRecord run={run} />}>
+        <RescueOffer run={run} />
         <RunOutcome run={run} />
+        <UnknownOutcomes run={run} />
         {run.waitingFor === "approval" && (
           <>
             <UndoStatement undo={plan.undo} />

@@ -3,6 +3,7 @@ import {
   Check,
   CircleCheck,
   CircleDashed,
+  CircleHelp,
   CircleX,
   Hand,
   Hourglass,
@@ -33,7 +34,9 @@ const WAITING: Record<NonNullable<Run["waitingFor"]>, string> = {
 
 const busy = { tone: "info", icon: LoaderCircle, spin: true } as const;
 
-export const STEP_LOOKS: Record<StepProgress["status"], BadgeLook> = {
+export const UNKNOWN_LOOK: BadgeLook = { label: "Unknown", tone: "warning", icon: CircleHelp };
+
+const STEP_LOOKS: Record<StepProgress["status"], BadgeLook> = {
   pending: { label: "Not started", tone: "quiet", icon: CircleDashed },
   checking: { label: "Checking", ...busy },
   acting: { label: "Acting", ...busy },
@@ -44,6 +47,10 @@ export const STEP_LOOKS: Record<StepProgress["status"], BadgeLook> = {
   stale: { label: "Stale", tone: "warning", icon: RefreshCw },
   skipped: { label: "Skipped", tone: "quiet", icon: Minus },
 };
+
+export function stepLook({ status, outcomeUnknown }: StepProgress): BadgeLook {
+  return outcomeUnknown ? { ...UNKNOWN_LOOK, label: "Outcome unknown" } : STEP_LOOKS[status];
+}
 
 export function RunBadge({ run: { status, waitingFor } }: { run: Pick<Run, "status" | "waitingFor"> }): ReactNode {
   const look = RUN_LOOKS[status];

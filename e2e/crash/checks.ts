@@ -31,6 +31,7 @@ export function expectEachActRecorded(performed: Performed[], trail: AuditEntry[
       continue;
     }
     expect(open, `${label}: the intents before an outcome`).toContain(name);
+    if (outcome === "unknown") continue;
     open.splice(open.indexOf(name), 1);
     if (outcome === "succeeded") succeeded.push(name);
   }

@@ -4,46 +4,56 @@ import { createServer, type IncomingMessage, type ServerResponse } from "node:ht
 import { Agent, request } from "node:https";
 import type { AddressInfo } from "node:net";
 import { join } from "node:path";
+import { buffer } from "node:stream/consumers";
 import type { Lab } from "@/e2e/lab";
 
-/** A status is answered in the server's place. The last two let the request take effect first. */
-export type Fate = number | "hang" | "lose-reply" | "hang-after";
+/**
+ * A status is answered in the server's place. "lose-reply" and "hang-after" let the request take effect first.
+ * A function holds the request, may `land` it then or later, and gives the status to answer with, or "pass".
+ */
+export type Fate =
+  number | "pass" | "hang" | "lose-reply" | "hang-after" | ((land: () => Promise<void>) => Promise<number | "pass">);
 export type Seen = { method: string; url: string; isWrite: boolean };
 
 /** A loopback proxy in front of the lab's API server, with a kubeconfig that goes through it. */
 export async function startFaultProxy(lab: Lab) {
-  const agent = new Agent({ ca: lab.access.ca, keepAlive: true });
+  const agent = new Agent({ keepAlive: true });
   const rules = new Set<(seen: Seen) => { fate: Fate; met: () => void } | undefined>();
+  let { access } = lab;
 
-  function forward(incoming: IncomingMessage, outgoing: ServerResponse, answered?: () => void) {
-    const headers = {
-      ...incoming.headers,
-      host: new URL(lab.access.server).host,
-      authorization: `Bearer ${lab.access.token}`,
-    };
-    const upstream = request(lab.access.server + incoming.url, { method: incoming.method, headers, agent }, (reply) => {
-      reply.on("error", () => outgoing.destroy());
-      if (answered) return void reply.on("end", answered).resume();
-      outgoing.writeHead(reply.statusCode!, reply.headers).flushHeaders();
-      reply.pipe(outgoing);
+  /** Without `outgoing`, the answer is thrown away. Resolves once the API server has given all of it. */
+  function forward({ url, method, headers: own }: IncomingMessage, body: Buffer, outgoing?: ServerResponse) {
+    const headers = { ...own, host: new URL(access.server).host, authorization: `Bearer ${access.token}` };
+    return new Promise<void>((resolve) => {
+      const upstream = request(access.server + url, { method, headers, agent, ca: access.ca }, (reply) => {
+        reply.on("error", () => outgoing?.destroy()).on("end", resolve);
+        if (!outgoing) return void reply.resume();
+        outgoing.writeHead(reply.statusCode!, reply.headers).flushHeaders();
+        reply.pipe(outgoing);
+      });
+      upstream.on("error", () => outgoing?.destroy()).end(body);
+      outgoing?.on("close", () => outgoing.writableFinished || upstream.destroy());
     });
-    incoming.pipe(upstream.on("error", () => outgoing.destroy()));
-    outgoing.on("close", () => outgoing.writableFinished || upstream.destroy());
   }
 
-  const server = createServer((incoming, outgoing) => {
+  async function serve(incoming: IncomingMessage, outgoing: ServerResponse) {
     const { method = "", url = "" } = incoming;
     const seen = { method, url, isWrite: method !== "GET" && !/\/events|reviews/.test(url) };
     let hit;
     for (const rule of rules) hit ??= rule(seen);
-    if (!hit) return forward(incoming, outgoing);
-    const { fate, met } = hit;
-    if (fate === "hang-after") return forward(incoming, outgoing, met);
-    if (fate === "lose-reply") return forward(incoming, outgoing, () => (outgoing.destroy(), met()));
-    if (fate !== "hang")
+    const body = await buffer(incoming);
+    const land = () => forward(incoming, body);
+    const fate = typeof hit?.fate === "function" ? await hit.fate(land) : (hit?.fate ?? "pass");
+    if (fate === "pass") await forward(incoming, body, outgoing);
+    if (fate === "hang-after" || fate === "lose-reply") await land();
+    if (fate === "lose-reply") outgoing.destroy();
+    if (typeof fate === "number")
       outgoing.writeHead(fate).end(JSON.stringify({ kind: "Status", code: fate, message: `Injected ${fate}` }));
-    met();
-  }).listen(0, "127.0.0.1");
+    hit?.met();
+  }
+
+  const server = createServer((incoming, outgoing) => void serve(incoming, outgoing).catch(() => outgoing.destroy()));
+  server.listen(0, "127.0.0.1");
   await once(server, "listening");
 
   const kubeconfig = join(lab.dir, "through-proxy.kubeconfig");
@@ -78,6 +88,14 @@ export async function startFaultProxy(lab: Lab) {
         };
         rules.add(rule);
       }),
+    /** Every request that matches meets this fate, until the returned function is called. */
+    keep(matches: (seen: Seen) => boolean, fate: Fate) {
+      const rule = (seen: Seen) => (matches(seen) ? { fate, met: () => {} } : undefined);
+      rules.add(rule);
+      return () => void rules.delete(rule);
+    },
+    /** From now on the same address answers for this lab. Watches that are open stay where they are. */
+    pointAt: (other: Lab) => void ({ access } = other),
     stop() {
       server.close().closeAllConnections();
       agent.destroy();

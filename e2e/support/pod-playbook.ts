@@ -22,6 +22,16 @@ export const noneLabelled = defineCheck({
   },
 });
 
+export const neverReadable = defineCheck({
+  type: "never-readable",
+  args: z.object({}),
+  text: () => "No widget wants it.",
+  judge(_args, inventory) {
+    inventory.addGap({ source: "lab", kind: "widgets", state: "forbidden", reason: "No role allows it." });
+    return met();
+  },
+});
+
 export const deleteLabelled = defineSelection({
   type: "delete-labelled",
   args: z.object({ label: z.string() }),
@@ -47,5 +57,5 @@ const given = definePlaybook({
 
 /** Stands in for the product's list of playbooks, in tests of the runner. */
 export const playbookSets = [
-  { playbooks: [given], checks: [isGone, hasFields, noneLabelled], selections: [deleteLabelled] },
+  { playbooks: [given], checks: [isGone, hasFields, noneLabelled, neverReadable], selections: [deleteLabelled] },
 ];

@@ -1,6 +1,7 @@
 import { Gauge, Registry } from "prom-client";
 import { headOf } from "@/server/audit/audit-trail";
 import { FINDING_VERDICTS, VERDICTS } from "@/server/model/finding";
+import { ENDED_UNKNOWN } from "@/server/runs/unknown-outcomes";
 import type { Store } from "@/server/store/store";
 import type { Survey } from "@/server/survey/survey";
 
@@ -54,6 +55,9 @@ async function addRuns(gauge: MakeGauge, { db }: Store): Promise<void> {
     runs.set({ status }, await db.run.count({ where: { status } }));
   gauge("approvals_waiting", "Runs that wait for a second person.").set(
     await db.run.count({ where: { status: "waiting", waitingFor: "approval" } }),
+  );
+  gauge("unknown_outcomes", "Steps on record that ended with an act sent, and not seen to succeed or fail.").set(
+    await db.auditEntry.count({ where: ENDED_UNKNOWN }),
   );
   gauge("audit_sequence", "The number of the last audit entry. It never falls.").set((await headOf(db)).sequence);
 }

@@ -1,11 +1,18 @@
 import type { WebhookConfig } from "@/server/config/webhook";
-import type { AuditEntry } from "@/server/model/audit";
+import type { AuditEntry, AuditOutcome } from "@/server/model/audit";
 import type { Finding } from "@/server/model/finding";
+import { valueAt } from "@/server/model/json";
 import { capitalize, count, DAY } from "@/server/model/words";
 
 const MOST_LISTED = 10;
 const LONGEST_LINE = 400;
 const ZERO_WIDTH = "\u200b";
+
+const STOPPED: Partial<Record<AuditOutcome, string>> = {
+  failed: "failed",
+  stale: "stopped as stale",
+  cancelled: "was cancelled",
+};
 
 /** Text from a cluster must not mention anyone, link anywhere or start a line, in Slack or a chat that imitates it. */
 export function plain(text: string): string {
@@ -51,13 +58,11 @@ export function entryMessage(
       path,
       publicUrl,
     );
-  const stopped = action === "run.finish" && (outcome === "failed" || outcome === "stale");
+  // Whoever cancels a run expects it to have stopped cleanly, so that is news only when it may not have.
+  const unknown = valueAt(entry.after, ["unknownOutcomes"]) !== undefined;
+  const stopped = action === "run.finish" && (outcome !== "cancelled" || unknown) && STOPPED[outcome];
   return stopped && events.includes("failed-runs")
-    ? withLink(
-        [`A run by ${plain(who)} ${outcome === "stale" ? "stopped as stale" : "failed"}: ${plain(summary)}`],
-        path,
-        publicUrl,
-      )
+    ? withLink([`A run by ${plain(who)} ${stopped}: ${plain(summary)}`], path, publicUrl)
     : null;
 }
 

@@ -55,3 +55,7 @@ export type Act =
   | { type: "manual"; target: Ref; instructions: string }
   /** Writes to our own memory. A null value forgets. */
   | { type: "remember"; target: Ref; topic: string; key: string; value: Json };
+
+export function isSourceAct(act: Act): act is SourceAct {
+  return act.type !== "manual" && act.type !== "remember";
+}

@@ -1,7 +1,8 @@
 import type { Json } from "./json";
 import type { Ref } from "./ref";
 
-export const AUDIT_OUTCOMES = ["intended", "succeeded", "failed", "refused", "stale", "cancelled"] as const;
+/** `unknown`: an act was sent, and not seen to succeed or fail. If a later look shows which, another entry says so. */
+export const AUDIT_OUTCOMES = ["intended", "succeeded", "failed", "refused", "stale", "cancelled", "unknown"] as const;
 export type AuditOutcome = (typeof AUDIT_OUTCOMES)[number];
 
 export interface AuditEvent {

@@ -12,6 +12,8 @@ export interface StepProgress {
   note: string | null;
   /** The acts as recorded before they were performed. */
   acts: Act[];
+  /** It stopped with an act that was sent, and never seen to succeed or fail. */
+  outcomeUnknown: boolean;
 }
 
 export interface Run {
@@ -36,4 +38,8 @@ export interface Run {
 
 export function hasEnded({ status }: Pick<Run, "status">): boolean {
   return status !== "running" && status !== "waiting";
+}
+
+export function hasStepEnded({ status }: Pick<StepProgress, "status">): boolean {
+  return ["done", "failed", "stale", "skipped"].includes(status);
 }

@@ -1,26 +1,50 @@
 import type { Inventory } from "@/server/inventory/inventory";
+import type { LiveRead } from "@/server/inventory/look";
 import { describeGap } from "@/server/model/fact";
 import { Fault, isFault } from "@/server/model/fault";
-import type { Plan, Step } from "@/server/model/plan";
+import type { Json } from "@/server/model/json";
+import type { Check, Plan } from "@/server/model/plan";
+import type { Ref } from "@/server/model/ref";
 import { judge } from "@/server/playbooks/judge";
 import type { Survey } from "@/server/survey/survey";
+import { Identities } from "./identities";
 import type { Group } from "./lanes";
 import { SharedLists } from "./shared-lists";
 
 const LIST_SPACING_MS = 300;
 
-export function listsFor(survey: Survey, lanes: number): SharedLists {
-  return new SharedLists((query) => survey.live(query.source).read(query), lanes > 1 ? LIST_SPACING_MS : 0);
+/** What no longer holds among the checks, in sentences. Null if they all do. */
+export function changesIn(checks: readonly Check[], inventory: Inventory): string | null {
+  const changed = checks.flatMap((check) => {
+    const { state, note } = judge([check], inventory);
+    return state === "met" ? [] : (note ?? `This no longer holds: ${check.text}`);
+  });
+  return changed.length > 0 ? [...new Set(changed)].slice(0, 3).join(" ") : null;
 }
 
-/** One lane's view of the live systems. An incomplete read throws, so it can never pass for an answer. */
+/**
+ * One lane's view of the live systems. An incomplete read throws, and so does an answer from another cluster, so
+ * neither can pass for an absence.
+ */
 export class Lookout {
   private notBefore = 0;
 
-  constructor(
+  private constructor(
     private readonly survey: Survey,
+    private readonly source: string,
     private readonly lists: SharedLists,
+    readonly identities: Identities,
   ) {}
+
+  static for(survey: Survey, plan: Plan, lanes = 1): Lookout {
+    const lists = new SharedLists((query) => survey.live(query.source).read(query), lanes > 1 ? LIST_SPACING_MS : 0);
+    return new Lookout(survey, plan.target.source, lists, new Identities(survey, plan));
+  }
+
+  /** One that shares this one's reads. */
+  forLane(): Lookout {
+    return new Lookout(this.survey, this.source, this.lists, this.identities);
+  }
 
   /** From now on, no list that has already begun will do. */
   forgetLists(): void {
@@ -29,38 +53,36 @@ export class Lookout {
 
   async ask<T>(question: (inventory: Inventory) => T): Promise<T> {
     let forbidden = false;
-    const { value, gaps } = await this.survey.look(question, (query) =>
-      this.lists.read(query, this.notBefore).catch((error: unknown) => {
+    const answered = new Set<string>();
+    const read: LiveRead = async (query) => {
+      try {
+        const facts = await this.lists.read(query, this.notBefore);
+        answered.add(query.source);
+        return facts;
+      } catch (error) {
         forbidden ||= isFault(error, "forbidden");
         throw error;
-      }),
-    );
-    if (gaps[0]) throw new Fault(forbidden ? "forbidden" : "unavailable", describeGap(gaps[0]));
+      }
+    };
+    const { value, gaps } = await this.survey.look(question, read, this.source);
+    const gap = gaps.find(({ state }) => state === "forbidden") ?? gaps[0];
+    if (gap) throw new Fault(forbidden || gap.state === "forbidden" ? "forbidden" : "unavailable", describeGap(gap));
+    await this.identities.require(answered);
     return value;
+  }
+
+  /** The whole object, or null if it is gone. */
+  async manifest(ref: Ref): Promise<Json | null> {
+    const manifest = await this.survey.live(ref.source).manifest(ref);
+    // A match by UID speaks for itself.
+    if (manifest === null || !ref.uid) await this.identities.require([ref.source]);
+    return manifest;
   }
 
   /** Throws `stale`, with what has changed, unless every precondition of the group holds. */
   async requirePreconditions(group: Group): Promise<void> {
     const checks = group.flatMap((step) => step.preconditions);
-    const changed = await this.ask((inventory) =>
-      checks.flatMap((check) => {
-        const { state, note } = judge([check], inventory);
-        return state === "met" ? [] : (note ?? `This no longer holds: ${check.text}`);
-      }),
-    );
-    if (changed.length > 0) throw new Fault("stale", [...new Set(changed)].slice(0, 3).join(" "));
-  }
-}
-
-/** Throws `stale` if a cluster that these steps work on is no longer the one that the plan was made for. */
-export async function requireIdentities(survey: Survey, plan: Plan, steps: readonly Step[]): Promise<void> {
-  const sources = new Set(steps.flatMap(({ target, act }) => [target.source, act?.target.source]));
-  for (const [source, planned] of Object.entries(plan.identities)) {
-    const found = sources.has(source) ? await survey.live(source).identity() : planned;
-    if (found !== planned)
-      throw new Fault(
-        "stale",
-        `${source} is not the cluster that this plan was made for: its identity was ${planned}, and is now ${found ?? "unknown"}.`,
-      );
+    const changed = await this.ask((inventory) => changesIn(checks, inventory));
+    if (changed) throw new Fault("stale", changed);
   }
 }

@@ -6,7 +6,7 @@ import { describeRef } from "@/server/model/ref";
 import { capitalize } from "@/server/model/words";
 import type { Survey } from "@/server/survey/survey";
 import { lanesOf } from "./lanes";
-import { listsFor, Lookout, requireIdentities } from "./lookout";
+import { Lookout } from "./lookout";
 
 /** The rest are looked at when their turn comes, as these will be again. */
 const LANES_LOOKED_AT = 32;
@@ -21,8 +21,8 @@ function lostTarget({ act }: Step, inventory: Inventory): string | null {
 }
 
 async function lookAtStart(survey: Survey, plan: Plan): Promise<void> {
-  await requireIdentities(survey, plan, plan.steps);
-  const lookout = new Lookout(survey, listsFor(survey, 1));
+  const lookout = Lookout.for(survey, plan);
+  await lookout.identities.requireFor(plan.steps);
   const firstGroups = lanesOf(plan).flatMap((groups) => groups.slice(0, 1));
   await Promise.all(
     firstGroups.slice(0, LANES_LOOKED_AT).map(async (group) => {

@@ -29,7 +29,10 @@ describe.concurrent("a resumed run", () => {
   test("looks again before an act that had not landed", async (context) => {
     const { cluster, resume } = await interrupted(context, "before", (c) => [guarded(c.add("a"))]);
     cluster.label("a", { keep: "yes" });
-    expect(await resume()).toMatchObject({ status: "stale", trail: ["act.delete intended", "act.delete cancelled"] });
+    expect(await resume()).toMatchObject({
+      status: "stale",
+      trail: ["act.delete intended", "act.delete unknown", "act.delete cancelled"],
+    });
     expect(cluster.effects).toEqual([]);
   });
 
@@ -38,7 +41,7 @@ describe.concurrent("a resumed run", () => {
     cluster.add("a");
     expect(await resume()).toMatchObject({
       status: "succeeded",
-      trail: ["act.delete intended", "act.delete succeeded"],
+      trail: ["act.delete intended", "act.delete unknown", "act.delete succeeded"],
     });
     expect([cluster.effects, cluster.pods.has("a")]).toEqual([["delete a"], true]);
   });
@@ -139,8 +142,8 @@ describe.concurrent("a resumed run", () => {
     cluster.identity = "cluster-2";
     expect(await resume()).toMatchObject({
       status: "stale",
-      message: expect.stringContaining("not the cluster"),
-      trail: ["act.delete intended", "act.delete stale"],
+      message: expect.stringMatching(/^It is not known.*not the cluster/),
+      trail: ["act.delete intended", "act.delete unknown"],
     });
     expect(cluster.effects).toEqual([]);
   });

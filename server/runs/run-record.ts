@@ -8,6 +8,7 @@ import type { Transaction } from "@/server/store/store";
 import { commonPlace } from "./places";
 import type { StoredPlan } from "./plan-shelf";
 import type { Services } from "./services";
+import { describeUnknown, unknownOutcomesOf } from "./unknown-outcomes";
 
 export type RunRow = Prisma.RunGetPayload<object>;
 export type StepRow = Prisma.RunStepGetPayload<object>;
@@ -64,10 +65,12 @@ export async function endRun(
   transaction: Transaction,
   record: RunSubject,
   status: Ending,
-  message: string | null,
+  cause: string | null,
 ): Promise<void> {
   const { db, now } = transaction;
   const { id: runId, title, reason } = record.run;
+  const unknown = await unknownOutcomesOf(db, runId);
+  const message = unknown.length > 0 ? `${describeUnknown(unknown)} ${cause}` : cause;
   const data = { status, waitingFor: null, message: message && storableText(message), endedAt: now };
   await db.run.updateMany({ where: { id: runId }, data });
   await db.runStep.updateMany({
@@ -81,5 +84,6 @@ export async function endRun(
     outcome: status,
     summary: message ? `${title}: ${message}` : title,
     reason,
+    ...(unknown.length > 0 && { after: { unknownOutcomes: unknown.length } }),
   });
 }

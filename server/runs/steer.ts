@@ -3,6 +3,8 @@ import type { Principal } from "@/server/model/principal";
 import { hasEnded, type RunStatus } from "@/server/model/run";
 import { storableText } from "@/server/store/connection";
 import type { Transaction } from "@/server/store/store";
+import { Instruction, unlessSlow, withdrawal } from "./instruction";
+import { Lookout } from "./lookout";
 import { requireRoleIn } from "./places";
 import { endRun, recordRunEvent, runFor, type RunRecord } from "./run-record";
 import type { Services } from "./services";
@@ -19,7 +21,7 @@ export async function steer(
   await services.store.write(async (transaction) => {
     const run = await transaction.db.run.findUniqueOrThrow({ where: { id } });
     if (hasEnded({ status: run.status as RunStatus }))
-      throw new Fault("conflict", `The run has already ended (${run.status}).`);
+      throw new Fault("conflict", `The run has already ended (${run.status}). ${run.message ?? ""}`.trim());
     await change(transaction, { run, stored });
     transaction.announce("controls");
   });
@@ -54,8 +56,22 @@ export function setPaused(services: Services, principal: Principal, id: string, 
   });
 }
 
+/** The runner looks too, and stops the run. This look is so that whoever confirms hears of a change at once. */
+async function refuseIfWithdrawn(services: Services, principal: Principal, id: string, stepId: string): Promise<void> {
+  const { stored } = await runFor(services, principal, id);
+  requireRoleIn(principal, "operator", stored.places);
+  const { plan } = stored;
+  const step = plan.steps.find((each) => each.id === stepId && each.act?.type === "manual");
+  const row = step && (await services.store.db.runStep.findFirst({ where: { runId: id, stepId } }));
+  if (row?.status === "stale") throw new Fault("stale", row.note ?? "");
+  if (!step || row?.status !== "needs-person") return;
+  const standing = await unlessSlow(new Instruction(plan, step).look(Lookout.for(services.survey, plan)));
+  if (standing.state === "withdrawn") throw new Fault("stale", withdrawal(standing.why));
+}
+
 /** A person's word that they have done what a manual step asks. */
-export function confirmStep(services: Services, principal: Principal, id: string, stepId: string): Promise<void> {
+export async function confirmStep(services: Services, principal: Principal, id: string, stepId: string): Promise<void> {
+  await refuseIfWithdrawn(services, principal, id, stepId);
   return steer(services, principal, id, async (transaction, record) => {
     const { db } = transaction;
     const position = record.stored.plan.steps.findIndex((step) => step.id === stepId);

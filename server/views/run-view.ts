@@ -1,11 +1,15 @@
-import type { Step } from "@/server/model/plan";
+import type { Inventory } from "@/server/inventory/inventory";
+import type { Remedy } from "@/server/model/finding";
+import type { Plan, Step } from "@/server/model/plan";
 import type { Principal } from "@/server/model/principal";
 import type { Ref } from "@/server/model/ref";
 import type { Run, StepProgress } from "@/server/model/run";
 import { cannotApprove } from "@/server/runs/approvals";
 import { progressOf } from "@/server/runs/execution/journal";
+import { rescueAfter } from "@/server/runs/late-pods";
 import { principalOf, runFor, type RunRow, type StepRow } from "@/server/runs/run-record";
 import type { Services } from "@/server/runs/services";
+import { unknownOutcomesOf, type UnknownOutcome } from "@/server/runs/unknown-outcomes";
 import type { Db } from "@/server/store/connection";
 import { planView, type PlanView, type StepPage } from "./plan-view";
 import { shownStep } from "./shown-step";
@@ -29,6 +33,10 @@ export interface RunView extends RunSummary {
   counts: StepCounts;
   /** From any page: the steps that need a person, have stopped or are under way, in that order. */
   attention: (StepProgress & Pick<Step, "title" | "waitsFor" | "target" | "command">)[];
+  /** The acts that were sent, and never seen to succeed or fail. */
+  unknownOutcomes: UnknownOutcome[];
+  /** What cannot wait for a new plan: the rescue of each claim that a stopped step has left in Terminating. */
+  remedies: Remedy[];
   cannotApprove: string | null;
 }
 
@@ -65,7 +73,15 @@ export async function runSummary(db: Db, run: RunRow): Promise<RunSummary> {
   return summaryOf(run, await countsOf(db, run.id));
 }
 
-const stepProgress = (row: StepRow): StepProgress => ({ stepId: row.stepId, ...progressOf(row) });
+async function rescuesFor(db: Db, runId: string, plan: Plan, inventory: Inventory): Promise<Remedy[]> {
+  const where = { runId, status: { in: ["failed", "stale", "skipped"] }, acts: { not: "[]" } };
+  const select = { position: true, settled: true };
+  const rows = await db.runStep.findMany({ where, select, orderBy: { position: "asc" } });
+  return rows.flatMap(({ position, settled }) => {
+    const step = plan.steps[position];
+    return (step && rescueAfter(step, settled > 0, inventory)) ?? [];
+  });
+}
 
 async function needingAttention(db: Db, runId: string, counts: StepCounts): Promise<StepRow[]> {
   const rows: StepRow[] = [];
@@ -93,6 +109,12 @@ export async function runView(
       : [];
   const counts = await countsOf(db, id);
   const inventory = services.survey.inventory();
+  const unknownOutcomes = await unknownOutcomesOf(db, id);
+  const stepProgress = (row: StepRow): StepProgress => ({
+    stepId: row.stepId,
+    ...progressOf(row),
+    outcomeUnknown: unknownOutcomes.some(({ stepId }) => stepId === row.stepId),
+  });
   const attention = (await needingAttention(db, id, counts)).flatMap((row) => {
     const step = record.stored.plan.steps[row.position];
     return step
@@ -114,6 +136,8 @@ export async function runView(
     nextCursor: plan.nextCursor,
     counts,
     attention,
+    unknownOutcomes,
+    remedies: await rescuesFor(db, id, record.stored.plan, inventory),
     cannotApprove: cannotApprove(services, principal, record),
   };
 }

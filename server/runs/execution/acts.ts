@@ -1,18 +1,20 @@
-import type { Act, SourceAct } from "@/server/model/act";
+import { isSourceAct, type Act, type SourceAct } from "@/server/model/act";
 import type { AuditOutcome } from "@/server/model/audit";
-import { Fault, isFault } from "@/server/model/fault";
+import { Fault, isFault, messageOf } from "@/server/model/fault";
 import { sha256 } from "@/server/model/hash";
 import type { Json } from "@/server/model/json";
 import type { Step } from "@/server/model/plan";
 import { describeRef } from "@/server/model/ref";
-import { DAY, SECOND } from "@/server/model/words";
+import type { ActContext } from "@/server/sources/source";
 import { takeLocks } from "../locks";
 import { requireRoleIn } from "../places";
 import { actEvent, describeAct } from "./describe-act";
+import { Doubt, mayHaveLanded, unknownFinish } from "./doubt";
 import { effectOf, type Effect } from "./effect";
 import type { GroupRun } from "./group-run";
-import type { Progress } from "./journal";
-import { patiently, timedOut } from "./patience";
+import { Interrupted, type Progress } from "./journal";
+import { patiently } from "./patience";
+import { askPerson } from "./person";
 
 /** Shaped as a UUID, which some clouds insist on. */
 function requestIdOf(runId: string, step: Step, index: number): string {
@@ -24,11 +26,14 @@ function requestIdOf(runId: string, step: Step, index: number): string {
 export class StepActs {
   /** Acts whose object was not there when their intent was recorded. */
   private readonly forestalled = new Set<Act>();
+  private readonly doubt: Doubt;
 
   constructor(
     private readonly group: GroupRun,
     private readonly step: Step,
-  ) {}
+  ) {
+    this.doubt = new Doubt(group, step);
+  }
 
   /** Those whose intent is on record, and whose outcome is not. */
   get open(): Act[] {
@@ -58,15 +63,27 @@ export class StepActs {
     });
   }
 
-  /** Closes the open intents without performing them. */
-  abandon(outcome: AuditOutcome, remark: string, change: Partial<Progress> = {}): Promise<void> {
+  /** Closes the open intents without performing them. One that may have landed all the same stays unknown. */
+  async abandon(outcome: AuditOutcome, remark: string, change: Partial<Progress> = {}): Promise<void> {
+    const { step, doubt } = this;
     const { acts, settled } = this.progress;
-    const events = this.open.map((act) => actEvent(this.step, act, outcome, remark));
-    return this.group.journal.save(this.step, { acts: acts.slice(0, settled), ...change }, events);
+    const events = this.open.map((act) => {
+      if (act !== doubt.act) return actEvent(step, act, outcome, remark);
+      // A repair is given up without its step, which goes on to see for itself what there is to do.
+      return change.endedAt ? unknownFinish(step, act, doubt.seen) : actEvent(step, act, "unknown", doubt.seen);
+    });
+    const kept = acts.slice(0, doubt.act && change.endedAt ? settled + 1 : settled);
+    await this.group.journal.save(step, { acts: kept, ...change }, events);
+    doubt.clear();
   }
 
-  effectOf(act: Act): Promise<Effect> {
-    return effectOf(act, this.step, this.group.journal.services.survey, this.group.lookout);
+  /** What became of the act that a stopped process had in hand. */
+  async effectOfInherited(act: Act): Promise<Effect> {
+    if (isSourceAct(act)) await this.doubt.inherit(act);
+    const effect = await patiently(this.group, this.step, () => this.effectOf(act));
+    // The request went with the process that sent it.
+    if (effect === "none") this.doubt.clear();
+    return effect;
   }
 
   /** `inherited` acts were recorded by a process that has since stopped, and may have been performed. */
@@ -82,22 +99,45 @@ export class StepActs {
     return this.group.journal.progress(this.step);
   }
 
-  private async manifestOf({ type, target }: Act): Promise<Json | undefined> {
-    if (type === "manual" || type === "remember" || type === "create") return undefined;
-    return this.group.journal.services.survey.live(target.source).manifest(target);
+  private effectOf(act: Act): Promise<Effect> {
+    return effectOf(act, this.step, this.group.lookout);
+  }
+
+  private async manifestOf(act: Act): Promise<Json | undefined> {
+    return isSourceAct(act) && act.type !== "create" ? this.group.lookout.manifest(act.target) : undefined;
   }
 
   private async perform(act: SourceAct, inherited: boolean): Promise<void> {
+    const { group, doubt } = this;
+    let after: Json | undefined;
+    try {
+      after = await this.sendUntilAnswered(act, inherited);
+    } catch (error) {
+      if (error instanceof Interrupted || !doubt.act) throw error;
+      // Whatever would stop the step, an act that has landed is recorded as such, and its group is finished.
+      const effect = await doubt.lastLooks(act);
+      if (effect === "begun" && !group.begun) {
+        group.begun = true;
+        return this.perform(act, true);
+      }
+      if (effect !== "made") throw error;
+    }
+    const seen = after === undefined ? "A look showed that it had taken effect." : undefined;
+    await this.settle(act, this.forestalled.has(act) ? "It had already gone." : seen, after);
+  }
+
+  /** Gives the object afterwards, or undefined if a look showed the effect instead. */
+  private sendUntilAnswered(act: SourceAct, inherited: boolean): Promise<Json | undefined> {
     const { group, step } = this;
     const { journal } = group;
-    const live = journal.services.survey.live(act.target.source);
     const runId = journal.record.run.id;
     const requestId = requestIdOf(runId, step, this.progress.settled);
     const context = { principal: journal.principal, runId, requestId, summary: describeAct(step, act) };
-    const after = await patiently(group, step, async (tries) => {
+    let lastError: unknown;
+    return patiently(group, step, async (tries) => {
       const repeat = inherited || tries > 0;
       if (repeat) {
-        const effect = await this.effectOf(act);
+        const effect = await this.lookBeforeRepeat(act, lastError);
         if (effect === "made") return undefined;
         if (effect === "begun") group.begun = true;
         await group.gate();
@@ -106,33 +146,53 @@ export class StepActs {
         await journal.write(async () => {});
       }
       try {
-        return await live.perform(act, context);
+        return await this.send(act, context);
       } catch (error) {
+        lastError = error;
         // Where the plan did not name the object, or can no longer stop, that it has gone by itself is as good.
         const excusable = isFault(error, "stale") && (repeat || group.begun || !step.act);
         if (excusable && (await this.effectOf(act)) === "made") return undefined;
         throw error;
-      } finally {
-        live.refresh?.();
       }
     });
-    const seen = after === undefined ? "A look showed that it had taken effect." : undefined;
-    await this.settle(act, this.forestalled.has(act) ? "It had already gone." : seen, after);
+  }
+
+  private async lookBeforeRepeat(act: SourceAct, lastError: unknown): Promise<Effect> {
+    const { begun, steps, controls } = this.group;
+    try {
+      return await this.effectOf(act);
+    } catch (error) {
+      // Sources read the object back, so what was forbidden may have been that read and not the change.
+      if (isFault(lastError, "forbidden")) await this.doubt.raise(act, lastError.message);
+      if (!begun && steps.length === 1) await controls.throwIfCancelled();
+      throw error;
+    }
+  }
+
+  private async send(act: SourceAct, context: ActContext): Promise<Json> {
+    const { journal, lookout } = this.group;
+    const live = journal.services.survey.live(act.target.source);
+    // Another cluster would answer a delete with "already gone", and a patch with "not there".
+    const requireIdentity = (): Promise<void> => lookout.identities.require([act.target.source]);
+    let answered = false;
+    try {
+      const after = await live.perform(act, context);
+      answered = true;
+      await requireIdentity();
+      return after;
+    } catch (error) {
+      if (answered || mayHaveLanded(error)) await this.doubt.raise(act, messageOf(error));
+      else if (isFault(error, "stale")) await requireIdentity();
+      throw error;
+    } finally {
+      live.refresh?.();
+    }
   }
 
   private async askPerson(act: Act & { type: "manual" }): Promise<void> {
-    const { group, step } = this;
-    const { journal, controls } = group;
-    const where = journal.keyOf(step);
-    const confirmer = async (): Promise<string | null> =>
-      (await journal.read((db) => db.runStep.findFirstOrThrow({ where, select: { confirmedBy: true } }))).confirmedBy;
-    const since = Date.now();
-    const deadlineAt = since + Math.max(step.deadlineSeconds * SECOND, DAY);
-    if ((await confirmer()) === null)
-      await journal.save(step, { status: "needs-person", note: act.instructions, deadlineAt });
-    const who = await controls.awaitPerson(step.lane, deadlineAt, confirmer);
-    if (who === null) throw timedOut(step, since, "a person", act.instructions);
-    await this.settle(act, `Confirmed by ${who}.`);
+    const answer = await askPerson(this.group, this.step, act.instructions);
+    if ("confirmedBy" in answer) return this.settle(act, `Confirmed by ${answer.confirmedBy}.`);
+    await this.abandon("cancelled", `It is no longer needed. ${answer.needless}`, { status: "acting", note: null });
   }
 
   private async settle(act: Act, remark?: string, after?: Json): Promise<void> {
@@ -145,6 +205,7 @@ export class StepActs {
       if (act.type === "manual")
         await transaction.db.runStep.updateMany({ where: journal.keyOf(step), data: { confirmedBy: null } });
     });
+    this.doubt.clear();
     group.begun = true;
     group.lookout.forgetLists();
   }

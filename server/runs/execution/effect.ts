@@ -10,7 +10,6 @@ import type { Step } from "@/server/model/plan";
 import { describeRef } from "@/server/model/ref";
 import { legalTags } from "@/server/model/tags";
 import { judge } from "@/server/playbooks/judge";
-import type { Survey } from "@/server/survey/survey";
 import type { Lookout } from "../lookout";
 
 /**
@@ -65,7 +64,7 @@ function actorEffect({ type, target, states: [planned] }: SubstrateAct, inventor
   return state !== planned && state === (type === "delete-actor" ? "DELETING" : "REVERTING") ? "begun" : "ask-done";
 }
 
-async function readingOf(act: Act, step: Step, survey: Survey, lookout: Lookout): Promise<Reading | "busy"> {
+async function readingOf(act: Act, step: Step, lookout: Lookout): Promise<Reading | "busy"> {
   switch (act.type) {
     case "manual":
       return "begun";
@@ -75,7 +74,7 @@ async function readingOf(act: Act, step: Step, survey: Survey, lookout: Lookout)
     case "delete":
     case "evict":
     case "patch":
-      return kubernetesEffect(act, step, await survey.live(act.target.source).manifest(act.target));
+      return kubernetesEffect(act, step, await lookout.manifest(act.target));
     case "delete-actor":
     case "revert-actor":
       return lookout.ask((inventory) => actorEffect(act, inventory));
@@ -84,9 +83,9 @@ async function readingOf(act: Act, step: Step, survey: Survey, lookout: Lookout)
   }
 }
 
-export async function effectOf(act: Act, step: Step, survey: Survey, lookout: Lookout): Promise<Effect> {
+export async function effectOf(act: Act, step: Step, lookout: Lookout): Promise<Effect> {
   lookout.forgetLists();
-  const reading = await readingOf(act, step, survey, lookout);
+  const reading = await readingOf(act, step, lookout);
   if (reading === "busy") throw new Fault("unavailable", `The ${describeRef(act.target)} is still changing state.`);
   if (reading !== "ask-done") return reading;
   const done = step.done.length > 0 && (await lookout.ask((inventory) => judge(step.done, inventory))).state === "met";

@@ -3,7 +3,7 @@ import { isFault } from "@/server/model/fault";
 import { MINUTE } from "@/server/model/words";
 import { lanesOf, type Group } from "../lanes";
 import { LEASE_MS } from "../lease";
-import { listsFor, Lookout } from "../lookout";
+import { Lookout } from "../lookout";
 import { endRun, type RunRow } from "../run-record";
 import type { Services } from "../services";
 import { Controls } from "./controls";
@@ -18,16 +18,14 @@ const LONGEST_SYNC_WAIT_MS = 2 * MINUTE;
 /** This many failures suggest one cause, which the lanes not yet begun would only meet too. */
 export const MOST_FAILED_LANES = 10;
 
-async function runLanes(journal: Journal, controls: Controls, lanes: Group[][]): Promise<void> {
-  const { survey } = journal.services;
-  const lists = listsFor(survey, lanes.length);
+async function runLanes(journal: Journal, controls: Controls, shared: Lookout, lanes: Group[][]): Promise<void> {
   const has = (groups: Group[], test: (status: string) => boolean): boolean =>
     groups.flat().some((step) => test(journal.progress(step).status));
   const isTouched = (groups: Group[]): boolean => has(groups, (status) => status !== "pending");
   let failures = 0;
 
   const runLane = async (groups: Group[]): Promise<void> => {
-    const lookout = new Lookout(survey, lists);
+    const lookout = shared.forLane();
     for (const steps of groups) {
       const group = new GroupRun(steps, journal, controls, lookout);
       for (const step of steps) if (!(await runStep(group, step))) return;
@@ -63,8 +61,9 @@ async function runToEnd(journal: Journal, controls: Controls): Promise<void> {
   const { plan } = record.stored;
   const lanes = lanesOf(plan);
   await awaitFirstSync(journal, controls);
-  const refusal = await wrongCluster(journal, controls);
-  if (!refusal) await runLanes(journal, controls, lanes);
+  const lookout = Lookout.for(services.survey, plan, lanes.length);
+  const refusal = await wrongCluster(journal, controls, lookout.identities);
+  if (!refusal) await runLanes(journal, controls, lookout, lanes);
   const { status, message } =
     refusal ?? endingOf(lanes.map((groups) => groups.flat().map((step) => journal.progress(step))));
   await journal.write((transaction) => endRun(services, transaction, record, status, message));

@@ -1,9 +1,12 @@
+import { isSourceAct } from "@/server/model/act";
 import { isFault, messageOf } from "@/server/model/fault";
 import type { Step } from "@/server/model/plan";
-import { requireIdentities } from "../lookout";
+import { hasStepEnded } from "@/server/model/run";
+import type { Identities } from "../identities";
 import type { Ending } from "../run-record";
 import { Cancelled, type Controls } from "./controls";
 import { actEvent } from "./describe-act";
+import { STOPPED_UNANSWERED, unknownAct, unknownFinish } from "./doubt";
 import { Interrupted, type Journal } from "./journal";
 import { LONG_PATIENCE_MS, patiently } from "./patience";
 
@@ -19,14 +22,26 @@ function refusalFor(error: unknown): Refusal {
 }
 
 async function closeOpenIntents(journal: Journal, step: Step, { status, message }: Refusal): Promise<void> {
-  const { acts, settled } = journal.progress(step);
-  const remark = `It is not known whether this took effect. ${message}`;
-  const events = acts.slice(settled).map((act) => actEvent(step, act, status, remark));
-  if (events.length > 0) await journal.save(step, { note: remark }, events);
+  const progress = journal.progress(step);
+  if (hasStepEnded(progress)) return;
+  // Acts are sent one at a time, so only the first can have been.
+  const events = progress.acts
+    .slice(progress.settled)
+    .flatMap((act, i) =>
+      i === 0 && isSourceAct(act)
+        ? [unknownAct(step, act, STOPPED_UNANSWERED), unknownFinish(step, act, message)]
+        : actEvent(step, act, status, message),
+    );
+  const ended = { status: status === "cancelled" ? "skipped" : status, endedAt: Date.now(), deadlineAt: null } as const;
+  if (events.length > 0) await journal.save(step, { ...ended, note: message }, events);
 }
 
 /** Null if the run may go on. Only the sources of the steps left are asked: the plan may have deleted the others. */
-export async function wrongCluster(journal: Journal, controls: Controls): Promise<Refusal | null> {
+export async function wrongCluster(
+  journal: Journal,
+  controls: Controls,
+  identities: Identities,
+): Promise<Refusal | null> {
   const { plan } = journal.record.stored;
   const left = plan.steps.filter((step) => journal.progress(step).status !== "done");
   const [next] = left;
@@ -34,7 +49,7 @@ export async function wrongCluster(journal: Journal, controls: Controls): Promis
   try {
     await patiently({ journal, controls, patienceMs: LONG_PATIENCE_MS }, next, async (tries) => {
       if (tries > 0) await controls.throwIfCancelled();
-      await requireIdentities(journal.services.survey, plan, left);
+      await identities.requireFor(left);
     });
     return null;
   } catch (error) {

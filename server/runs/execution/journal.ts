@@ -17,21 +17,16 @@ export class Interrupted extends Error {}
 
 export class LeaseLost extends Interrupted {}
 
-export interface Progress extends Omit<StepProgress, "stepId"> {
+type StoredProgress = Omit<StepProgress, "stepId" | "outcomeUnknown">;
+
+export interface Progress extends StoredProgress {
   /** The acts before this index have their outcome on record. Any after it have only their intent. */
   settled: number;
 }
 
 export type StepEvent = Omit<AuditEvent, "who"> & { target: Ref };
 
-export function progressOf({
-  status,
-  startedAt,
-  endedAt,
-  deadlineAt,
-  note,
-  acts,
-}: StepRow): Omit<StepProgress, "stepId"> {
+export function progressOf({ status, startedAt, endedAt, deadlineAt, note, acts }: StepRow): StoredProgress {
   const parsed = JSON.parse(acts) as Act[];
   return { status: status as StepProgress["status"], startedAt, endedAt, deadlineAt, note, acts: parsed };
 }

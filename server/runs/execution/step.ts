@@ -2,6 +2,7 @@ import { log } from "@/server/log";
 import type { Act } from "@/server/model/act";
 import { isFault, messageOf } from "@/server/model/fault";
 import type { Step } from "@/server/model/plan";
+import { hasStepEnded } from "@/server/model/run";
 import { select } from "@/server/playbooks/judge";
 import { StepActs } from "./acts";
 import { Cancelled } from "./controls";
@@ -20,13 +21,13 @@ async function recover(group: GroupRun, step: Step, acts: StepActs): Promise<voi
   const { status, settled } = group.journal.progress(step);
   const [first] = acts.open;
   if (!first) return;
-  const effect = await patiently(group, step, () => acts.effectOf(first));
+  const effect = await acts.effectOfInherited(first);
   const repairing = status === "waiting";
   if (effect !== "none" || (settled > 0 && !repairing)) return acts.performOpen(true);
   // Time has passed, so nothing decided then is acted on now: the step looks, selects and records afresh.
   await acts.abandon(
     "cancelled",
-    "The run was interrupted before this took effect.",
+    "The run was interrupted, and a look showed that this had not taken effect.",
     repairing ? {} : { status: "checking" },
   );
 }
@@ -71,8 +72,8 @@ async function recordStop(group: GroupRun, step: Step, acts: StepActs, error: un
 
 /** Takes a step on from wherever its record stands. Returns whether it is done, so that its lane may go on. */
 export async function runStep(group: GroupRun, step: Step): Promise<boolean> {
-  const { status } = group.journal.progress(step);
-  if (["done", "failed", "stale", "skipped"].includes(status)) return status === "done";
+  const progress = group.journal.progress(step);
+  if (hasStepEnded(progress)) return progress.status === "done";
   const acts = new StepActs(group, step);
   try {
     await carryOut(group, step, acts);

@@ -1,7 +1,10 @@
 import { describe, expect, test, vi } from "vitest";
-import { deleteLabelled, noneLabelled } from "@/e2e/support/pod-playbook";
+import { deleteLabelled, neverReadable, noneLabelled } from "@/e2e/support/pod-playbook";
 import { benchesForFile, deleting, holdNextAct, labelIs } from "@/e2e/support/run-bench";
+import { entryOf } from "@/server/audit/chain";
+import { entryMessage } from "@/server/integrations/webhook-messages";
 import { Fault } from "@/server/model/fault";
+import { Refusal } from "@/server/sources/kubernetes/faults";
 import { MOST_FAILED_LANES } from "./execute";
 
 vi.mock("@/server/playbooks/index", () => import("@/e2e/support/pod-playbook"));
@@ -93,7 +96,34 @@ describe.concurrent("steps", () => {
     expect(await b.run([guarded(kept)])).toMatchObject({ status: "stale" });
     expect(await b.run([guarded(b.cluster.add("a"))])).toMatchObject({ status: "succeeded" });
     expect(b.cluster.effects).toEqual(["delete a"]);
-    expect(await b.trail({ action: "act", uid: kept.uid })).toEqual(["act.delete intended", "act.delete stale"]);
+    expect(await b.trail({ action: "act", uid: kept.uid })).toEqual(["act.delete intended", "act.delete unknown"]);
+  });
+
+  test("an act that was turned away unread is never in doubt", async (context) => {
+    const b = await bench(context);
+    b.cluster.onAct = () => Promise.reject(new Refusal(429, { message: "It would break a budget" }));
+    const run = await b.run([deleting(b.cluster.add("a"), { deadlineSeconds: 0.1 })]);
+    expect(run).toMatchObject({ status: "failed", unknownOutcomes: [] });
+    expect(await b.trail({ action: "act" })).toEqual(["act.delete intended", "act.delete failed"]);
+  });
+
+  test("a cancel is heard while nothing can be read, and leaves the outcome unknown", async (context) => {
+    const b = await bench(context);
+    const down = () => Promise.reject(new Fault("unavailable", "Timed out."));
+    b.cluster.onAct = (_act, land) => (land(), (b.runtime.survey.live("lab").manifest = down), down());
+    const run = await b.start([deleting(b.cluster.add("a"))]);
+    await b.untilEffect("delete a");
+    await b.call("runs.cancel", run);
+    expect(await b.untilRun(run)).toMatchObject({ status: "cancelled", steps: [{ outcomeUnknown: true }] });
+    const [finish] = await b.runtime.store.db.auditEntry.findMany({ where: { action: "run.finish" } });
+    expect(entryMessage(entryOf(finish), { events: ["failed-runs"] })).toMatch(/was cancelled.*not known whether/);
+  });
+
+  test("a gap that a check calls forbidden is not waited out", async (context) => {
+    const b = await bench(context);
+    const guarded = deleting(b.cluster.add("b"), { preconditions: [neverReadable({})] });
+    const run = await b.run([deleting(b.cluster.add("a")), guarded]);
+    expect(run).toMatchObject({ status: "failed", message: expect.stringMatching(/^widgets in lab.*No role/) });
   });
 
   test("many failures stop the lanes that have not begun", async (context) => {
@@ -116,6 +146,63 @@ describe.concurrent("steps", () => {
     expect(b.runtime.survey.facts.note("t", "k")).toEqual({ n: 1 });
     await b.stop();
     expect((await b.another()).runtime.survey.facts.note("t", "k")).toEqual({ n: 1 });
+  });
+});
+
+describe.concurrent("an instruction", () => {
+  const quiet = [noneLabelled({ label: "busy" })];
+  const byHand = (target, more = {}) => ({
+    title: "By hand",
+    reason: "",
+    target,
+    act: { type: "manual", target, instructions: "Do it." },
+    ...more,
+  });
+  const afterGate = (target, more = {}) => [
+    { title: "Look", reason: "", target, preconditions: quiet },
+    byHand(target, more),
+  ];
+  const down = () => Promise.reject(new Fault("unavailable", "No answer."));
+
+  test("rests on the step that looked just before it", async (context) => {
+    const b = await bench(context);
+    const run = await b.untilWaiting(await b.start(afterGate(b.cluster.add("a"))), "person");
+    b.cluster.add("new", { labels: { busy: "" } });
+    expect(await b.untilRun(run)).toMatchObject({ status: "stale", message: expect.stringContaining("withdrawn") });
+  });
+
+  test("may take away what that step read, as deleting a cluster does", async (context) => {
+    const b = await bench(context);
+    const { id } = await b.untilWaiting(await b.start(afterGate(b.cluster.add("a"))), "person");
+    b.cluster.onRead = down;
+    await b.call("runs.confirm", { id, stepId: "step-2" });
+    expect((await b.untilRun({ id })).status).toBe("succeeded");
+  });
+
+  test("is not stale by its own effect", async (context) => {
+    const b = await bench(context);
+    const a = b.cluster.add("a");
+    const step = byHand(a, { preconditions: [labelIs(a, "ok", null)], done: [labelIs(a, "ok", "yes")] });
+    const { id } = await b.untilWaiting(await b.start([step]), "person");
+    b.cluster.label("a", { ok: "yes" });
+    await b.call("runs.confirm", { id, stepId: "step-1" });
+    expect((await b.untilRun({ id })).status).toBe("succeeded");
+  });
+
+  test("that cannot be checked says so, and its confirmation waits for a look", async (context) => {
+    const b = await bench(context);
+    const a = b.cluster.add("a");
+    const { id } = await b.untilWaiting(await b.start([byHand(a, { preconditions: quiet }), deleting(a)]), "person");
+    b.cluster.onRead = down;
+    b.cluster.add("new", { labels: { busy: "" } });
+    await b.untilRun({ id }, ({ steps }) => steps[0].note?.startsWith("Hold off"));
+    await b.call("runs.confirm", { id, stepId: "step-1" });
+    await b.untilRun({ id }, ({ steps }) => steps[0].note?.startsWith("Trying again"));
+    b.cluster.onRead = () => {};
+    expect([(await b.untilRun({ id })).message, b.cluster.effects]).toEqual([
+      expect.stringMatching(/confirmed the step, but.*labelled busy/),
+      [],
+    ]);
   });
 });
 

@@ -6,6 +6,7 @@ import type { Judgement, Step } from "@/server/model/plan";
 import { describeRef } from "@/server/model/ref";
 import { count, SECOND } from "@/server/model/words";
 import { judge, select } from "@/server/playbooks/judge";
+import { latePodsOf } from "../late-pods";
 import type { StepActs } from "./acts";
 import { watchCache } from "./cache-watch";
 import type { GroupRun } from "./group-run";
@@ -13,6 +14,8 @@ import { backoff, mayPass, timedOut } from "./patience";
 
 interface Sight extends Judgement {
   repairs: Act[];
+  /** Set when a pod has come to hold the claim that the step deleted. */
+  overtaken?: boolean;
 }
 
 /** Waits until a step's done checks are seen to hold on the live system. The cache only says when to look. */
@@ -34,8 +37,8 @@ export class Wait {
     const { status, deadlineAt: earlier } = journal.progress(step);
     const since = (status === "waiting" && earlier ? earlier : deadlineAt) - allowedMs;
     const cache = watchCache(journal.services.survey, (inventory) => {
-      const { state, repairs } = this.see(inventory);
-      return state === "pending" && repairs.length === 0 ? null : JSON.stringify([state, repairs]);
+      const { state, repairs, overtaken } = this.see(inventory);
+      return state === "pending" && repairs.length === 0 && !overtaken ? null : JSON.stringify([state, repairs]);
     });
     let metSince: number | null = null;
     let delay = backoff(0);
@@ -45,7 +48,9 @@ export class Wait {
           await journal.save(step, { status: "waiting", deadlineAt });
         await controls.nap(delay, cache.onNews);
       }
-      const { state, note, repairs } = await this.look();
+      const { state, note, repairs, overtaken } = await this.look();
+      // The run holds the locks that a rescue needs, so it must not sit out its deadline.
+      if (overtaken && this.mayBeCutShort) throw new Fault("stale", note ?? "");
       if (state === "failed") throw new Fault("refused", `${note} (${describeRef(step.target)})`);
       metSince = state === "met" ? (metSince ?? Date.now()) : null;
       const settlingMs = metSince === null ? null : metSince + settleMs - Date.now();
@@ -68,9 +73,12 @@ export class Wait {
   private see(inventory: Inventory): Sight {
     const { done, repair } = this.step;
     const judgement = judge(done, inventory);
+    const late = latePodsOf(this.step, inventory);
+    if (late?.holdClaim) return { state: "pending", note: late.note, repairs: [], overtaken: true };
+    const note = late ? `${judgement.note ?? ""} ${late.note}`.trim() : judgement.note;
     const made = this.group.journal.progress(this.step).acts;
     const wanted = repair && judgement.state === "pending" ? select(repair, inventory) : [];
-    return { ...judgement, repairs: wanted.filter((act) => !made.some((other) => sameJson(act, other))) };
+    return { ...judgement, note, repairs: wanted.filter((act) => !made.some((other) => sameJson(act, other))) };
   }
 
   private async look(): Promise<Sight> {
