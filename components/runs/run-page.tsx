@@ -91,8 +91,8 @@ function RunDetail({ run, list }: { run: RunView; list: ListState }): ReactNode 
       />
       <Columns side={<RunRecord run={run} />}>
         <RescueOffer run={run} />
-        <RunOutcome run={run} />
         <UnknownOutcomes run={run} />
+        <RunOutcome run={run} />
         {run.waitingFor === "approval" && (
           <>
             <UndoStatement undo={plan.undo} />

@@ -18,7 +18,7 @@ export function UnknownOutcomes({ run: { id, unknownOutcomes } }: { run: RunView
       {unknownOutcomes.map(({ stepId, summary }) => (
         <p key={stepId}>{summary}</p>
       ))}
-      <p>Look at the object yourself before you count on it being either way.</p>
+      <p>Check the object yourself before you rely on it.</p>
     </Callout>
   );
 }

@@ -11,6 +11,7 @@ import { labForFile } from "@/e2e/support/lab";
 import { unblockedPlan } from "@/e2e/support/plans";
 import { productForFile, startProduct } from "@/e2e/support/product";
 import { actorRef, startSubstrateWorld } from "@/e2e/support/substrate";
+import { Pods } from "@/server/model/kubernetes/workloads";
 
 const posts: string[] = [];
 const chat = createServer((request, response) => {
@@ -196,6 +197,18 @@ test.concurrent("a pod that arrives as the delete is sent is named, and the resc
   await eventually("the offer to end", async () => (await product.call("runs.get", run)).remedies.length === 0);
 });
 
+test.concurrent("a pod that arrives with the delete and has no node yet is named, with nothing to rescue", async () => {
+  const doomed = await stageDoomed("unplaced");
+  void proxy.inject(doomed.deletes, async () => {
+    await lab.kube.apply(pod("unplaced/late", { claims: ["data"], node: "nowhere" }));
+    const cluster = () => product.runtime.survey.inventory().at(lab.name);
+    await eventually("the watch to show the pod", () => cluster().get(Pods, "late", "unplaced"));
+    return "pass";
+  });
+  const run: any = await product.untilRun(await product.apply(doomed.plan));
+  expect([run.steps[0].note, run.remedies]).toEqual([expect.stringContaining("Pod unplaced/late asked for it"), []]);
+});
+
 describe("when the address answers for another cluster", () => {
   let other;
   afterAll(() => other?.stop());
@@ -221,7 +234,6 @@ describe("when the address answers for another cluster", () => {
 
   test("as a delete is sent, its 404 is not taken for success", async ({ onTestFinished }) => {
     const elsewhere = await stranger();
-    await product.untilSynced();
     const doomed = await stageDoomed("mid-act");
     void proxy.inject(doomed.deletes, async () => (proxy.pointAt(elsewhere), "pass"));
     onTestFinished(() => proxy.pointAt(lab));

@@ -101,6 +101,6 @@ export class Instruction {
   }
 }
 
-export function withdrawal(why: string): string {
-  return `The instruction is withdrawn: do not carry it out. ${why} If it has been carried out already, check what that affected.`;
+export function withdrawal({ title }: Step, why: string): string {
+  return `The instruction "${title}" is withdrawn: do not carry it out. ${why} If you have already followed it, check what that affected.`;
 }

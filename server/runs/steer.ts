@@ -66,7 +66,7 @@ async function refuseIfWithdrawn(services: Services, principal: Principal, id: s
   if (row?.status === "stale") throw new Fault("stale", row.note ?? "");
   if (!step || row?.status !== "needs-person") return;
   const standing = await unlessSlow(new Instruction(plan, step).look(Lookout.for(services.survey, plan)));
-  if (standing.state === "withdrawn") throw new Fault("stale", withdrawal(standing.why));
+  if (standing.state === "withdrawn") throw new Fault("stale", withdrawal(step, standing.why));
 }
 
 /** A person's word that they have done what a manual step asks. */

@@ -1,6 +1,6 @@
 import { Fault } from "@/server/model/fault";
 import type { Step } from "@/server/model/plan";
-import { DAY, SECOND } from "@/server/model/words";
+import { capitalize, DAY, SECOND } from "@/server/model/words";
 import { Instruction, withdrawal } from "../instruction";
 import { watchCache } from "./cache-watch";
 import type { GroupRun } from "./group-run";
@@ -31,10 +31,12 @@ export async function askPerson(group: GroupRun, step: Step, text: string): Prom
     lookedAt = Date.now();
     if (standing.state === "needless") return (await confirmation()) ?? { needless: standing.why };
     const confirmed = await confirmation();
-    if (standing.state === "withdrawn") throw stale(standing.why, confirmed);
+    if (standing.state === "withdrawn") throw stale(step, standing.why, confirmed);
     if (confirmed) return confirmed;
     const note =
-      standing.state === "unread" ? `Hold off: it cannot be checked that this is still safe. ${standing.why}` : text;
+      standing.state === "unread"
+        ? `Hold off for now: Unberth cannot check that this is still safe. ${capitalize(standing.why)}`
+        : text;
     if (journal.progress(step).deadlineAt === deadlineAt) await journal.note(step, note);
     else await journal.save(step, { status: "needs-person", note, deadlineAt });
     return null;
@@ -46,14 +48,14 @@ export async function askPerson(group: GroupRun, step: Step, text: string): Prom
   await patiently({ journal, controls, patienceMs: LONG_PATIENCE_MS }, step, async (tries) => {
     if (tries > 0) await controls.throwIfCancelled();
     const standing = await instruction.look(lookout);
-    if (standing.state === "withdrawn") throw stale(standing.why, answer);
+    if (standing.state === "withdrawn") throw stale(step, standing.why, answer);
     if (standing.state === "unread") throw new Fault("unavailable", standing.why);
   });
   return answer;
 }
 
-function stale(why: string, answer: Answer | null): Fault {
-  if (!answer || "needless" in answer) return new Fault("stale", withdrawal(why));
+function stale(step: Step, why: string, answer: Answer | null): Fault {
+  if (!answer || "needless" in answer) return new Fault("stale", withdrawal(step, why));
   const late = `${answer.confirmedBy} confirmed the step, but its instruction no longer held.`;
   return new Fault("stale", `${late} ${why} Check what carrying it out has affected.`);
 }
