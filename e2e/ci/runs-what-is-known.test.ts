@@ -3,7 +3,7 @@ import { writeFile } from "node:fs/promises";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
-import { afterAll, describe, expect, test } from "vitest";
+import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { stageOrphan } from "@/e2e/crash/orphan";
 import { claim, eventually, namespace, node, pod, startLab } from "@/e2e/lab";
 import { startFaultProxy, type FaultProxy, type Seen } from "@/e2e/support/fault-proxy";
@@ -38,11 +38,11 @@ const confirm = ({ id, steps }: any, client = product) =>
   client.call("runs.confirm", { id, stepId: steps.find(({ status }) => status === "needs-person").stepId });
 
 /** A claim whose PV has policy Delete, so that its delete is the point of no return. */
-async function stageDoomed(id: string) {
+async function stageDoomed(id: string, client = product) {
   await lab.kube.apply(namespace(id), claim(`${id}/data`));
   const { pv, handle } = await lab.untilBound(`${id}/data`);
   const target = product.ref("PersistentVolumeClaim", `${id}/data`);
-  const plan = await unblockedPlan(product, "delete-orphan", target, {}, ({ steps }) =>
+  const plan = await unblockedPlan(client, "delete-orphan", target, {}, ({ steps }) =>
     steps.some(({ destroysData }) => destroysData),
   );
   const touches = ({ url }: Seen) => url.includes(`/namespaces/${id}/persistentvolumeclaims`);
@@ -212,33 +212,36 @@ test.concurrent("a pod that arrives with the delete and has no node yet is named
 describe("when the address answers for another cluster", () => {
   let other;
   afterAll(() => other?.stop());
-  const stranger = async () => (other ??= await startLab({ controllers: false }));
+  beforeAll(async () => void (other = await startLab({ controllers: false })));
 
-  test("in the middle of a wait, nothing is taken to be gone", async ({ onTestFinished }) => {
-    const elsewhere = await stranger();
-    const doomed = await stageDoomed("mid-wait");
+  /** A product of its own, since one that has met the other cluster starts reading it. */
+  async function stage({ onTestFinished }, id: string) {
+    const own = await startProduct(lab, { config: throughProxy() });
+    onTestFinished(() => own.stop().then(() => proxy.pointAt(lab)));
+    return { own, doomed: await stageDoomed(id, own) };
+  }
+
+  test("in the middle of a wait, nothing is taken to be gone", async (context) => {
+    const { own, doomed } = await stage(context, "mid-wait");
     const hold = { metadata: { finalizers: ["lab.test/hold"] } };
     void proxy.inject(
       doomed.deletes,
       async () => (await lab.kube.patch("PersistentVolume", doomed.pvName, hold), "pass"),
     );
-    const run = await product.untilRun(await product.apply(doomed.plan), ({ steps }) => steps[1].status === "waiting");
-    proxy.pointAt(elsewhere);
-    onTestFinished(() => proxy.pointAt(lab));
-    expect(await product.untilRun(run)).toMatchObject({
+    const run = await own.untilRun(await own.apply(doomed.plan), ({ steps }) => steps[1].status === "waiting");
+    proxy.pointAt(other);
+    expect(await own.untilRun(run)).toMatchObject({
       status: "stale",
       stepsDone: 1,
       message: expect.stringContaining("is not the cluster"),
     });
   });
 
-  test("as a delete is sent, its 404 is not taken for success", async ({ onTestFinished }) => {
-    const elsewhere = await stranger();
-    const doomed = await stageDoomed("mid-act");
-    void proxy.inject(doomed.deletes, async () => (proxy.pointAt(elsewhere), "pass"));
-    onTestFinished(() => proxy.pointAt(lab));
-    const run = await product.untilRun(await product.apply(doomed.plan));
-    expect([run.status, await outcomes(run, "act.delete")]).toEqual(["stale", ["intended", "unknown"]]);
+  test("as a delete is sent, its 404 is not taken for success", async (context) => {
+    const { own, doomed } = await stage(context, "mid-act");
+    void proxy.inject(doomed.deletes, async () => (proxy.pointAt(other), "pass"));
+    const run = await own.untilRun(await own.apply(doomed.plan));
+    expect([run.status, await outcomes(run, "act.delete", own)]).toEqual(["stale", ["intended", "unknown"]]);
     expect(lab.disks.has(doomed.handle)).toBe(true);
   });
 });
