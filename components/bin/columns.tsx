@@ -48,7 +48,7 @@ export const QUARANTINE_COLUMNS: Column<BinRow>[] = [
     id: "name",
     header: "Volume",
     className: "wrap-anywhere",
-    cell: ({ id, name, namespace, was, target }) => (
+    cell: ({ id, name, namespace, was, target, purgeStopped }) => (
       <>
         <Link href={paths.volume(id)} className="font-medium hover:underline">
           {was === "claim" ? qualifiedName({ namespace: namespace ?? undefined, name }) : name}
@@ -56,6 +56,11 @@ export const QUARANTINE_COLUMNS: Column<BinRow>[] = [
         <Note>
           {capitalize(was)} in {target.source}
         </Note>
+        {purgeStopped && (
+          <span className="mt-1 block text-xs">
+            <Badge tone="warning">Purge stopped</Badge> {purgeStopped} Restore it, or purge it yourself.
+          </span>
+        )}
       </>
     ),
   },
@@ -68,8 +73,12 @@ export const QUARANTINE_COLUMNS: Column<BinRow>[] = [
     id: "then",
     header: "Then",
     from: "lg",
-    cell: ({ purgesItself }) =>
-      purgesItself ? <Badge tone="danger">Purges itself</Badge> : <span className="text-soft">An orphan again</span>,
+    cell: ({ purgesItself, purgeStopped }) =>
+      purgesItself ? (
+        <Badge tone="danger">Purges itself</Badge>
+      ) : (
+        <span className="text-soft">{purgeStopped ? "A person decides" : "An orphan again"}</span>
+      ),
   },
   ...AMOUNTS,
   {

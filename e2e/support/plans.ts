@@ -1,4 +1,5 @@
 import { eventually, type Lab } from "@/e2e/lab";
+import type { Check, Plan } from "@/server/model/plan";
 import type { Ref } from "@/server/model/ref";
 import type { ProductClient } from "./product-client";
 
@@ -27,4 +28,18 @@ export async function writesAbout(lab: Lab, names: string[]) {
   return writes.filter(
     ({ resource, line }) => resource !== "events" && names.some((name) => line.includes(` ${name}`)),
   );
+}
+
+/** A plan with only the arguments that release 0f29e2d gave its checks, and the successor that it always set aside. */
+export function asFirstReleaseStored(plan: Plan): Plan {
+  const older = (check: Check): Check => {
+    const { target, overruled = [] } = check.args as any;
+    if (check.type === "replica-as-planned")
+      return { ...check, args: { ...check.args, overruled: undefined, shown: undefined } as any };
+    if (check.type !== "unwanted") return check;
+    const claimWent = target.kind === "PersistentVolume" && plan.target.kind !== "PersistentVolume";
+    return { ...check, args: { target, overruled: claimWent ? [...overruled, "successor"] : overruled } };
+  };
+  const steps = plan.steps.map((step) => ({ ...step, preconditions: step.preconditions.map(older) }));
+  return JSON.parse(JSON.stringify({ ...plan, steps }));
 }

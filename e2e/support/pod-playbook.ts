@@ -43,7 +43,11 @@ export const deleteLabelled = defineSelection({
 /** Plans whatever steps its options hold. */
 const given = definePlaybook({
   id: "given",
-  options: z.object({ steps: z.array(z.any()), blockers: z.array(z.any()).optional() }),
+  options: z.object({
+    steps: z.array(z.any()),
+    blockers: z.array(z.any()).optional(),
+    affects: z.array(z.any()).optional(),
+  }),
   plan: ({ options }) => ({
     ...options,
     title: "Do as given",

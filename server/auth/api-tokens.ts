@@ -12,6 +12,20 @@ export function newApiToken(): { token: string; hash: string } {
   return { token, hash: hashOf(token) };
 }
 
+function callerName({ ownerName, name }: { ownerName: string; name: string }): string {
+  return `${ownerName} (token ${name})`;
+}
+
+/** A stored principal tells only its token's owner and name, so every token that it may have been must still work. */
+export async function tokenStillWorks({ id, name }: Principal, calledAt: number, store: Store): Promise<boolean> {
+  const rows = await store.db.apiToken.findMany({ where: { ownerId: id, createdAt: { lte: calledAt } } });
+  const ends = rows
+    .filter((row) => callerName(row) === name)
+    .map(({ expiresAt, revokedAt }) => Math.min(expiresAt, revokedAt ?? Infinity))
+    .filter((end) => end >= calledAt);
+  return ends.length > 0 && ends.every((end) => end > Date.now());
+}
+
 /** Read from the database on every call, so that a revocation holds at once on every replica. */
 export async function principalOfToken(token: string, store: Store): Promise<Principal | null> {
   const row = token.startsWith(PREFIX) ? await store.db.apiToken.findUnique({ where: { hash: hashOf(token) } }) : null;
@@ -25,7 +39,7 @@ export async function principalOfToken(token: string, store: Store): Promise<Pri
   }
   return {
     id: row.ownerId,
-    name: `${row.ownerName} (token ${row.name})`,
+    name: callerName(row),
     username: row.ownerName,
     via: "token",
     groups: [],

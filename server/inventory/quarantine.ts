@@ -28,6 +28,16 @@ export interface PurgeOrder {
   safetyCopy: boolean;
   /** The plan that gave the order. The purge reaches no further than whoever applied it. */
   planId: string;
+  /** The size that they were shown. This and the rest are absent from an order of the first release. */
+  bytes?: number | null;
+  /** The holders that they set aside, by id and by what each id stood for, and why. */
+  overruled?: string[];
+  shown?: string[];
+  overruleReason?: string;
+  /** The UID of a later claim of the same name that they were asked about. */
+  returnedUid?: string;
+  /** Why it no longer runs by itself. */
+  stopped?: string;
 }
 
 /** By the UID of what is marked. */

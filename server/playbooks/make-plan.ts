@@ -3,8 +3,11 @@ import { PLAN_FORMAT, type Plan, type Step } from "@/server/model/plan";
 import { uniqueRefs } from "@/server/model/ref";
 import { batchOf } from "./batch";
 import { storable } from "./check";
+import { withDatedChecks } from "./date-checks";
+import { withDestructionMarked } from "./destruction";
 import { draftPlan, type DraftRequest } from "./draft";
 import { playbookSets } from "./index";
+import { lacksTypedName } from "./parts/confirmations";
 import type { Playbook, StepDraft } from "./playbook";
 import { commandFor, comment } from "./shell/command";
 
@@ -38,9 +41,10 @@ function toStep(draft: StepDraft, position: number, inventory: Inventory): Step 
 /** The stored value that preview, run and audit all read. */
 export function makePlan({ id, ...request }: DraftRequest & { id: string }, inventory: Inventory): Plan {
   const draft = draftPlan(playbooks, request, id, inventory);
-  const steps = draft.steps.map((step, i) => toStep(step, i + 1, inventory));
+  const drafted = draft.steps.map((step, i) => toStep(step, i + 1, inventory));
+  const steps = withDatedChecks(withDestructionMarked(drafted, inventory), inventory.now);
   const { blockers = [], confirmations = [] } = draft;
-  if (steps.some((step) => step.destroysData) && confirmations.length === 0)
+  if (blockers.every(({ onlyForRuns }) => onlyForRuns) && lacksTypedName({ steps, confirmations }))
     throw new Error(`${request.playbook} would destroy data with no typed name.`);
 
   const identities = [draft.target, ...steps.map((step) => step.target)].flatMap(({ source }) => {

@@ -144,18 +144,28 @@ describe.concurrent("applying a plan", () => {
     await expect(entry(["shop"])).rejects.toMatchObject({ code: "not-found" });
   });
 
-  test("carries out a standing order with its maker's grants, and as their plan", async (context) => {
+  test("carries out a standing order as its maker's plan, on what they saw, with the grants they have now", async (context) => {
     const b = await bench(context);
-    const order = (pod) => ({
-      playbook: "given",
-      target: pod,
-      options: JSON.parse(JSON.stringify({ steps: [deleting(pod)] })),
-    });
-    const { playbook, target, options } = order(b.cluster.add("a"));
-    const { plan } = await b.as(person("limited", { namespaces: ["shop"] })).carryOut(playbook, target, options);
-    const later = (pod) => b.runtime.runs.planAndApply(order(pod), plan.id, "As ordered");
-    await expect(later(b.cluster.add("b", { namespace: "bank" }))).rejects.toMatchObject({ code: "forbidden" });
-    const run = await later(b.cluster.add("c"));
+    const [seen, other] = [b.cluster.add("seen"), b.cluster.add("other")];
+    const json = (value: object) => JSON.parse(JSON.stringify(value));
+    const maker = person("limited", { namespaces: ["shop"] });
+    const ordering = b.cluster.add("ordering");
+    const { plan } = await b
+      .as(maker)
+      .carryOut("given", ordering, json({ steps: [deleting(ordering, { destroysData: true })], affects: [seen] }));
+    const later = (target, doomed = target, grants = maker.grants) =>
+      b.runtime.runs.planAndApply(
+        { planId: plan.id, playbook: "given", target, bytes: null },
+        {
+          options: json({ steps: [deleting(doomed, { destroysData: true })] }),
+          reason: "As ordered",
+          grantsNow: async () => grants,
+        },
+      );
+    await expect(later(other)).rejects.toThrow("Nobody agreed");
+    await expect(later(seen, other)).rejects.toThrow("pod shop/other, which was not shown");
+    await expect(later(seen, seen, [{ role: "viewer" }])).rejects.toThrow("may no longer");
+    const run = await later(seen);
     expect(JSON.parse(run.principal)).toMatchObject({ id: "limited", name: "unberth for limited", via: "system" });
   });
 });

@@ -1,7 +1,9 @@
 import { randomUUID } from "node:crypto";
 import { Fault } from "@/server/model/fault";
+import type { JsonObject } from "@/server/model/json";
 import { destroysData, type Plan } from "@/server/model/plan";
 import type { Principal } from "@/server/model/principal";
+import { lacksTypedName } from "@/server/playbooks/parts/confirmations";
 import { storableText, type Db } from "@/server/store/connection";
 import { insertRows } from "@/server/store/insert-rows";
 import type { Transaction } from "@/server/store/store";
@@ -13,10 +15,11 @@ import { preflight } from "./preflight";
 import { recordRunEvent, type RunRow } from "./run-record";
 import type { Services } from "./services";
 
-export interface Consent {
-  confirmations: Record<string, string>;
-  reason: string;
-}
+export type Consent = { reason: string } & (
+  | { confirmations: Record<string, string> }
+  /** Nobody is there to type. The plan has been found to lie within what they agreed to in this other plan. */
+  | { consentedIn: string }
+);
 
 export function needsApproval({ approvals }: Services, plan: Plan): boolean {
   return approvals.required && destroysData(plan);
@@ -38,13 +41,19 @@ export async function cannotApply(services: Services, db: Db, plan: Plan): Promi
   return freeze.frozen ? describeFreeze(freeze) : null;
 }
 
-function requireConsent(plan: Plan, { confirmations, reason }: Consent): void {
+function requireTyped(plan: Plan, confirmations: Record<string, string>): void {
   for (const { id, prompt, expected } of plan.confirmations) {
     const typed = Object.hasOwn(confirmations, id) ? confirmations[id]?.trim() : undefined;
     if (typed === expected.trim()) continue;
     throw new Fault("bad-input", `The confirmation "${id}" ${typed ? "does not match" : "is missing"}. ${prompt}`);
   }
-  if (!reason.trim()) throw new Fault("bad-input", "Give a reason. It goes in the audit trail.");
+}
+
+function requireConsent(plan: Plan, consent: Consent): void {
+  if (lacksTypedName(plan))
+    throw new Fault("blocked", "The plan destroys data, and asks for no typed name. Make a new plan.");
+  if ("confirmations" in consent) requireTyped(plan, consent.confirmations);
+  if (!consent.reason.trim()) throw new Fault("bad-input", "Give a reason. It goes in the audit trail.");
 }
 
 async function createRun(
@@ -52,7 +61,7 @@ async function createRun(
   transaction: Transaction,
   stored: StoredPlan,
   principal: Principal,
-  { reason }: Consent,
+  consent: Consent,
 ): Promise<RunRow> {
   const { db, now } = transaction;
   const { plan, hash, createdBy } = stored;
@@ -66,7 +75,7 @@ async function createRun(
       target: JSON.stringify(plan.target),
       status: waits ? "waiting" : "running",
       waitingFor: waits ? "approval" : null,
-      reason: storableText(reason.trim()),
+      reason: storableText(consent.reason.trim()),
       principal: JSON.stringify(principal),
       startedAt: now,
     },
@@ -77,7 +86,10 @@ async function createRun(
     "RunStep",
     plan.steps.map(({ id }, position) => ({ runId: run.id, position, stepId: id })),
   );
-  const confirmed = plan.confirmations.map(({ prompt, expected }) => ({ prompt, typed: expected }));
+  const given: JsonObject =
+    "consentedIn" in consent
+      ? { confirmed: [], consentedIn: consent.consentedIn }
+      : { confirmed: plan.confirmations.map(({ prompt, expected }) => ({ prompt, typed: expected })) };
   await recordRunEvent(
     services,
     transaction,
@@ -88,7 +100,7 @@ async function createRun(
       outcome: "intended",
       summary: plan.title,
       reason: run.reason,
-      after: { playbook: plan.playbook, planHash: hash, plannedBy: createdBy, steps: plan.steps.length, confirmed },
+      after: { playbook: plan.playbook, planHash: hash, plannedBy: createdBy, steps: plan.steps.length, ...given },
     },
   );
   return run;

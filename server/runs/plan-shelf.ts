@@ -3,6 +3,7 @@ import { sha256 } from "@/server/model/hash";
 import { PLAN_FORMAT, type Plan } from "@/server/model/plan";
 import type { Place, Principal } from "@/server/model/principal";
 import { DAY } from "@/server/model/words";
+import { upgraded } from "@/server/playbooks/upgrade";
 import { storableText, type Prisma } from "@/server/store/connection";
 import { insertRows } from "@/server/store/insert-rows";
 import type { Store, Transaction } from "@/server/store/store";
@@ -32,7 +33,7 @@ function storedPlanOf({
   if (format !== PLAN_FORMAT)
     throw new Fault("blocked", `Plan ${id} has format ${format}, which this version of Unberth does not know.`);
   if (sha256(body) !== hash) throw new Fault("refused", `Plan ${id} was changed in the database after it was made.`);
-  const plan = JSON.parse(body) as Plan;
+  const plan = upgraded(JSON.parse(body) as Plan);
   const namespaces = JSON.parse(row.namespaces) as ChainNamespaces;
   return { plan, hash, createdById, createdBy, namespaces, places: placesOf(plan, namespaces) };
 }

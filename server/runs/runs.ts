@@ -1,16 +1,34 @@
 import { randomUUID } from "node:crypto";
 import { Fault } from "@/server/model/fault";
-import { SYSTEM_PRINCIPAL, type Principal } from "@/server/model/principal";
+import type { JsonObject } from "@/server/model/json";
+import { SYSTEM_PRINCIPAL, type Grant, type Principal } from "@/server/model/principal";
 import { withGroup, type DraftRequest } from "@/server/playbooks/draft";
 import { makePlan } from "@/server/playbooks/make-plan";
 import { applyPlan, type Consent } from "./apply";
 import { approveRun } from "./approvals";
-import { asLookedUp, chainNamespaces, placeOf, placesOf, reachedBy, refsIn, requireRoleIn } from "./places";
+import {
+  asLookedUp,
+  chainNamespaces,
+  missingRole,
+  placeOf,
+  placesOf,
+  reachedBy,
+  refsIn,
+  requireRoleIn,
+} from "./places";
 import type { StoredPlan } from "./plan-shelf";
 import { remainderOf } from "./replan";
 import { principalOf, runFor, type RunRow } from "./run-record";
 import type { Runner } from "./runner";
 import type { Services } from "./services";
+import { beyondConsent, type StandingConsent } from "./standing-consent";
+
+interface Unattended {
+  options: JsonObject;
+  reason: string;
+  /** What someone who called at that time may do today. */
+  grantsNow: (principal: Principal, calledAt: number) => Promise<Grant[]>;
+}
 
 /** Plans, and the ways into a run. */
 export class Runs {
@@ -64,16 +82,32 @@ export class Runs {
   }
 
   /**
-   * For what a person consented to beforehand, by applying the plan `consentedIn`. It runs with their grants and
-   * Unberth's credentials, and counts as their plan. A freeze, approvals and every check hold as for anyone.
+   * For what a person agreed to beforehand. It runs with the grants that they have today and Unberth's credentials,
+   * and counts as their plan. A freeze, approvals and every check hold as for anyone. Throws `forbidden` where the
+   * consent or the grants fall short.
    */
-  async planAndApply(order: DraftRequest, consentedIn: string, reason: string): Promise<RunRow> {
-    const consent = await this.services.store.db.run.findUnique({ where: { planId: consentedIn } });
-    if (!consent) throw new Fault("forbidden", `Nobody is on record as having applied plan ${consentedIn}.`);
-    const { id, name, grants } = principalOf(consent);
-    const principal = { ...SYSTEM_PRINCIPAL, id, name: `${SYSTEM_PRINCIPAL.name} for ${name}`, grants };
-    const stored = await this.plan(principal, order);
-    const confirmations = Object.fromEntries(stored.plan.confirmations.map(({ id, expected }) => [id, expected]));
-    return this.apply(principal, stored, { confirmations, reason });
+  async planAndApply(consent: StandingConsent, { options, reason, grantsNow }: Unattended): Promise<RunRow> {
+    const { planId, playbook, target } = consent;
+    const { store, plans } = this.services;
+    const run = await store.db.run.findUnique({ where: { planId } });
+    // One that was rejected, or still waits for approval, has agreed to nothing.
+    const ran = run && (await store.db.runStep.count({ where: { runId: run.id, status: "done" } })) > 0;
+    const given = ran ? await plans.get(planId) : null;
+    if (!run || !given) throw new Fault("forbidden", `Nobody is on record as having carried out plan ${planId}.`);
+    const person = principalOf(run);
+    const grants = await grantsNow(person, run.startedAt);
+    const principal = {
+      ...SYSTEM_PRINCIPAL,
+      id: person.id,
+      name: `${SYSTEM_PRINCIPAL.name} for ${person.name}`,
+      grants,
+    };
+    const missing = missingRole(principal, "operator", given.places);
+    if (missing) throw new Fault("forbidden", `${person.name}, who ordered it, may no longer do so. ${missing}`);
+
+    const stored = await this.plan(principal, { playbook, target, options });
+    const beyond = beyondConsent(stored.plan, consent, given.plan);
+    if (beyond) throw new Fault("forbidden", beyond);
+    return this.apply(principal, stored, { consentedIn: planId, reason });
   }
 }

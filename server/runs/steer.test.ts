@@ -197,8 +197,17 @@ describe.concurrent("approvals", () => {
     const b = await bench(context, { config: { approvals: { required: true } } });
     const target = b.cluster.add("a");
     const options = JSON.parse(JSON.stringify({ steps: [deleting(target, { destroysData: true })] }));
-    const { planId } = await b.run([deleting(b.cluster.add("ordering"))]);
-    const run = await b.runtime.runs.planAndApply({ playbook: "given", target, options }, planId, "Expired");
+    const ordering = await b.plan([deleting(b.cluster.add("ordering"), { destroysData: true })], { affects: [target] });
+    const order: any = await b.apply(ordering);
+    const later = () =>
+      b.runtime.runs.planAndApply(
+        { planId: ordering.id, playbook: "given", target, bytes: null },
+        { options, reason: "Expired", grantsNow: async ({ grants }) => grants },
+      );
+    await expect(later()).rejects.toMatchObject({ code: "forbidden" });
+    await b.as(person("approver")).call("runs.approve", { id: order.id, planHash: order.plan.hash });
+    await b.untilRun(order);
+    const run = await later();
     expect(run).toMatchObject({ waitingFor: "approval" });
     expect((await b.call("runs.get", { id: run.id })).cannotApprove).toContain("your own plan");
   });

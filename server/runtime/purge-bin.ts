@@ -1,32 +1,63 @@
-import { PurgeOrders } from "@/server/inventory/quarantine";
+import { currentGrants } from "@/server/auth/current-grants";
+import { PurgeOrders, type PurgeOrder } from "@/server/inventory/quarantine";
 import { isFault } from "@/server/model/fault";
 import { noteOn } from "@/server/model/memory";
+import { SYSTEM_PRINCIPAL } from "@/server/model/principal";
+import { describeRef } from "@/server/model/ref";
 import { purgesDue } from "@/server/playbooks/bin/due-purges";
 import { makePlan } from "@/server/playbooks/make-plan";
+import { chainNamespaces, placeOf } from "@/server/runs/places";
 import type { Runtime } from "./runtime";
 
+const PLAYBOOK = "delete-orphan";
+
+function forget({ memory }: Runtime, { target }: PurgeOrder): Promise<void> {
+  return memory.write(noteOn(PurgeOrders, target.uid ?? "", null));
+}
+
+/** The order stays, so that the bin can say why it waits for a person. */
+function stop({ survey, store, memory, audit }: Runtime, order: PurgeOrder, why: string): Promise<void> {
+  const { target, planId } = order;
+  const place = placeOf(target, chainNamespaces([target], survey.inventory()));
+  const summary = `The purge of ${describeRef(target)} was stopped, and is left to a person. ${why}`;
+  return store.write(async (transaction) => {
+    await memory.writeIn(transaction, noteOn(PurgeOrders, target.uid ?? "", { ...order, stopped: why }));
+    const event = { who: SYSTEM_PRINCIPAL.name, action: "purge.stop", outcome: "refused", summary } as const;
+    await audit.appendIn(transaction, { ...event, target, planId }, place);
+  });
+}
+
+async function purge(runtime: Runtime, order: PurgeOrder): Promise<void> {
+  const { survey, runs, config, store } = runtime;
+  const { target, safetyCopy, at, planId, bytes = null, overruled = [], overruleReason = "" } = order;
+  const options = { safetyCopy, ...(overruled.length > 0 && { overrule: overruled, overruleReason }) };
+  // A plan that is blocked today is tried again later, without a refusal on the record each time.
+  const { blockers, undo } = makePlan({ id: "trial", playbook: PLAYBOOK, target, options }, survey.inventory());
+  if (blockers.length > 0 || (safetyCopy && !undo.possible)) return;
+  try {
+    await runs.planAndApply(
+      { planId, playbook: PLAYBOOK, target, bytes },
+      {
+        options,
+        reason: `The quarantine has ended, and a purge was ordered on ${new Date(at).toISOString().slice(0, 10)}.`,
+        grantsNow: (principal, calledAt) => currentGrants(principal, calledAt, { signIn: config.signIn, store }),
+      },
+    );
+    await forget(runtime, order);
+  } catch (error) {
+    if (isFault(error, "forbidden")) return stop(runtime, order, error.message);
+    // A freeze, or another run on the same volume, passes.
+    if (!isFault(error) || error.code === "internal") throw error;
+  }
+}
+
 /** Starts each purge that a person ordered, once. If its run stops short, what is left waits for a person. */
-export async function purgeBin({ survey, runs, memory, readOnly }: Runtime): Promise<void> {
-  if (readOnly) return;
-  await survey.catchUp();
-  const { due, lapsed } = purgesDue(survey.inventory());
-  const forget = (uid = ""): Promise<void> => memory.write(noteOn(PurgeOrders, uid, null));
-  for (const { target } of lapsed) await forget(target.uid);
-  for (const { target, safetyCopy, at, planId } of due) {
-    const request = { playbook: "delete-orphan", target, options: { safetyCopy } };
-    // A plan that is blocked today is tried again later, without a refusal on the record each time.
-    const { blockers, undo } = makePlan({ id: "trial", ...request }, survey.inventory());
-    if (blockers.length > 0 || (safetyCopy && !undo.possible)) continue;
-    try {
-      await runs.planAndApply(
-        request,
-        planId,
-        `The quarantine has ended, and a purge was ordered on ${new Date(at).toISOString().slice(0, 10)}.`,
-      );
-      await forget(target.uid);
-    } catch (error) {
-      // A freeze, or another run on the same volume, passes.
-      if (!isFault(error) || error.code === "internal") throw error;
-    }
+export async function purgeBin(runtime: Runtime): Promise<void> {
+  if (runtime.readOnly) return;
+  await runtime.survey.catchUp();
+  for (const turn of purgesDue(runtime.survey.inventory())) {
+    if (turn.state === "lapsed") await forget(runtime, turn.order);
+    else if (turn.state === "stopped") await stop(runtime, turn.order, turn.why);
+    else await purge(runtime, turn.order);
   }
 }

@@ -19,6 +19,8 @@ export interface BinRow {
   until: number | null;
   expired: boolean;
   purgesItself: boolean;
+  /** Why the purge that was ordered now waits for a person. */
+  purgeStopped: string | null;
 }
 
 export type CopyRow = Omit<SafetyCopy, "fact"> & { target: Ref; createdAt: number | null; expired: boolean };
@@ -31,7 +33,8 @@ export function quarantined(viewer: Viewer): BinRow[] {
     if (!quarantine) return [];
     const [{ marked, until }, { id, pv, namespace, bytes }] = [quarantine, volume];
     const claim = pv && SAVED_CLAIM_ANNOTATION in pv.annotations ? pv.spec.claimRef?.name : undefined;
-    const purgesItself = until !== null && inventory.recall(PurgeOrders, marked.uid)?.until === until;
+    const recalled = inventory.recall(PurgeOrders, marked.uid);
+    const order = recalled?.until === until ? recalled : undefined;
     const was = claim ? "claim" : pv ? "PV" : "disk";
     return [
       {
@@ -44,7 +47,8 @@ export function quarantined(viewer: Viewer): BinRow[] {
         monthlyCost,
         until,
         expired: until !== null && until <= inventory.now,
-        purgesItself,
+        purgesItself: order !== undefined && !order.stopped,
+        purgeStopped: order?.stopped ?? null,
       },
     ];
   });

@@ -69,7 +69,6 @@ export function deleteActorPlan(
       awaitGoneStep(target, {
         title: `Delete ${describeRef(actor)}`,
         reason: "The actor is read again first, and its UID and version are sent where the server takes them.",
-        destroysData: true,
         preconditions: [actorIsAsPlanned({ ...planned, mayBeGone: true }), mayGo],
         act: { type: "delete-actor", target, states: [...new Set([actor.state, "DELETING"])] },
         command: kubectlAte(

@@ -60,7 +60,6 @@ function revertPlan(actor: Actor, disks: ActorDisk[], planned: ActorAsPlanned, i
         title: `Revert ${describeRef(actor)}`,
         reason: "The call takes no preconditions, so the actor is read again just before it.",
         target,
-        destroysData: true,
         preconditions,
         act: { type: "revert-actor", target, states: [...new Set([actor.state, "REVERTING"])] },
         command: kubectlAte("revert", actor),

@@ -5,6 +5,7 @@ import { actsOf, cinderTag, cloudWorld, diskRef } from "@/e2e/support/cloud-worl
 import { bound, NOW, withFields, worldOf } from "@/e2e/support/world";
 import { mergePatchFor } from "@/server/model/edits";
 import { DAY, MINUTE } from "@/server/model/words";
+import { beyondConsent } from "@/server/runs/standing-consent";
 import { purgesDue } from "./due-purges";
 
 /** A world as it stands after the claim a/data was put in quarantine. */
@@ -122,8 +123,7 @@ describe("restoring", () => {
 });
 
 describe("purging by itself", () => {
-  const listsOf = (world) =>
-    Object.entries<any[]>(purgesDue(world.inventory())).flatMap(([list, orders]) => orders.map(() => list));
+  const listsOf = (world) => purgesDue(world.inventory()).map(({ state }) => state);
 
   test("never happens unless it was ordered, with a typed name", () => {
     const [plain, ordered] = [binned(), binned({ purge: true })];
@@ -133,17 +133,58 @@ describe("purging by itself", () => {
     expect([listsOf(plain.world), listsOf(ordered.world)]).toEqual([[], ["due"]]);
   });
 
-  test("waits for what is unread or kept, and lapses once another claim has had the volume", () => {
+  test("waits for what is unread, stops for what is kept, and lapses once another claim has had the volume", () => {
     const { world, pv } = binned({ purge: true });
     world.now += 7 * DAY;
     world.put(
       withFields(pv, { metadata: { annotations: { ...pv.metadata.annotations, "unberth.io/keep": "audit" } } }),
     );
-    expect(listsOf(world)).toEqual([]);
+    expect(listsOf(world)).toEqual(["stopped"]);
     world.put(withFields(pv, { spec: { claimRef: { ...pv.spec.claimRef, uid: "another" } } }));
     expect(listsOf(world)).toEqual(["lapsed"]);
     world.addSource("lab", "kubernetes", { unread: ["PersistentVolume"] });
     expect(listsOf(world)).toEqual([]);
+  });
+
+  const namesake = (uid: string) =>
+    withFields(claim("a/data", { volumeName: "fresh" }), { metadata: { uid }, status: { phase: "Bound" } });
+
+  test("stops as soon as the claim comes back, and so does a purge that is under way", () => {
+    const { world, pv } = binned({ purge: true });
+    const options = { overrule: ["quarantine"], overruleReason: "Early" };
+    const checks = world.plan("delete-orphan", pv, options).steps.flatMap(({ preconditions }) => preconditions);
+    expect(world.judge(checks).state).toBe("met");
+    world.put(namesake("new"));
+    expect([listsOf(world), world.judge(checks).state]).toEqual([["stopped"], "failed"]);
+  });
+
+  test("can be ordered again by someone who is told of that claim, though not of the next", () => {
+    const { world, pv } = binned({ purge: true });
+    world.put(namesake("new"));
+    const again = world.plan("quarantine", pv, { purge: true });
+    expect(again.confirmations.map(({ expected }) => expected)).toEqual(["pv-data", "data"]);
+    for (const { act } of again.steps) if (act?.type === "remember") world.store.remember(act);
+    world.now += 7 * DAY;
+    const consent = { planId: "plan", playbook: "delete-orphan", target: again.target, bytes: 2 ** 30 };
+    const beyond = (more = {}) => beyondConsent(world.plan("delete-orphan", pv), { ...consent, ...more }, again);
+    expect([listsOf(world), beyond()]).toEqual([["due"], null]);
+    expect(beyond({ bytes: 2 ** 20 })).toContain("was agreed");
+    world.put(namesake("newer"));
+    expect([listsOf(world), beyond()]).toEqual([["stopped"], expect.stringContaining("only a person")]);
+  });
+
+  test("of a disk whose owner is inferred asks about the owner when it is ordered", () => {
+    const world = cloudWorld("openstack");
+    world.disk("d", { tags: cinderTag("old-mnopqrstuvwx") });
+    const [order, purge] = [
+      world.plan("quarantine", diskRef("d"), { purge: true }),
+      world.plan("delete-orphan", diskRef("d")),
+    ];
+    const consent = { planId: "plan", playbook: "delete-orphan", target: order.target, bytes: null };
+    expect(beyondConsent(purge, consent, order)).toBeNull();
+    expect(beyondConsent(purge, consent, { ...order, confirmations: order.confirmations.slice(0, 1) })).toContain(
+      "inferred",
+    );
   });
 });
 

@@ -39,7 +39,6 @@ function cloudSteps(copy: DiskCopy): StepDraft[] {
     awaitGoneStep(target, {
       title: `Delete ${copy.form} ${copy.name}`,
       reason: REASON,
-      destroysData: true,
       preconditions: [copyIsUnwanted({ target })],
       act: { type: "delete-copy", target },
       waitsFor: "the cloud to delete the copy",
@@ -55,7 +54,7 @@ function cloudSteps(copy: DiskCopy): StepDraft[] {
 function snapshotSteps(snapshot: Snapshot, inventory: Inventory): StepDraft[] {
   const content = contentOf(snapshot, inventory.at(snapshot));
   return [
-    deleteStep(snapshot, { reason: REASON, destroysData: true, preconditions: [copyIsUnwanted({ target: snapshot })] }),
+    deleteStep(snapshot, { reason: REASON, preconditions: [copyIsUnwanted({ target: snapshot })] }),
     ...(content?.spec.deletionPolicy === "Delete"
       ? [awaitGoneStep(content, { reason: "The content goes only once the driver has deleted the snapshot itself." })]
       : []),

@@ -5,9 +5,10 @@ import { quarantine } from "./quarantine";
 import { restoreVolume } from "./restore";
 import { restoreCopy } from "./restore-copy";
 import { clearsOldMark, createsRestoredPv, diskIsRestored } from "./restored-disk";
+import { noClaimHasReturned } from "./returned-claim";
 
 export const binPlaybooks: PlaybookSet = {
   playbooks: [quarantine, restoreVolume, restoreCopy, deleteCopy],
-  checks: [nameIsFree, diskIsRestored, copyIsUnwanted],
+  checks: [nameIsFree, diskIsRestored, copyIsUnwanted, noClaimHasReturned],
   selections: [clearsOldMark, createsRestoredPv],
 };

@@ -1,7 +1,13 @@
 import { z } from "zod";
 import { volumeOf } from "@/server/inventory/chains";
 import type { Inventory } from "@/server/inventory/inventory";
-import { canQuarantine, PurgeOrders, QUARANTINE_HOLDER, quarantineOf } from "@/server/inventory/quarantine";
+import {
+  canQuarantine,
+  PurgeOrders,
+  QUARANTINE_HOLDER,
+  quarantineOf,
+  type PurgeOrder,
+} from "@/server/inventory/quarantine";
 import type { Edit } from "@/server/model/act";
 import { Fault } from "@/server/model/fault";
 import { reclaimPolicyOf, type PersistentVolume } from "@/server/model/kubernetes/storage";
@@ -15,6 +21,7 @@ import type { Check } from "@/server/model/plan";
 import { describeRef, refOf } from "@/server/model/ref";
 import { chainOf, type Holder, type Volume } from "@/server/model/volume";
 import { DAY, formatDuration, SECOND } from "@/server/model/words";
+import { ownerConsentFor } from "../clouds/delete-disk";
 import { clearanceFor } from "../core/clearance";
 import { deleteClaimSteps } from "../core/delete-volume";
 import { deleteOptions } from "../core/deleter";
@@ -22,6 +29,8 @@ import { hasFields, isGone } from "../parts/checks";
 import { typedName } from "../parts/confirmations";
 import { describeDisk, markDiskStep } from "../parts/disks";
 import { retainStep } from "../parts/disposal";
+import { GRACE_HOLDER } from "../parts/grace";
+import { overrulesOf } from "../parts/overrules";
 import { rememberStep } from "../parts/remember";
 import { safetyCopyOf } from "../parts/safety-copy";
 import { saveClaim } from "../parts/saved-claim";
@@ -29,12 +38,16 @@ import { patchStep, phaseIs, policyIs } from "../parts/steps";
 import { isUnwanted } from "../parts/volume-checks";
 import { wholePlanId } from "../parts/token";
 import { definePlaybook, refusal, targetOf, type StepDraft } from "../playbook";
+import { returnConsent, returnedClaimOf } from "./returned-claim";
 
 const options = deleteOptions.pick({ safetyCopy: true, overrule: true, overruleReason: true }).extend({
   days: z.number().positive().max(3650).optional(),
   /** Have it deleted, with no further question, once the quarantine has ended. */
   purge: z.boolean().default(false),
 });
+
+/** These end by themselves, and a purge waits for them. */
+const OWN_HOLDERS = [QUARANTINE_HOLDER, GRACE_HOLDER];
 
 export function annotation(key: string, value: string | null): Edit {
   const path = ["metadata", "annotations", key];
@@ -95,8 +108,8 @@ function markSteps(volume: Volume, until: number, overruled: Holder[], unwanted:
 
 function orderSteps(
   volume: Volume,
-  until: number,
-  { purge, safetyCopy, planId }: z.output<typeof options> & { planId: string },
+  terms: Omit<PurgeOrder, "target" | "at" | "claimUid" | "bytes">,
+  purge: boolean,
   inventory: Inventory,
 ): StepDraft[] {
   const marked = volume.pv ?? volume.head;
@@ -104,16 +117,14 @@ function orderSteps(
   const order = {
     target: refOf(marked),
     at: inventory.now,
-    until,
     claimUid: volume.pv?.spec.claimRef?.uid ?? null,
-    safetyCopy,
-    planId: wholePlanId(planId),
+    bytes: volume.bytes,
+    ...terms,
   };
   return [
     rememberStep(marked, PurgeOrders, marked.uid, purge ? order : null, {
       title: purge ? "Order the purge" : "Withdraw the earlier order to purge",
       reason: "A purge is an ordinary delete plan, which looks again first. It runs by itself only on this order.",
-      destroysData: purge,
     }),
   ];
 }
@@ -133,15 +144,9 @@ export const quarantine = definePlaybook({
       return refusal(title, { message: "It is already being deleted." });
 
     // Asking again for what is already in the bin sets a new period.
-    const again = quarantineOf(volume) !== undefined;
-    const asked = again
-      ? {
-          overrule: [...chosen.overrule, QUARANTINE_HOLDER, "grace"],
-          overruleReason: chosen.overruleReason || "a new period",
-        }
-      : chosen;
-    const { overruled, ...clearance } = clearanceFor(volume, asked, inventory);
-    const unwanted = isUnwanted({ target: head, overruled: overruled.map(({ id }) => id) });
+    const renewed = quarantineOf(volume) ? OWN_HOLDERS : [];
+    const { overruled, ...clearance } = clearanceFor(volume, chosen, inventory, renewed);
+    const unwanted = isUnwanted({ target: head, ...overrulesOf(overruled) });
     const period = chosen.days === undefined ? inventory.settings.quarantineMs : chosen.days * DAY;
     const until = Math.ceil((inventory.now + period) / SECOND) * SECOND;
     // By then it has no claim to take a VolumeSnapshot of, so only a cloud can make the copy.
@@ -153,6 +158,15 @@ export const quarantine = definePlaybook({
     const after = chosen.purge
       ? `it is then deleted, with ${copy.undo.possible ? "a" : "no"} safety copy`
       : "it is then an orphan again";
+    const returned = pv && returnedClaimOf(pv, inventory);
+    const terms = {
+      until,
+      safetyCopy: copy.undo.possible,
+      planId: wholePlanId(planId),
+      ...overrulesOf(overruled.filter(({ id }) => !OWN_HOLDERS.includes(id))),
+      overruleReason: chosen.overruleReason,
+      returnedUid: returned?.uid,
+    };
     return {
       title,
       summary: `${claim ? "Removes the claim and keeps its PV and disk." : "Marks it, and changes nothing else."} It stays in the recycle bin for ${formatDuration(period)}, at its full cost, and ${after}.`,
@@ -160,23 +174,24 @@ export const quarantine = definePlaybook({
         possible: true,
         text: `No data is destroyed${chosen.purge ? " until the period ends" : ""}. One click in the recycle bin ${claim ? "brings the claim back, bound to the same disk" : "takes it out again"}.`,
       },
-      steps: [
-        ...markSteps(volume, until, overruled, unwanted),
-        ...orderSteps(volume, until, { ...chosen, planId, safetyCopy: copy.undo.possible }, inventory),
-      ],
+      steps: [...markSteps(volume, until, overruled, unwanted), ...orderSteps(volume, terms, chosen.purge, inventory)],
       blockers: clearance.blockers,
-      warnings: again ? [] : clearance.warnings,
+      warnings: clearance.warnings,
       confirmations: chosen.purge
-        ? [typedName(head, `Its data will be destroyed in ${formatDuration(period)}, unless it is restored.`)]
+        ? [
+            typedName(head, `Its data will be destroyed in ${formatDuration(period)}, unless it is restored.`),
+            ...(returned ? [returnConsent(returned)] : []),
+            ...volume.disks.flatMap((disk) => (disk === head ? ownerConsentFor(disk, inventory) : [])),
+          ]
         : [],
       choices: [
-        ...(again ? [] : clearance.choices),
+        ...clearance.choices,
         { type: "number", option: "days", label: "Days in the bin", value: period / DAY },
         {
           type: "toggle",
           option: "purge",
           label: "Purge it by itself afterwards",
-          help: "Only if it is still an orphan then.",
+          help: "Only if nothing new wants it then, and its claim has not come back.",
           value: chosen.purge,
         },
         ...(chosen.purge ? copy.choices : []),

@@ -20,6 +20,7 @@ import type { Deleter, DeleteRequest } from "../core/deleter";
 import { typedName } from "../parts/confirmations";
 import { detachEverywhere } from "../parts/detach";
 import { deleteDiskStep, describeDisk } from "../parts/disks";
+import { overrulesOf } from "../parts/overrules";
 import { safetyCopyOf } from "../parts/safety-copy";
 import { awaitGoneStep } from "../parts/steps";
 import { isUnwanted } from "../parts/volume-checks";
@@ -48,6 +49,13 @@ export function ownerConsent({ inferred, name }: Ownership): Confirmation[] {
   return inferred && name ? [{ id: OWNER_CONSENT, prompt, expected: name }] : [];
 }
 
+/** What only a person can say of whose a disk was. */
+export function ownerConsentFor(disk: Disk, inventory: Inventory): Confirmation[] {
+  return belongsToSubstrate(disk, inventory)
+    ? installationConsent(disk, inventory)
+    : ownerConsent(ownershipOf(disk, inventory));
+}
+
 /** The snapshots that block a disk's delete, or would go with it. */
 export function snapshotsOn(disk: Disk, inventory: Inventory): readonly DiskCopy[] {
   return inventory.source(disk.source)?.live ? inventory.at(disk).find(dependentCopies, disk.name) : [];
@@ -65,7 +73,7 @@ export function diskDeletion(
 ): PlanDraft {
   const volume = (belongsToSubstrate(disk, inventory) ? volumeOfActorDisk : volumeOfDisk)(disk, inventory);
   const { overruled, ...clearance } = clearanceFor(volume, options, inventory);
-  const preconditions = [isUnwanted({ target: disk, overruled: overruled.map(({ id }) => id) }), ...proof];
+  const preconditions = [isUnwanted({ target: disk, ...overrulesOf(overruled) }), ...proof];
   const detach = detachEverywhere(
     disk,
     { reason: "No cloud deletes a disk that is attached.", preconditions },
@@ -77,7 +85,6 @@ export function diskDeletion(
     awaitGoneStep(snapshot, {
       title: `Delete snapshot ${snapshot.name}`,
       reason: "It depends on the disk, and blocks its delete. The safety copy does not include it.",
-      destroysData: true,
       preconditions,
       act: { type: "delete-copy", target: refOf(snapshot) },
     }),
@@ -144,11 +151,10 @@ export const diskDeleter: Deleter<Disk> = {
     }
     if (belongsToSubstrate(disk, inventory)) {
       const draft = diskDeletion(disk, request, [], inventory);
-      return { ...draft, confirmations: [...(draft.confirmations ?? []), ...installationConsent(disk, inventory)] };
+      return { ...draft, confirmations: [...(draft.confirmations ?? []), ...ownerConsentFor(disk, inventory)] };
     }
 
-    const ownership = ownershipOf(disk, inventory);
-    const { state, name, evidence } = ownership;
+    const { state, name, evidence } = ownershipOf(disk, inventory);
     const draft = diskDeletion(disk, request, [ownerIsStill({ target: disk, name })], inventory);
     const doubt = {
       message: `We cannot tell whose it is. ${evidence.map(({ text }) => text).join(" ")}`,
@@ -157,7 +163,7 @@ export const diskDeleter: Deleter<Disk> = {
     return {
       ...draft,
       blockers: [...(draft.blockers ?? []), ...(state === "unknown" ? [doubt] : [])],
-      confirmations: [...(draft.confirmations ?? []), ...ownerConsent(ownership)],
+      confirmations: [...(draft.confirmations ?? []), ...ownerConsentFor(disk, inventory)],
     };
   },
 };

@@ -1,15 +1,14 @@
 import type { Inventory } from "@/server/inventory/inventory";
 import { attachmentsOf } from "@/server/inventory/links";
-import { reclaimPolicyOf } from "@/server/model/kubernetes/storage";
 import { Pods } from "@/server/model/kubernetes/workloads";
 import type { Blocker, Choice } from "@/server/model/plan";
 import { describeRef } from "@/server/model/ref";
 import { describeHold, type Holder, type Volume } from "@/server/model/volume";
-import { capitalize, formatDuration, listOf } from "@/server/model/words";
-import { idleOf } from "@/server/inventory/sightings";
+import { capitalize, listOf } from "@/server/model/words";
 import { operators } from "@/server/operators";
 import { usageOf } from "@/server/operators/usage";
 import { claimsGoingWith, isScratchOf } from "../nodes/pod-effects";
+import { graceHolder, needsGrace } from "../parts/grace";
 
 export interface Clearance {
   blockers: Blocker[];
@@ -17,12 +16,6 @@ export interface Clearance {
   choices: Choice[];
   /** The holders that the user set aside. */
   overruled: Holder[];
-}
-
-/** The grace period guards data that may still be wanted: not a claim with none, nor a delete that has been asked for. */
-function needsGrace({ claim, pv }: Volume): boolean {
-  if (claim) return pv !== undefined;
-  return !(pv?.status.phase === "Released" && reclaimPolicyOf(pv) === "Delete");
 }
 
 /** An overruled pod is deleted, and must take no other claim with it. */
@@ -35,15 +28,6 @@ function bystanders({ claim }: Volume, overruled: readonly Holder[], inventory: 
         message: `Deleting ${describeRef(pod)} would also delete ${describeRef(other)}. Settle that claim first.`,
       })),
   );
-}
-
-function graceHolder(volume: Volume, inventory: Inventory): Holder[] {
-  if (!needsGrace(volume)) return [];
-  const { since, basis } = idleOf(volume, inventory, "want");
-  const { graceMs } = inventory.settings;
-  if (inventory.isOlderThan(since, graceMs)) return [];
-  const reason = `It has been idle for only ${formatDuration(inventory.now - (since ?? 0))}, counted from ${basis}. The grace period is ${formatDuration(graceMs)}.`;
-  return [{ id: "grace", title: "The grace period", reason, overrulable: true }];
 }
 
 interface Overrule {
@@ -74,8 +58,16 @@ export function overrulingOf(holders: readonly Holder[], { overrule, overruleRea
   return { blockers, warnings, choices: holders.some(({ overrulable }) => overrulable) ? choices : [], overruled };
 }
 
-/** Whether a volume may be removed: nothing uses it, and whatever holds it has been overruled with a reason. */
-export function clearanceFor(volume: Volume, options: Overrule, inventory: Inventory): Clearance {
+/**
+ * Whether a volume may be removed: nothing uses it, and whatever holds it has been overruled with a reason.
+ * `renewed` names the holders that the plan extends and does not defy, about which nobody need be asked.
+ */
+export function clearanceFor(
+  volume: Volume,
+  options: Overrule,
+  inventory: Inventory,
+  renewed: readonly string[] = [],
+): Clearance {
   const usage = usageOf(volume, inventory);
   if (usage.state === "in-use") {
     const users = listOf(volume.users.flatMap(({ active, ref }) => (active ? describeRef(ref) : [])));
@@ -90,8 +82,12 @@ export function clearanceFor(volume: Volume, options: Overrule, inventory: Inven
   // A verdict can do without the attachments, and a script looks for itself. A run could not start without them.
   if (volume.pv && inventory.source(volume.pv.source)?.live) attachmentsOf(inventory.at(volume.pv), volume.pv.name);
 
-  const holders = usage.state === "held" ? usage.holders : graceHolder(volume, inventory);
-  const overruling = overrulingOf(holders, options);
+  const holders = usage.state === "held" ? usage.holders : [graceHolder(volume, usage.idle, inventory) ?? []].flat();
+  const overruling = overrulingOf(
+    holders.filter(({ id }) => !renewed.includes(id)),
+    options,
+  );
+  const overruled = [...overruling.overruled, ...holders.filter(({ id }) => renewed.includes(id))];
   const { claim } = volume;
   const warnings = [
     ...overruling.warnings,
@@ -105,5 +101,5 @@ export function clearanceFor(volume: Volume, options: Overrule, inventory: Inven
       : []),
   ];
   const blockers = [...overruling.blockers, ...bystanders(volume, overruling.overruled, inventory)];
-  return { ...overruling, blockers, warnings };
+  return { ...overruling, overruled, blockers, warnings };
 }

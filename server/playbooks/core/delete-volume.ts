@@ -3,6 +3,7 @@ import { freedBy } from "@/server/inventory/cost";
 import { outrunsItsReclaim } from "@/server/inventory/delete-blockers";
 import { handleOfPv } from "@/server/inventory/disk-handles";
 import type { Inventory } from "@/server/inventory/inventory";
+import { quarantineOf } from "@/server/inventory/quarantine";
 import {
   Claims,
   PersistentVolumes,
@@ -16,7 +17,7 @@ import type { Check, Choice } from "@/server/model/plan";
 import { describeRef, refOf } from "@/server/model/ref";
 import { chainOf, type Holder, type Volume } from "@/server/model/volume";
 import { formatBytes } from "@/server/model/words";
-import { SUCCESSOR_HOLDER } from "@/server/operators/built-in/unbound-pvs";
+import { noClaimHasReturned, returnConsent, returnedClaimOf } from "../bin/returned-claim";
 import { takesOnlyClaims } from "../nodes/pod-effects";
 import { snapshotGuards, snapshotWarnings } from "../parts/backends";
 import { hasFields, isGone } from "../parts/checks";
@@ -31,6 +32,7 @@ import {
   retainStep,
   type Freer,
 } from "../parts/disposal";
+import { overrulesOf } from "../parts/overrules";
 import { safetyCopyOf } from "../parts/safety-copy";
 import { deleteStep, phaseIs, policyIs, type StepDetails } from "../parts/steps";
 import { isUnwanted, ownsItsDisk } from "../parts/volume-checks";
@@ -65,7 +67,6 @@ export function deleteClaimSteps(
     ...pods.map((pod, i) =>
       deleteStep(pod, {
         reason: "A finished pod keeps its claim from being deleted.",
-        destroysData: Boolean(details.destroysData) && claim.owners.some(({ uid }) => uid === pod.uid),
         preconditions: i === 0 ? [...preconditions, hasFields({ target: claim, expect })] : [],
         group,
       }),
@@ -79,11 +80,11 @@ function removalSteps(
   pv: PersistentVolume,
   by: Freer["by"],
   overruled: Holder[],
+  guards: Check[],
   inventory: Inventory,
 ): StepDraft[] {
   const { claim, head } = volume;
-  const ids = overruled.map(({ id }) => id);
-  const unwanted = isUnwanted({ target: head, overruled: ids });
+  const unwanted = isUnwanted({ target: head, ...overrulesOf(overruled) });
   const policy = reclaimPolicyOf(pv);
 
   if (claim && by === "provisioner" && policy === "Delete") {
@@ -96,7 +97,7 @@ function removalSteps(
     ];
     const reason = "Its PV has policy Delete, so this lets the provisioner destroy the disk.";
     return [
-      ...deleteClaimSteps(claim, overruled, unwanted, { reason, destroysData: true, preconditions }),
+      ...deleteClaimSteps(claim, overruled, unwanted, { reason, preconditions }),
       ...awaitReclaimed(volume, pv, inventory),
     ];
   }
@@ -120,7 +121,7 @@ function removalSteps(
     pv,
     phase: claim ? "Released" : (pv.status.phase ?? "Available"),
     policy: retain.length > 0 ? ("Retain" as const) : policy,
-    preconditions: [isUnwanted({ target: pv, overruled: claim ? [...ids, SUCCESSOR_HOLDER] : ids })],
+    preconditions: [isUnwanted({ target: pv, ...overrulesOf(overruled) }), ...guards],
   };
   return [
     ...retain,
@@ -176,7 +177,7 @@ function planFor(volume: Volume, { options, planId }: DeleteRequest, inventory: 
     });
   }
   const { overruled, ...clearance } = clearanceFor(volume, options, inventory);
-  const unwanted = isUnwanted({ target: head, overruled: overruled.map(({ id }) => id) });
+  const unwanted = isUnwanted({ target: head, ...overrulesOf(overruled) });
   const base = { ...clearance, title, locks: chainOf(volume) };
   if (!pv && claim?.status.phase === "Bound")
     return refusal(title, {
@@ -200,7 +201,11 @@ function planFor(volume: Volume, { options, planId }: DeleteRequest, inventory: 
 
   const freer = freerFor(volume, pv, inventory);
   const by = options.keepDisk ? "nobody" : freer.by;
-  const steps = removalSteps(volume, pv, by, overruled, inventory);
+  const binned = quarantineOf(volume) !== undefined;
+  const returned = binned ? returnedClaimOf(pv, inventory) : undefined;
+  const guards = binned ? [noClaimHasReturned({ target: pv, known: returned?.uid })] : [];
+  const asked = returned ? [returnConsent(returned)] : [];
+  const steps = removalSteps(volume, pv, by, overruled, guards, inventory);
   const keepChoice: Choice = {
     type: "toggle",
     option: "keepDisk",
@@ -232,7 +237,7 @@ function planFor(volume: Volume, { options, planId }: DeleteRequest, inventory: 
         ...(unasked && !unasked.stuck ? [`The storage is not freed. ${unasked.why}`] : []),
         ...clearance.warnings,
       ],
-      confirmations: [typedName(head, "Its record will be removed.")],
+      confirmations: [typedName(head, "Its record will be removed."), ...asked],
     };
   }
 
@@ -244,7 +249,7 @@ function planFor(volume: Volume, { options, planId }: DeleteRequest, inventory: 
     steps: [...copy.steps, ...steps],
     choices: [...choices, ...copy.choices],
     warnings: [...clearance.warnings, ...freeingWarnings(volume, pv, inventory)],
-    confirmations: [typedName(head)],
+    confirmations: [typedName(head), ...asked],
     frees: freedBy([volume], inventory),
   };
 }

@@ -10,6 +10,7 @@ import type { Unblocker } from "../core/unblocker";
 import { dropBackendRecord, snapshotGuards, snapshotWarnings } from "../parts/backends";
 import { typedName } from "../parts/confirmations";
 import { NOT_KEPT } from "../parts/disposal";
+import { overrulesOf } from "../parts/overrules";
 import { deleteStep } from "../parts/steps";
 import { isUnwanted } from "../parts/volume-checks";
 import { refusal, type PlanDraft } from "../playbook";
@@ -46,11 +47,7 @@ function planDelete(object: BackendVolume, { options }: DeleteRequest, inventory
     reason: last
       ? "This asks for the delete, which no agent is left to carry out."
       : "Its storage system destroys the data, and only then lets the object go.",
-    destroysData: true,
-    preconditions: [
-      isUnwanted({ target: object, overruled: overruled.map(({ id }) => id) }),
-      ...snapshotGuards(volume, inventory),
-    ],
+    preconditions: [isUnwanted({ target: object, ...overrulesOf(overruled) }), ...snapshotGuards(volume, inventory)],
     expect: [NOT_KEPT],
     deadlineSeconds: 600,
     ...(last && { done: [] }),

@@ -102,7 +102,6 @@ export function dropBackendRecord(object: BackendVolume): { step: StepDraft; con
   return {
     step: removeFinalizerStep(object, finalizer, {
       reason: "A last resort. Only the agent on its node removes this finalizer, and that node is gone.",
-      destroysData: true,
       preconditions: [agentIsGone({ target: object })],
       done: [isGone({ target: object })],
       waitsFor: `${describeRef(object)} to go`,

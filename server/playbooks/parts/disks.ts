@@ -83,7 +83,6 @@ export function deleteDiskStep(disk: Disk, { preconditions = [], ...details }: S
   const target = refOf(disk);
   return awaitGoneStep(target, {
     title: `Delete ${describeDisk(disk)}`,
-    destroysData: true,
     preconditions: [...preconditions, diskIsFree({ target })],
     act: { type: "delete-disk", target },
     waitsFor: `the cloud to delete ${describeDisk(disk)}`,

@@ -125,7 +125,6 @@ function throughProvisioner(
     title: `${release.length > 0 ? "Release" : "Set"} ${describeRef(pv)} ${release.length > 0 ? "with policy" : "to"} Delete`,
     reason:
       "This lets the provisioner destroy the disk. Deleting the PV instead would drop the record and leak the disk.",
-    destroysData: true,
     preconditions: guards,
     expect: [
       policyIs(policy),

@@ -7,11 +7,14 @@ import { attachmentsOf, pvsNaming, pvsSharingDisk } from "@/server/inventory/lin
 import type { Fact } from "@/server/model/fact";
 import { Claims, PersistentVolumes, type PersistentVolume } from "@/server/model/kubernetes/storage";
 import { describeRef, type Ref } from "@/server/model/ref";
-import type { Volume } from "@/server/model/volume";
+import type { Holder, Volume } from "@/server/model/volume";
 import { capitalize, listOf } from "@/server/model/words";
+import { SUCCESSOR_HOLDER } from "@/server/operators/built-in/unbound-pvs";
 import { usageOf } from "@/server/operators/usage";
 import { oneTarget, storedRef, strings } from "../arguments";
 import { defineCheck, failed, goneOrReplaced, met, pending } from "../check";
+import { GRACE_HOLDER, idlenessBroken } from "./grace";
+import { isOverruled, storedOverrules } from "./overrules";
 
 const CLAIM_NAMES = 'jsonpath={range .items[*].spec.volumes[*]}{.persistentVolumeClaim.claimName}{"\\n"}{end}';
 const ATTACHED_PVS = 'jsonpath={range .items[*]}{.spec.source.persistentVolumeName}{"\\n"}{end}';
@@ -35,12 +38,28 @@ export function withStorageReadAgain(volume: Volume, inventory: Inventory): Volu
   };
 }
 
-/** The same question that gave the verdict, asked again. `overruled` holds the ids of holders that a person set aside. */
+const unwantedArgs = storedOverrules.extend({
+  target: storedRef,
+  /** For the old volume of a replica: the UIDs of the workloads that the plan rebuilds. */
+  rebuilt: strings.optional(),
+  /** When the plan was made, and whether it has acted on the volume by this step. `withDatedChecks` sets both. */
+  asOf: z.number().optional(),
+  disturbed: z.boolean().optional(),
+});
+
+/** A rebuild is asked for in order that its workload makes a new claim, so neither counts against the old volume. */
+function isSetAside(holder: Holder, { rebuilt, ...overrules }: z.infer<typeof unwantedArgs>): boolean {
+  const expected = rebuilt !== undefined && (holder.id === SUCCESSOR_HOLDER || rebuilt.includes(holder.id));
+  return expected || isOverruled(holder, overrules);
+}
+
+/** All that planning asked of a volume, asked again: its users, its holders and its idle time. */
 export const isUnwanted = defineCheck({
   type: "unwanted",
-  args: z.object({ target: storedRef, overruled: strings.optional() }),
+  args: unwantedArgs,
   text: ({ target }) => `Nothing uses or wants ${describeRef(target)}.`,
-  judge({ target, overruled = [] }, inventory) {
+  judge(args, inventory) {
+    const { target, overruled = [], rebuilt, asOf, disturbed = false } = args;
     const name = capitalize(describeRef(target));
     const fact = inventory.resolve(target);
     const volume = fact && volumeOf(fact, inventory);
@@ -53,11 +72,16 @@ export const isUnwanted = defineCheck({
         `${name} is now in use by ${listOf(volume.users.flatMap(({ active, ref }) => (active ? describeRef(ref) : [])))}.`,
       );
     if (usage.state !== "unwanted") for (const gap of usage.gaps) inventory.addGap(gap);
-    const holder = usage.state === "held" && usage.holders.find(({ id }) => !overruled.includes(id));
+    const holder = usage.state === "held" && usage.holders.find((each) => !isSetAside(each, args));
     if (holder) return failed(`${name} is now wanted. ${holder.title}: ${holder.reason}`);
     // A verdict can do without the attachments. A delete cannot.
     const attachment = volume.pv && attachmentsOf(inventory.at(fact), volume.pv.name)[0];
-    return attachment ? failed(`${name} is attached to node ${attachment.spec.nodeName}.`) : met();
+    if (attachment) return failed(`${name} is attached to node ${attachment.spec.nodeName}.`);
+    // A replica is in use until its plan stops it.
+    if (asOf === undefined || rebuilt) return met();
+    const held = overruled.some((id) => id !== GRACE_HOLDER);
+    const broken = idlenessBroken(volume, { asOf, disturbed, held }, inventory);
+    return broken ? failed(`${name} ${broken}`) : met();
   },
   shell({ target }, kubectl) {
     if (target.kind === PersistentVolumes.kind) return noAttachment(kubectl(target.source), target);

@@ -8,11 +8,12 @@ import { describeRef, refOf, type Ref } from "@/server/model/ref";
 import { capitalize, listOf } from "@/server/model/words";
 import { storedRef, strings } from "../../arguments";
 import { defineCheck, defineSelection, failed, goneOrReplaced, met, pending } from "../../check";
+import { isOverruled, storedOverrules } from "../../parts/overrules";
 import { liveSet, podsOfClaims } from "./health";
 import { moveOf } from "./move";
-import { holdsAgainst } from "./objections";
+import { holdsAgainst, otherHoldersOf } from "./objections";
 
-const plannedArgs = z.object({
+const plannedArgs = storedOverrules.extend({
   workload: storedRef,
   replica: z.string(),
   claims: z.array(storedRef),
@@ -25,7 +26,7 @@ export const replicaIsAsPlanned = defineCheck({
   type: "replica-as-planned",
   args: plannedArgs,
   text: ({ replica }) => `${replica} is no primary, has the same claims, and nothing new holds or mounts them.`,
-  judge({ workload, replica: name, claims, pods, size }, inventory) {
+  judge({ workload, replica: name, claims, pods, size, ...overrules }, inventory) {
     const [set, owner] = [liveSet(workload, inventory), capitalize(describeRef(workload))];
     if (!set) return goneOrReplaced(workload);
     if (set.primaries.includes(name)) return failed(`${name} has become the primary of ${describeRef(workload)}.`);
@@ -40,7 +41,10 @@ export const replicaIsAsPlanned = defineCheck({
     );
     if (stranger) return failed(`${capitalize(describeRef(stranger))} now mounts a claim of ${name}.`);
     const [hold] = holdsAgainst(move, inventory);
-    return hold ? failed(hold) : met();
+    if (hold) return failed(hold);
+    // A plan of the first release did not store which holders it warned of.
+    const holder = overrules.shown && otherHoldersOf(move, inventory).find((each) => !isOverruled(each, overrules));
+    return holder ? failed(`${holder.title} now wants a volume of ${name}. ${holder.reason}`) : met();
   },
 });
 

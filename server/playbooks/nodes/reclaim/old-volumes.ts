@@ -5,9 +5,9 @@ import { reclaimPolicyOf, type PersistentVolume } from "@/server/model/kubernete
 import type { Check, Confirmation } from "@/server/model/plan";
 import { describeRef, refOf } from "@/server/model/ref";
 import type { Volume } from "@/server/model/volume";
-import { SUCCESSOR_HOLDER } from "@/server/operators/built-in/unbound-pvs";
 import { backendOf, dropBackendRecord, snapshotUids, snapshotWarnings } from "../../parts/backends";
 import { destroyPvSteps, dropRecordStep, freerOf, type UnclaimedPv } from "../../parts/disposal";
+import type { Overrules } from "../../parts/overrules";
 import { safetyCopyOf } from "../../parts/safety-copy";
 import { deleteStep } from "../../parts/steps";
 import { isDetached, isUnwanted } from "../../parts/volume-checks";
@@ -26,8 +26,10 @@ export interface Disposal {
 interface Request {
   options: RebuildOptions;
   planId: string;
-  /** The ids of the holders that the plan has warned of. */
-  overruled: string[];
+  /** The holders that the plan has warned of. */
+  overrules: Overrules;
+  /** The UID of the replica's workload. */
+  workload: string;
   /** That the data is safe elsewhere. Hours may pass before the volume goes, so each act asks again. */
   health: Check;
   /** A PV that is named here is kept, whatever its policy and even if it is given up too. */
@@ -35,7 +37,12 @@ interface Request {
 }
 
 /** No provisioner can reach the data, so the PV is dropped and the backend's object is deleted directly. */
-function outOfReach(unclaimed: UnclaimedPv, why: string, inventory: Inventory): Omit<Disposal, "volume"> {
+function outOfReach(
+  unclaimed: UnclaimedPv,
+  why: string,
+  rebuilt: string[],
+  inventory: Inventory,
+): Omit<Disposal, "volume"> {
   const { volume, pv } = unclaimed;
   const object = backendOf(volume);
   const blocker = object && blockerOfBackend(object, inventory.at(object));
@@ -49,8 +56,7 @@ function outOfReach(unclaimed: UnclaimedPv, why: string, inventory: Inventory): 
     };
   const request = deleteStep(object, {
     reason: "With its PV gone, nothing else would ask for this.",
-    destroysData: true,
-    preconditions: [isUnwanted({ target: object, overruled: snapshotUids(volume, inventory) })],
+    preconditions: [isUnwanted({ target: object, overruled: snapshotUids(volume, inventory), rebuilt })],
     done: [],
   });
   const last = blocker.forGood ? dropBackendRecord(object) : undefined;
@@ -82,7 +88,7 @@ function awaitDetachSteps({ attachments }: Volume, pv: PersistentVolume): StepDr
 export function disposalOf(
   volume: Volume,
   pv: PersistentVolume,
-  { options, planId, overruled, health, leave }: Request,
+  { options, planId, overrules, workload, health, leave }: Request,
   inventory: Inventory,
 ): Disposal {
   const kept: Disposal = { volume, fate: "kept", steps: [], warnings: [], confirmations: [] };
@@ -91,14 +97,15 @@ export function disposalOf(
   const [twin] = pvsSharingDisk(inventory, pv);
   if (twin) return { ...kept, warnings: [`PV ${pv.name} is kept, since PV ${twin.name} stands on the same disk.`] };
 
-  const preconditions = [isUnwanted({ target: pv, overruled: [...overruled, SUCCESSOR_HOLDER] })];
+  const rebuilt = [workload];
+  const preconditions = [isUnwanted({ target: pv, ...overrules, rebuilt })];
   const unclaimed: UnclaimedPv = { volume, pv, phase: "Released", policy: "Retain", preconditions };
   const freer = freerOf(volume, pv, inventory);
   const askingHealth = (step: StepDraft): StepDraft =>
     step.act ? { ...step, preconditions: [...(step.preconditions ?? []), health] } : step;
   const detach = awaitDetachSteps(volume, pv);
   if (freer.by === "nobody") {
-    const dropped = outOfReach(unclaimed, freer.why, inventory);
+    const dropped = outOfReach(unclaimed, freer.why, rebuilt, inventory);
     return { ...dropped, volume, steps: [...detach, ...dropped.steps.map(askingHealth)] };
   }
   const copy = safetyCopyOf(volume, { wanted: options.safetyCopy, planId, preconditions }, inventory);

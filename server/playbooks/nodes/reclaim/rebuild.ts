@@ -4,6 +4,7 @@ import { describeRef, refOf } from "@/server/model/ref";
 import { listOf } from "@/server/model/words";
 import { hasFields, isGone } from "../../parts/checks";
 import { NOT_KEPT, retainStep } from "../../parts/disposal";
+import { overrulesOf } from "../../parts/overrules";
 import { deleteStep, phaseIs, policyIs } from "../../parts/steps";
 import type { StepDraft } from "../../playbook";
 import { kubectlCommand } from "../../shell/kubectl";
@@ -129,6 +130,7 @@ export function rebuildOf(
   const ready = [othersHealthy, budgetsAllow({ claims: replica.claims })];
   const proofs = deadHosts.map((name) => proofOfDeath(workload.source, name, inventory));
   const holders = otherHoldersOf(move, inventory).filter(({ overrulable }) => overrulable);
+  const overrules = overrulesOf(holders);
   const checks = [
     replicaIsAsPlanned({
       workload,
@@ -136,15 +138,22 @@ export function rebuildOf(
       claims: replica.claims,
       pods: pods.map(({ uid }) => uid),
       size: set.size,
+      ...overrules,
     }),
     ...ready,
     ...(home && homeState === "up" ? [nodeIsUp({ source: home.source, name: home.name })] : []),
     ...proofs.map(({ check }) => check),
     ...guards,
   ];
-  const overruled = holders.map(({ id }) => id);
   const disposals = volumes.flatMap((volume) =>
-    volume.pv ? disposalOf(volume, volume.pv, { options, planId, overruled, health, leave }, inventory) : [],
+    volume.pv
+      ? disposalOf(
+          volume,
+          volume.pv,
+          { options, planId, overrules, workload: set.workload.uid, health, leave },
+          inventory,
+        )
+      : [],
   );
   const doomedPvs = volumes.flatMap(({ pv }) => (pv?.deletedAt != null ? pv : []));
   return {

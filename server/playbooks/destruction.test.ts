@@ -1,0 +1,90 @@
+import { expect, test, vi } from "vitest";
+import { z } from "zod";
+import { deployment } from "@/e2e/lab/manifests";
+import { cloudWorld } from "@/e2e/support/cloud-world";
+import { bound, released, uidOf, withFields } from "@/e2e/support/world";
+import { attachmentOf, deleted, ownerOf, podOn, zfsVolume } from "@/e2e/support/world-parts";
+import { deleteStep, removeFinalizerStep, setPolicyStep } from "./parts/steps";
+
+// A planner that declares nothing.
+vi.mock("./index", () => ({
+  playbookSets: [
+    {
+      playbooks: [
+        {
+          id: "given",
+          options: z.any(),
+          plan: ({ options }) => ({ title: "", summary: "", undo: { possible: true, text: "" }, ...options }),
+        },
+      ],
+    },
+  ],
+}));
+
+const refTo = (object: any) => ({
+  source: "lab",
+  kind: object.kind,
+  group: object.apiVersion.includes("/") ? object.apiVersion.split("/")[0] : undefined,
+  namespace: object.metadata.namespace,
+  name: object.metadata.name,
+  uid: uidOf(object),
+});
+const reason = "A test.";
+const remove = (object: any) => deleteStep(refTo(object), { reason });
+const set = (pv: any, to: "Delete" | "Retain") => setPolicyStep(refTo(pv), { from: "Retain", to, reason });
+const onDisk = (type: string) => ({
+  title: "",
+  reason,
+  command: "",
+  target: DISK,
+  act: { type, target: DISK, machine: "m" },
+});
+
+const DISK = { source: "cloud", kind: "Disk", name: "d", uid: "uid-d" };
+const [doomed, doomedPv] = bound("a/doomed", { driver: "ebs.csi.aws.com", handle: "d" });
+const [safe, safePv] = bound("a/safe", { policy: "Retain" });
+const [owner, user, attachment] = [
+  deployment("a/owner"),
+  podOn("a/user", "n1", ["doomed"]),
+  attachmentOf("pv-doomed", "n1"),
+];
+const owned = withFields(doomed, { metadata: { ownerReferences: ownerOf(owner) } });
+const NAME = { id: "name", prompt: "Type it.", expected: "data" };
+
+function plan(steps: any[], changed: any[] = [], confirmations = [NAME]) {
+  const world = cloudWorld("aws");
+  world.disk("d");
+  for (const object of [doomed, doomedPv, safe, safePv, released("a/old"), owner, user, attachment, ...changed])
+    world.put(object);
+  return world.plan("given", safe, { steps, confirmations });
+}
+
+test.each<[string, any[], boolean[], any[]?]>([
+  ["a claim's delete under Delete", [remove(doomed)], [true]],
+  ["the same after Retain is set", [set(doomedPv, "Retain"), remove(doomed), remove(doomedPv)], [false, false, false]],
+  [
+    "the same with Retain set in another lane",
+    [{ ...set(doomedPv, "Retain"), lane: "x" }, remove(doomed)],
+    [false, true],
+  ],
+  ["Delete on a bound PV, and then its claim's delete", [set(safePv, "Delete"), remove(safe)], [false, true]],
+  ["a claim's delete, and then Delete on its PV", [remove(safe), set(safePv, "Delete")], [false, true]],
+  ["Delete on a Released PV", [set(released("a/old"), "Delete")], [true]],
+  ["a delete of a claim's owner", [remove(owner)], [true], [owned]],
+  ["a backend volume's delete", [remove(zfsVolume("z", "n1"))], [true]],
+  ["a disk's delete", [onDisk("delete-disk")], [true]],
+  ["freeing a claim that stays", [remove(user), remove(attachment), onDisk("detach-disk")], [false, false, false]],
+  [
+    "freeing a claim that is Terminating",
+    [remove(user), remove(attachment), onDisk("detach-disk"), removeFinalizerStep(refTo(doomed), "x", { reason })],
+    [true, true, true, true],
+    [deleted(doomed)],
+  ],
+])("what destroys data is worked out for %s", (_what, steps, expected, changed) => {
+  expect(plan(steps, changed).steps.map(({ destroysData }) => destroysData)).toEqual(expected);
+});
+
+test("no other consent stands in for the typed name", () => {
+  const steps = [{ ...remove(doomed), destroysData: true }];
+  expect(() => plan(steps, [], [{ ...NAME, id: "stop-pod" }])).toThrow("no typed name");
+});

@@ -1,0 +1,172 @@
+import { pvsOfDisk } from "@/server/inventory/disks/clusters";
+import { defineIndex } from "@/server/inventory/fact-index";
+import type { Inventory } from "@/server/inventory/inventory";
+import { boundClaim, boundPv } from "@/server/inventory/links";
+import { PurgeOrders } from "@/server/inventory/quarantine";
+import type { Act, Edit, KubernetesAct } from "@/server/model/act";
+import { Disks } from "@/server/model/cloud";
+import { isBackendVolume } from "@/server/model/kubernetes/backends";
+import { Namespaces } from "@/server/model/kubernetes/cluster";
+import { Datasets, runtimeKinds } from "@/server/model/kubernetes/fluid";
+import type { KubeObject } from "@/server/model/kubernetes/object";
+import { SnapshotContents, Snapshots } from "@/server/model/kubernetes/snapshots";
+import {
+  Attachments,
+  Claims,
+  PersistentVolumes,
+  reclaimPolicyOf,
+  type Claim,
+  type PersistentVolume,
+} from "@/server/model/kubernetes/storage";
+import { Pods } from "@/server/model/kubernetes/workloads";
+import type { Step } from "@/server/model/plan";
+import { kindId, type Ref } from "@/server/model/ref";
+import { contentOf } from "@/server/operators/snapshot-usage";
+import { argumentsOf } from "./check";
+import { actsIfLeft } from "./clouds/teardown/checks";
+import { claimsGoingWith, isScratchOf } from "./nodes/pod-effects";
+
+const POLICY_FIELDS = ["persistentVolumeReclaimPolicy", "deletionPolicy"];
+
+/** Their data goes with them, whatever any policy says. */
+const CONTAINERS = [Namespaces, Datasets, ...runtimeKinds].map(({ id }) => id);
+
+const claimsByOwner = defineIndex(Claims, ({ owners }) => owners.map(({ uid }) => uid));
+
+function policySetBy(edits: readonly Edit[]): unknown {
+  return edits.flatMap((edit) =>
+    edit.op === "set" && POLICY_FIELDS.includes(edit.path.at(-1) ?? "") ? edit.value : [],
+  )[0];
+}
+
+/** The cluster as one lane's earlier steps will have left it, and what an act destroys there. */
+class Lane {
+  private readonly policies = new Map<string | undefined, unknown>();
+  private readonly deleted = new Set<string | undefined>();
+
+  constructor(private readonly inventory: Inventory) {}
+
+  /** Takes the act as done, and says whether it destroys data or lets a controller do so. */
+  perform(act: Act): boolean {
+    switch (act.type) {
+      case "delete-disk":
+      case "delete-copy":
+      case "delete-actor":
+      case "revert-actor":
+        return true;
+      case "remember":
+        return act.topic === PurgeOrders.id && act.value !== null;
+      case "detach-disk": {
+        const disk = this.inventory.resolve(act.target, Disks);
+        return disk !== undefined && pvsOfDisk(disk, this.inventory).some((pv) => this.awaitsReclaim(pv));
+      }
+      case "patch":
+        return !act.dryRun && this.patch(act);
+      case "delete":
+      case "evict":
+        this.deleted.add(act.target.uid);
+        return this.takesData(act.target) || this.claimsGoingWith(act).some((claim) => this.takesData(claim));
+      case "create":
+      case "manual":
+      case "copy-disk":
+      case "mark-disk":
+      case "restore-disk":
+        return false;
+    }
+  }
+
+  private patch({ target, edits, expect }: KubernetesAct & { type: "patch" }): boolean {
+    const policy = policySetBy(edits);
+    if (policy !== undefined) this.policies.set(target.uid, policy);
+    if (edits.some(({ op, path }) => op !== "add-item" && path.at(-1) === "finalizers"))
+      return this.isGoing(this.find(target)) && this.takesData(target);
+    if (policy === undefined || policy === "Retain") return false;
+    if (kindId(target) === SnapshotContents.id) {
+      const { name, namespace } = this.inventory.resolve(target, SnapshotContents)?.spec.volumeSnapshotRef ?? {};
+      const snapshot = name ? this.inventory.at(target).get(Snapshots, name, namespace) : undefined;
+      return !snapshot || this.isGoing(snapshot);
+    }
+    const pv = this.inventory.resolve(target, PersistentVolumes);
+    if (!pv) return false;
+    // A restore binds the PV first, and its patch tests that.
+    const rebound = expect.some(({ value }) => value === "Bound") && pv.status.phase !== "Bound";
+    return (
+      edits.some(({ op, path }) => op === "set" && path.at(-1) === "claimRef") || (!rebound && this.awaitsReclaim(pv))
+    );
+  }
+
+  private find(target: Ref): KubeObject | undefined {
+    return this.inventory.kindOf(target) && this.inventory.resolve<KubeObject>(target);
+  }
+
+  private isGoing(object: KubeObject | undefined): boolean {
+    return object !== undefined && (object.deletedAt !== null || this.deleted.has(object.uid));
+  }
+
+  private isReclaimed(pv: PersistentVolume | undefined): boolean {
+    return pv !== undefined && (this.policies.get(pv.uid) ?? reclaimPolicyOf(pv)) !== "Retain";
+  }
+
+  private awaitsReclaim(pv: PersistentVolume | undefined): boolean {
+    if (!pv || !this.isReclaimed(pv)) return false;
+    const claim = boundClaim(this.inventory.at(pv), pv);
+    return claim ? this.isGoing(claim) : pv.spec.claimRef?.uid !== undefined;
+  }
+
+  /** Whether data is destroyed once this object has gone. */
+  private takesData(target: Ref): boolean {
+    const { inventory } = this;
+    const cluster = inventory.at(target);
+    switch (kindId(target)) {
+      case Claims.id: {
+        const claim = inventory.resolve(target, Claims);
+        return this.isReclaimed(claim && boundPv(cluster, claim));
+      }
+      case PersistentVolumes.id:
+        return this.isReclaimed(inventory.resolve(target, PersistentVolumes));
+      case Attachments.id: {
+        const name = inventory.resolve(target, Attachments)?.spec.source?.persistentVolumeName;
+        return this.awaitsReclaim(name ? cluster.get(PersistentVolumes, name) : undefined);
+      }
+      case Snapshots.id: {
+        const snapshot = inventory.resolve(target, Snapshots);
+        const content = snapshot && contentOf(snapshot, cluster);
+        return content !== undefined && this.takesData(content);
+      }
+      case SnapshotContents.id:
+        return (
+          (this.policies.get(target.uid) ?? inventory.resolve(target, SnapshotContents)?.spec.deletionPolicy) ===
+          "Delete"
+        );
+      default:
+        return isBackendVolume(target) || CONTAINERS.includes(kindId(target));
+    }
+  }
+
+  private claimsGoingWith(act: KubernetesAct): readonly Claim[] {
+    const { target } = act;
+    const cluster = this.inventory.at(target);
+    const pod = kindId(target) === Pods.id ? this.inventory.resolve(target, Pods) : undefined;
+    if (pod) return claimsGoingWith(pod, cluster).filter((claim) => !isScratchOf(pod, claim));
+    return act.type === "delete" && act.propagation === "Orphan" ? [] : cluster.find(claimsByOwner, target.uid ?? "");
+  }
+}
+
+function actsOf({ act, select }: Step): Act[] {
+  if (select?.type === actsIfLeft.type) return argumentsOf(actsIfLeft, select.args).acts;
+  return act ? [act] : [];
+}
+
+/**
+ * Safety rule 8. Marks each step that destroys data, going by its act and by the state that it will meet. A planner
+ * can add to these where no act shows it, as when a person deletes a cluster, and can take none away.
+ */
+export function withDestructionMarked(steps: readonly Step[], inventory: Inventory): Step[] {
+  const lanes = new Map<string, Lane>();
+  return steps.map((step) => {
+    const lane = lanes.get(step.lane) ?? new Lane(inventory);
+    lanes.set(step.lane, lane);
+    const destroys = actsOf(step).map((act) => lane.perform(act));
+    return { ...step, destroysData: step.destroysData || destroys.includes(true) };
+  });
+}
