@@ -1,5 +1,6 @@
 import type { PersistentVolume } from "@/server/model/kubernetes/storage";
 import {
+  isActive,
   Pods,
   podSpecOf,
   templatedKinds,
@@ -10,7 +11,8 @@ import {
 import { handleOf, handleOfPv, joinKey, mayBeSameDisk, type DiskHandle } from "./disk-handles";
 import { defineIndex, type Index } from "./fact-index";
 import type { Scope } from "./inventory";
-import { inlineKeysOf, storageKey } from "./storage-keys";
+import { MOST_NAMED } from "./links";
+import { inlineKeysOf, keysToFindInlineUsersOf } from "./storage-keys";
 
 type PodSpec = PodTemplate["spec"];
 
@@ -20,7 +22,10 @@ export type Storage = DiskHandle | PersistentVolume;
 const templatesByStorage = templatedKinds.map((kind) =>
   defineIndex(kind, (workload) => inlineKeysOf(podSpecOf(workload))),
 );
-const podsByStorage = defineIndex(Pods, (pod) => inlineKeysOf(pod.spec));
+// Apart, so that no number of finished pods can crowd out one that runs.
+const podsByStorage = [true, false].map((active) =>
+  defineIndex(Pods, (pod) => (isActive(pod) === active ? inlineKeysOf(pod.spec) : [])),
+);
 
 function naming<T extends Pod | Templated>(
   cluster: Scope,
@@ -30,10 +35,8 @@ function naming<T extends Pod | Templated>(
 ): readonly T[] {
   const handle = "spec" in storage ? handleOfPv(storage) : storage;
   if (!handle) {
-    // A pod cannot name a CSI volume, and a path on a node is too common a mount to mean anything.
-    const { csi, local, hostPath } = (storage as PersistentVolume).spec;
-    const key = csi || local || hostPath ? null : storageKey(storage as PersistentVolume);
-    return key ? cluster.find(index, key) : [];
+    const keys = keysToFindInlineUsersOf(storage as PersistentVolume);
+    return [...new Set(keys.flatMap((key) => cluster.find(index, key).slice(0, MOST_NAMED)))];
   }
   const handlesOf = (user: T): DiskHandle[] => (spec(user)?.volumes ?? []).flatMap((volume) => handleOf(volume) ?? []);
   return cluster
@@ -41,9 +44,9 @@ function naming<T extends Pod | Templated>(
     .filter((user) => handlesOf(user).some((inline) => mayBeSameDisk(inline, handle)));
 }
 
-/** The pods that name storage directly, with no claim. */
+/** The pods that name storage directly, with no claim. Of a crowd on one share, only the first. */
 export function podsInlining(cluster: Scope, storage: Storage): readonly Pod[] {
-  return naming(cluster, podsByStorage, storage, ({ spec }) => spec);
+  return podsByStorage.flatMap((index) => naming(cluster, index, storage, ({ spec }) => spec));
 }
 
 export function templatesInlining(cluster: Scope, storage: Storage): Templated[] {

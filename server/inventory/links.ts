@@ -14,7 +14,10 @@ import { qualifiedName, type Ref } from "@/server/model/ref";
 import { handleOfDisk, handleOfPv, joinKey, mayBeSameDisk, type DiskHandle } from "./disk-handles";
 import { defineIndex } from "./fact-index";
 import type { Inventory, Scope } from "./inventory";
-import { storageKey, storageKeys } from "./storage-keys";
+import { keysToFindUsersOf, storageKeys } from "./storage-keys";
+
+/** Thousands can stand on one file share. Were each to list all the others, the work would grow with the square. */
+export const MOST_NAMED = 20;
 
 const podsByClaim = defineIndex(Pods, (pod) => claimNamesOf(pod).map((name) => `${pod.namespace}/${name}`));
 const claimsByVolumeName = defineIndex(Claims, ({ spec }) => (spec.volumeName ? [spec.volumeName] : []));
@@ -77,25 +80,54 @@ export function pvsNaming(cluster: Scope, handle: DiskHandle): PersistentVolume[
   });
 }
 
+export function pvsWithKey(cluster: Scope, key: string): readonly PersistentVolume[] {
+  return cluster.find(pvsByStorage, key);
+}
+
 /** A cluster's PVs that may stand on the storage of `pv`, or in its folder. It is among them if it is that cluster's. */
 export function pvsOnStorageOf(cluster: Scope, pv: PersistentVolume): readonly PersistentVolume[] {
   const handle = handleOfPv(pv);
   if (handle) return pvsNaming(cluster, handle);
-  const key = storageKey(pv);
-  return key ? cluster.find(pvsByStorage, key) : [];
+  return [...new Set(keysToFindUsersOf(pv).flatMap((key) => pvsWithKey(cluster, key)))];
 }
 
-/** The other PVs on the same storage, or in its folder. Reclaiming `pv` destroys their data. */
-export function pvsSharingDisk(inventory: Inventory, pv: PersistentVolume): PersistentVolume[] {
-  const key = storageKey(pv);
-  if (!key) return [];
-  const sharing = (cluster: Scope): readonly PersistentVolume[] => pvsOnStorageOf(cluster, pv);
+/**
+ * The other PVs on the same storage, or in its folder, one at a time. `find` may leave out some of those that
+ * have a key.
+ */
+export function* twinsOf(
+  inventory: Inventory,
+  pv: PersistentVolume,
+  find: (cluster: Scope, key: string) => Iterable<PersistentVolume> = pvsWithKey,
+): Generator<PersistentVolume> {
+  const handle = handleOfPv(pv);
+  const seen = new Set([`${pv.source}/${pv.name}`]);
+  function* inCluster(cluster: Scope): Generator<PersistentVolume> {
+    const groups = handle ? [pvsNaming(cluster, handle)] : keysToFindUsersOf(pv).map((key) => find(cluster, key));
+    for (const group of groups)
+      for (const other of group) {
+        const place = `${other.source}/${other.name}`;
+        if (seen.has(place)) continue;
+        seen.add(place);
+        yield other;
+      }
+  }
+
+  yield* inCluster(inventory.at(pv));
   // A path on a node means nothing in another cluster.
-  const others = key.startsWith("node:")
-    ? []
-    : inventory.peers(pv, "kubernetes").filter(({ source }) => source !== pv.source);
-  const all = [...sharing(inventory.at(pv)), ...inventory.optional(() => others.flatMap(sharing))];
-  return all.filter((other) => other.source !== pv.source || other.name !== pv.name);
+  if (pv.spec.local || pv.spec.hostPath) return;
+  for (const peer of inventory.peers(pv, "kubernetes").filter(({ source }) => source !== pv.source)) {
+    const others = inCluster(peer);
+    const next = (): IteratorResult<PersistentVolume> => inventory.optional(() => others.next());
+    for (let each = next(); !each.done; each = next()) yield each.value;
+  }
+}
+
+/** The first of the other PVs on the same storage, or in its folder. Reclaiming `pv` destroys their data. */
+export function pvsSharingDisk(inventory: Inventory, pv: PersistentVolume): PersistentVolume[] {
+  const twins: PersistentVolume[] = [];
+  for (const twin of twinsOf(inventory, pv)) if (twins.push(twin) === MOST_NAMED) break;
+  return twins;
 }
 
 /** The disks that a handle may mean, in every cloud that is joined with `from`. */

@@ -1,11 +1,12 @@
 import type { Inventory } from "@/server/inventory/inventory";
-import { podsNaming, pvsSharingDisk } from "@/server/inventory/links";
+import { podsNaming } from "@/server/inventory/links";
 import { idleOf } from "@/server/inventory/sightings";
 import { volumeOfPv } from "@/server/inventory/chains/kubernetes";
+import type { PersistentVolume } from "@/server/model/kubernetes/storage";
 import { uniqueBy } from "@/server/model/lists";
 import type { Holder, Usage, Volume } from "@/server/model/volume";
 import { operators } from "./index";
-import { heldBy } from "./operator";
+import { heldByTwins } from "./twins";
 
 function isInUse({ users }: Volume): boolean {
   return users.some(({ active }) => active);
@@ -20,13 +21,13 @@ export function ownHolders(volume: Volume, inventory: Inventory): Holder[] {
   ]);
 }
 
-/** A PV on the same disk that has a claim, a user or a holder wants this data too. */
+function isClaimedOrWanted(pv: PersistentVolume, inventory: Inventory): boolean {
+  const volume = volumeOfPv(pv, inventory);
+  return volume.claim !== undefined || isInUse(volume) || ownHolders(volume, inventory).length > 0;
+}
+
 function twinHolders({ pv }: Volume, inventory: Inventory): Holder[] {
-  return (pv ? pvsSharingDisk(inventory, pv) : []).flatMap((twin) => {
-    const other = volumeOfPv(twin, inventory);
-    const wanted = other.claim !== undefined || isInUse(other) || ownHolders(other, inventory).length > 0;
-    return wanted ? heldBy(twin, "It stands on the same disk, and is claimed or wanted.", { overrulable: false }) : [];
-  });
+  return pv ? heldByTwins(pv, isClaimedOrWanted, inventory) : [];
 }
 
 /** Whether anything uses or wants a volume. `unwanted` is given only when everything that could was read in full. */

@@ -1,6 +1,7 @@
 import { isFluidVolume } from "@/server/inventory/datasets";
-import { pvsSharingDisk } from "@/server/inventory/links";
-import { storageKey } from "@/server/inventory/storage-keys";
+import { twinsOf } from "@/server/inventory/links";
+import { haveSameRoot } from "@/server/inventory/storage-keys";
+import { isFileShare } from "@/server/inventory/storage-places";
 import { reclaimPolicyOf, type PersistentVolume } from "@/server/model/kubernetes/storage";
 import { refKey } from "@/server/model/ref";
 import { listOf } from "@/server/model/words";
@@ -12,7 +13,14 @@ function destroysOnRelease(pv: PersistentVolume): boolean {
 }
 
 function isBoundForOneWriter(pv: PersistentVolume): boolean {
-  return pv.status.phase === "Bound" && allowsOneNode(pv) && !pv.spec.nfs && !pv.spec.hostPath;
+  return pv.status.phase === "Bound" && allowsOneNode(pv) && !isFileShare(pv.spec) && !pv.spec.hostPath;
+}
+
+/** One PV speaks for the group: the first that would destroy the disk, or else the first writer. */
+function speaksBefore(other: PersistentVolume, pv: PersistentVolume): boolean {
+  const first = refKey(other).localeCompare(refKey(pv)) < 0;
+  if (destroysOnRelease(pv)) return first && destroysOnRelease(other);
+  return destroysOnRelease(other) || (first && isBoundForOneWriter(other));
 }
 
 /** Retained PVs on one file share are the usual way to share it between namespaces, and are no finding. */
@@ -20,17 +28,18 @@ export const sharedDisk: VolumeRule = {
   id: "shared-disk",
   title: "Two PVs on one disk",
   check({ pv }, _usage, inventory) {
-    if (!pv || isFluidVolume(pv)) return null;
-    const twins = pvsSharingDisk(inventory, pv);
+    if (!pv || isFluidVolume(pv) || !(destroysOnRelease(pv) || isBoundForOneWriter(pv))) return null;
+    const twins: PersistentVolume[] = [];
+    for (const twin of twinsOf(inventory, pv)) {
+      if (speaksBefore(twin, pv) && haveSameRoot(pv, twin)) return null;
+      twins.push(twin);
+    }
     if (twins.length === 0) return null;
     const all = [pv, ...twins].toSorted((a, b) => refKey(a).localeCompare(refKey(b)));
     // A PV on a folder inside this one can harm only its own data.
-    const onWhole = all.filter((each) => storageKey(each) === storageKey(pv));
+    const onWhole = all.filter((each) => haveSameRoot(pv, each));
     const destroying = onWhole.filter(destroysOnRelease);
-    const writers = onWhole.filter(isBoundForOneWriter);
-    // One of them speaks for the group.
-    const speaker = destroying[0] ?? (writers.length > 1 ? writers[0] : undefined);
-    if (speaker !== pv) return null;
+    if (destroying.length === 0 && onWhole.filter(isBoundForOneWriter).length < 2) return null;
     const name = (each: PersistentVolume): string =>
       each.source === pv.source ? each.name : `${each.name} (in ${each.source})`;
     const danger =

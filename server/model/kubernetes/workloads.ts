@@ -30,6 +30,8 @@ const VOLUME_FIELDS = [
   "name",
   "persistentVolumeClaim.claimName",
   "ephemeral",
+  "csi.driver",
+  "csi.volumeAttributes",
   "awsElasticBlockStore",
   "gcePersistentDisk",
   "azureDisk",
