@@ -17,11 +17,12 @@ import { isNodeDown } from "./nodes";
 const NODE_ID_LABEL = "openebs.io/nodeid";
 const SNAPSHOT_VOLUME_LABEL = "openebs.io/persistent-volume";
 
-/** The volume that a clone still leans on. ZFS spells it `volume@snapshot`; Longhorn `vol://volume` until it is copied. */
+/** The volume that a clone still leans on. ZFS spells it `volume@snapshot`; Longhorn `vol://volume`. */
 function originOf({ spec, status }: BackendVolume): string[] {
   if (spec.snapname) return spec.snapname.split("@", 1);
-  const copying = status.cloneStatus?.state !== "completed";
-  return (copying && /^(?:vol|snap):\/\/([^/]+)/.exec(spec.dataSource ?? "")?.slice(1)) || [];
+  // A full copy stands alone once it is made. A linked clone never does.
+  const leans = spec.cloneMode === "linked-clone" || status.cloneStatus?.state !== "completed";
+  return (leans && /^(?:vol|snap):\/\/([^/]+)/.exec(spec.dataSource ?? "")?.slice(1)) || [];
 }
 
 function volumeOfSnapshot({ labels, spec, status }: BackendSnapshot): string[] {

@@ -4,7 +4,15 @@ import { kubeKind, type KubeObject } from "./object";
 
 /** A storage system's own object for a volume. The first fields are OpenEBS's, the rest Longhorn's. */
 export type BackendVolume = KubeObject<
-  { ownerNodeID?: string; capacity?: string; snapname?: string; size?: string; dataSource?: string; Standby?: boolean },
+  {
+    ownerNodeID?: string;
+    capacity?: string;
+    snapname?: string;
+    size?: string;
+    dataSource?: string;
+    cloneMode?: string;
+    Standby?: boolean;
+  },
   {
     state?: string;
     currentNodeID?: string;
@@ -68,6 +76,7 @@ export const Longhorn: Backend = {
     keep: [
       "spec.size",
       "spec.dataSource",
+      "spec.cloneMode",
       "spec.Standby",
       "status.state",
       "status.currentNodeID",
