@@ -30,14 +30,25 @@ function setsServedBy({ spec }: PersistentVolume, cluster: Scope): RunnerSet[] {
   return [...cluster.find(setsByClass, className), ...byDefault];
 }
 
-/** The Actions Runner Controller makes a finished runner's PV Available again, as a warm cache for the next. */
+/**
+ * The Actions Runner Controller makes a finished runner's PV Available again, as a warm cache for the next. It labels
+ * the claim, and the PV only while that is on its way back, so nothing on an Available PV shows that it is a cache.
+ */
 export const actionsRunner: Operator = {
   id: "actions-runner",
   kinds: [RunnerSets],
-  holdsVolume({ pv }, inventory) {
-    if (pv?.status.phase !== "Available") return [];
-    const find = (): RunnerSet[] => setsServedBy(pv, inventory.at(pv));
-    const sets = "runner-statefulset-name" in pv.labels ? find() : inventory.optional(find);
-    return sets.map((set) => heldBy(set, "Its next runner may claim this PV, and the cache on it."));
+  holdsClaim({ labels, namespace }, cluster) {
+    const runner = labels["runner-statefulset-name"];
+    // Each runner's StatefulSet has a name generated from its set's, which Kubernetes cuts at 58 characters.
+    const sets = runner ? cluster.list(RunnerSets, namespace) : [];
+    return sets
+      .filter(({ name }) => runner?.startsWith(`${name}-`.slice(0, 58)))
+      .map((set) => heldBy(set, "It deletes this claim itself, and keeps the PV for its next runner."));
+  },
+  holdsVolume({ claim, pv }, inventory) {
+    if (claim || !pv || (pv.status.phase !== "Available" && !("pending-cleanup" in pv.labels))) return [];
+    return setsServedBy(pv, inventory.at(pv)).map((set) =>
+      heldBy(set, "Its next runner may claim this PV, and the cache on it."),
+    );
   },
 };
