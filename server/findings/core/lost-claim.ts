@@ -1,6 +1,40 @@
-import { PersistentVolumes } from "@/server/model/kubernetes/storage";
+import { PersistentVolumes, type Claim, type PersistentVolume } from "@/server/model/kubernetes/storage";
 import { qualifiedName, refOf } from "@/server/model/ref";
-import type { VolumeRule } from "../rule";
+import type { Draft, VolumeRule } from "../rule";
+
+const NO_POD = { text: "No pod can start on a Lost claim." };
+
+function isReservedFor({ namespace, name }: Claim, { spec: { claimRef }, deletedAt }: PersistentVolume): boolean {
+  return deletedAt === null && claimRef?.namespace === namespace && claimRef?.name === name;
+}
+
+/** The controller binds a claim that was bound before by its UID alone, so the name is not enough. */
+function reserved(claim: Claim, pv: PersistentVolume): Draft {
+  const { uid } = pv.spec.claimRef ?? {};
+  const cause = uid
+    ? "The PV's claimRef has the UID of an earlier claim of this name, as it does after a restore."
+    : "The PV's claimRef has no UID. If a GitOps sync removed it, take claimRef out of the PV's manifest, or it will again.";
+  return {
+    verdict: "stuck",
+    summary: `Claim ${qualifiedName(claim)} is Lost, but its PV ${pv.name} is there, and is reserved for it by name.`,
+    evidence: [
+      NO_POD,
+      uid === claim.uid
+        ? { text: "The PV's claimRef has this claim's UID again, so the PV controller is about to bind them.", ref: pv }
+        : { text: cause, ref: pv },
+    ],
+    remedies:
+      uid === claim.uid
+        ? []
+        : [{ playbook: "rebind-volume", target: refOf(pv), title: "Rebind", options: { claim: qualifiedName(claim) } }],
+  };
+}
+
+function fateOf(pv: PersistentVolume | undefined, unread: boolean): string {
+  if (!pv) return unread ? "is gone or bound to another claim" : "no longer exists";
+  if (pv.deletedAt !== null) return "is being deleted";
+  return pv.spec.claimRef ? "is bound to another claim" : "has yet to be bound to it again";
+}
 
 export const lostClaim: VolumeRule = {
   id: "lost-claim",
@@ -10,19 +44,16 @@ export const lostClaim: VolumeRule = {
     const { value: pv, gaps } = inventory.probe(() =>
       inventory.at(claim).get(PersistentVolumes, claim.spec.volumeName ?? ""),
     );
-    const fate = pv
-      ? "is bound to another claim"
-      : gaps.length > 0
-        ? "is gone or bound to another claim"
-        : "no longer exists";
+    const related = [...(pv ? [pv] : []), ...users.map(({ ref }) => ref)];
+    if (pv && isReservedFor(claim, pv)) return { ...reserved(claim, pv), related };
     return {
       verdict: "stuck",
-      summary: `Claim ${qualifiedName(claim)} is Lost: its PV ${claim.spec.volumeName} ${fate}.`,
+      summary: `Claim ${qualifiedName(claim)} is Lost: its PV ${claim.spec.volumeName} ${fateOf(pv, gaps.length > 0)}.`,
       evidence: [
-        { text: "No pod can start on a Lost claim." },
+        NO_POD,
         { text: "If the disk still exists, a new PV with that name and handle binds the claim again." },
       ],
-      related: [...(pv ? [pv] : []), ...users.map(({ ref }) => ref)],
+      related,
       remedies:
         usage.state === "in-use" || (usage.state === "held" && usage.holders.some(({ overrulable }) => !overrulable))
           ? []

@@ -39,6 +39,26 @@ export function reserveStep(
   });
 }
 
+/** A claim that was bound before is bound again only by a PV that has its UID. */
+function reunionStep(pv: PersistentVolume, claim: Claim, details: Partial<StepDetails>): StepDraft {
+  const { namespace = "", name, uid } = claim;
+  return patchStep(pv, {
+    title: `Point PV ${pv.name} at claim ${qualifiedName(claim)}`,
+    reason: "The claim is Lost, and the PV controller binds such a claim by its UID alone.",
+    expect: [policyIs("Retain"), { path: [...CLAIM_REF, "uid"], value: pv.spec.claimRef?.uid ?? null }],
+    edits: [
+      ...Object.entries({ namespace, name, uid }).map(([key, value]) => ({
+        op: "set" as const,
+        path: [...CLAIM_REF, key],
+        value,
+      })),
+      { op: "unset", path: [...CLAIM_REF, "resourceVersion"] },
+    ],
+    done: [],
+    ...details,
+  });
+}
+
 function claimFor({ spec }: PersistentVolume, namespace: string, name: string): SavedClaim {
   const { accessModes, volumeMode, storageClassName = "", volumeAttributesClassName, capacity } = spec;
   const request = storable({
@@ -55,9 +75,11 @@ function claimFor({ spec }: PersistentVolume, namespace: string, name: string): 
 function mismatchOf({ spec, status, deletedAt }: Claim, pv: PersistentVolume): string | null {
   if (deletedAt !== null) return "is being deleted";
   if (status.phase === "Bound" || (spec.volumeName && spec.volumeName !== pv.name)) return `has PV ${spec.volumeName}`;
+  if ((spec.volumeMode ?? "Filesystem") !== (pv.spec.volumeMode ?? "Filesystem")) return "asks for another volume mode";
+  // The controller compares nothing more for a claim that was bound before.
+  if (status.phase === "Lost") return spec.volumeName ? null : "is Lost, and names no PV";
   if ((spec.storageClassName ?? "") !== (pv.spec.storageClassName ?? ""))
     return `asks for another class than ${pv.spec.storageClassName || "none"}`;
-  if ((spec.volumeMode ?? "Filesystem") !== (pv.spec.volumeMode ?? "Filesystem")) return "asks for another volume mode";
   if (spec.accessModes?.some((mode) => !pv.spec.accessModes?.includes(mode)))
     return "asks for an access mode that the PV lacks";
   return (parseQuantity(spec.resources?.requests?.storage) ?? 0) > (parseQuantity(pv.spec.capacity?.storage) ?? 0)
@@ -86,9 +108,10 @@ function bindingSteps(pv: PersistentVolume, wanted: SavedClaim, existing: Claim 
     waitsFor: `claim ${qualifiedName(target)} to be bound`,
   });
   const reason = "It names the PV, so no new volume is provisioned for it.";
+  const details = { preconditions: [ready], group: "bind" };
   return [
     ...retainStep(pv),
-    reserveStep(pv, wanted, { preconditions: [ready], group: "bind" }),
+    existing?.status.phase === "Lost" ? reunionStep(pv, existing, details) : reserveStep(pv, wanted, details),
     existing ? bound(existing) : createClaimStep(pv.source, wanted, { volumeName: pv.name }, { reason, group: "bind" }),
   ];
 }
