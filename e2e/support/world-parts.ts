@@ -121,7 +121,8 @@ export function datasetOf(key: string, mountPoint = "s3://bucket") {
     {},
     { ownerReferences: ownerOf(dataset), finalizers: ["thin-runtime-controller-finalizer"] },
   );
-  const handle = mountPoint.startsWith("dataset://") ? mountPoint.slice("dataset://".length) : key;
+  const source = mountPoint.startsWith("dataset://") ? mountPoint.slice("dataset://".length) : key;
+  const handle = source.split("/", 2).join("-");
   const volume = bound(key, { policy: "Retain", driver: "fuse.csi.fluid.io", handle });
   return [
     dataset,

@@ -1,7 +1,15 @@
-import { Datasets, FLUID_DRIVER, runtimeKinds, type Dataset } from "@/server/model/kubernetes/fluid";
+import {
+  Datasets,
+  FLUID_DRIVER,
+  REFERRING_NAME,
+  REFERRING_NAMESPACE,
+  runtimeKinds,
+  type Dataset,
+} from "@/server/model/kubernetes/fluid";
 import type { KubeObject } from "@/server/model/kubernetes/object";
 import { Claims, PersistentVolumes, type Claim, type PersistentVolume } from "@/server/model/kubernetes/storage";
 import { isFinished, type Pod } from "@/server/model/kubernetes/workloads";
+import { uniqueBy } from "@/server/model/lists";
 import { qualifiedName, type Ref } from "@/server/model/ref";
 import { defineIndex } from "./fact-index";
 import type { Scope } from "./inventory";
@@ -26,6 +34,19 @@ export function isFluidVolume(pv: PersistentVolume): boolean {
 const pvsByDataset = defineIndex(PersistentVolumes, (pv) => {
   const { namespace, name } = pv.spec.claimRef ?? {};
   return name && (isFluidVolume(pv) || isMadeByFluid(pv)) ? [qualifiedName({ namespace, name })] : [];
+});
+
+// The attributes say exactly whose cache it is. The handle is the name of that Dataset's own PV.
+const pvsByCache = defineIndex(PersistentVolumes, (pv) => {
+  if (!isFluidVolume(pv)) return [];
+  const { volumeHandle = "", volumeAttributes: { runtime_namespace: namespace, runtime_name: name } = {} } =
+    pv.spec.csi ?? {};
+  return [volumeHandle, ...(namespace && name ? [qualifiedName({ namespace, name })] : [])];
+});
+
+const claimsByCache = defineIndex(Claims, ({ namespace, labels }) => {
+  const name = labels[REFERRING_NAME];
+  return name ? [qualifiedName({ namespace: labels[REFERRING_NAMESPACE] ?? namespace, name })] : [];
 });
 
 export function runtimesOf(cluster: Scope, { namespace, name }: Named): KubeObject[] {
@@ -54,8 +75,37 @@ export function referencesTo(cluster: Scope, dataset: Named): readonly Dataset[]
   return cluster.find(datasetsBySource, qualifiedName(dataset));
 }
 
-/** Entries of `status.datasetRef` whose Dataset no longer mounts this one. Fluid waits for them all the same. */
+/** The claims, in any namespace, that Fluid made on this Dataset's cache for another Dataset. */
+export function claimsReferringTo(cluster: Scope, dataset: Named): readonly Claim[] {
+  return cluster.find(claimsByCache, qualifiedName(dataset));
+}
+
+/** Another's claim that stands on a Dataset's cache. */
+export interface CacheUser {
+  claim: Claim;
+  /** Its Dataset while that exists, and else the claim. */
+  head: KubeObject;
+}
+
+/** Fluid makes a volume once. It stays on the cache that it was made on, whatever its Dataset mounts later. */
+export function cacheUsersOf(cluster: Scope, dataset: Named): CacheUser[] {
+  const own = qualifiedName(dataset);
+  const ofPvs = [own, `${dataset.namespace}-${dataset.name}`]
+    .flatMap((key) => cluster.find(pvsByCache, key))
+    .flatMap(
+      ({ spec: { claimRef } }) => (claimRef?.name && cluster.get(Claims, claimRef.name, claimRef.namespace)) || [],
+    );
+  return uniqueBy([...claimsReferringTo(cluster, dataset), ...ofPvs], qualifiedName)
+    .filter((claim) => qualifiedName(claim) !== own)
+    .map((claim) => ({ claim, head: cluster.get(Datasets, claim.name, claim.namespace) ?? claim }));
+}
+
+/** Entries of `status.datasetRef` that neither mount this Dataset nor have a volume on it. Fluid may still wait. */
 export function staleReferencesTo(cluster: Scope, dataset: Dataset): string[] {
-  const live = new Set(referencesTo(cluster, dataset).map(qualifiedName));
-  return (dataset.status.datasetRef ?? []).filter((name) => !live.has(name));
+  const mounting = new Set(referencesTo(cluster, dataset).map(qualifiedName));
+  const others = (dataset.status.datasetRef ?? []).filter((name) => !mounting.has(name));
+  const standing = new Set(
+    others.length > 0 ? cacheUsersOf(cluster, dataset).map(({ claim }) => qualifiedName(claim)) : [],
+  );
+  return others.filter((name) => !standing.has(name));
 }

@@ -1,4 +1,4 @@
-import { isFluidVolume, isMadeByFluid, runtimesOf } from "@/server/inventory/datasets";
+import { claimsReferringTo, isFluidVolume, isMadeByFluid, runtimesOf } from "@/server/inventory/datasets";
 import type { Scope } from "@/server/inventory/inventory";
 import {
   DATASET_ADDRESSES,
@@ -40,6 +40,9 @@ export const fluid: Operator = {
   kinds: [Datasets, ...runtimeKinds, ...operationKinds],
   holdsClaim: (claim, cluster) => [
     ...(isMadeByFluid(claim) ? makers(claim, cluster) : namesakes(claim, cluster)),
+    ...(isMadeByFluid(claim) ? claimsReferringTo(cluster, claim) : []).map((other) =>
+      heldBy(other, "Fluid made it on the same cache.", { overrulable: false }),
+    ),
     ...datasetsReading(claim, cluster).map((dataset) => heldBy(dataset, "It reads its data from this claim.")),
     ...operationsUsing
       .flatMap((find) => find(claim, cluster))

@@ -40,7 +40,7 @@ export function pvNameOf(object: AnyObject): string {
   return keyOf(object).replace("/", "-");
 }
 
-/** Neither has an owner. A referencing Dataset's PV names the runtime of its `source`. */
+/** Neither has an owner. Those of a referencing Dataset name its `source`. */
 export function datasetVolume(dataset: Dataset, source: Dataset): { volume: Manifest; volumeClaim: Manifest } {
   const name = pvNameOf(dataset);
   const common = {
@@ -51,8 +51,12 @@ export function datasetVolume(dataset: Dataset, source: Dataset): { volume: Mani
     labels: { [`fluid.io/s-${name}`]: "true", "fluid.io/dataset-id": name },
   };
   const attributes = { runtime_name: source.metadata.name, runtime_namespace: source.metadata.namespace ?? "" };
+  const referring = keyOf(source) !== keyOf(dataset) && {
+    "fluid.io/dataset.referring-name": attributes.runtime_name,
+    "fluid.io/dataset.referring-namespace": attributes.runtime_namespace,
+  };
   return {
     volume: pv(name, { ...common, attributes, driver: FLUID_DRIVER, handle: pvNameOf(source), claim: keyOf(dataset) }),
-    volumeClaim: claim(keyOf(dataset), { ...common, volumeName: name }),
+    volumeClaim: claim(keyOf(dataset), { ...common, labels: { ...common.labels, ...referring }, volumeName: name }),
   };
 }

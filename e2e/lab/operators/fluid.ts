@@ -36,12 +36,10 @@ async function startDatasetController(kube: Kube): Promise<void> {
       await setFinalizer(kube, dataset, DATASET_FINALIZER, true);
       return;
     }
-    const datasetRef = datasets
-      .all()
-      .filter((other) => referenceOf(other) === key)
-      .map(keyOf)
-      .sort();
-    if (!dataset.status || datasetRef.join() !== (dataset.status.datasetRef ?? []).join()) {
+    // Only a delete prunes the list, and only of Datasets that are gone. What each mounts now is never asked.
+    const listed = dataset.status?.datasetRef ?? [];
+    const datasetRef = isTerminating(dataset) ? listed.filter((other) => datasets.get(other)) : listed;
+    if (!dataset.status || datasetRef.length < listed.length) {
       await kube.update(dataset, { status: { phase: dataset.status?.phase ?? "NotBound", datasetRef } }, "status");
       return;
     }
@@ -65,15 +63,27 @@ async function startRuntimeController(kube: Kube, kind: string, forceAfterMs: nu
   ]);
   const finalizer = `${kind.replace("Runtime", "").toLowerCase()}-runtime-controller-finalizer`;
   const remaining = countdown();
+  /** By runtime UID. The engine resolves a Dataset's mount once, and never follows an edit. */
+  const sources = new Map<string, string>();
+
+  async function setListed(runtime: AnyObject, listed: boolean): Promise<void> {
+    const [key, source] = [keyOf(runtime), datasets.get(sources.get(runtime.metadata.uid) ?? "")];
+    const before = source?.status?.datasetRef ?? [];
+    if (!source || keyOf(source) === key || before.includes(key) === listed) return;
+    const datasetRef = listed ? [...before, key] : before.filter((other) => other !== key);
+    await kube.update(source, { status: { ...source.status, datasetRef } }, "status");
+  }
 
   async function setUp(runtime: AnyObject): Promise<void> {
     const dataset = datasets.get(keyOf(runtime));
-    const source = dataset && datasets.get(referenceOf(dataset) ?? keyOf(dataset));
+    const source = dataset && datasets.get(sources.get(runtime.metadata.uid) ?? referenceOf(dataset) ?? keyOf(dataset));
     if (!dataset || !source) return;
+    sources.set(runtime.metadata.uid, keyOf(source));
     if (!hasFinalizer(runtime, finalizer)) {
       await kube.update(runtime, { metadata: { finalizers: [finalizer], ownerReferences: ownedBy(dataset) } });
     }
     if (pvs.get(pvNameOf(dataset)) && claims.get(keyOf(dataset)) && dataset.status?.phase === "Bound") return;
+    await setListed(runtime, true);
     const { volume, volumeClaim } = datasetVolume(dataset, source);
     if (!pvs.get(pvNameOf(dataset))) await kube.create(volume);
     if (!claims.get(keyOf(dataset))) await kube.create(volumeClaim);
@@ -92,6 +102,7 @@ async function startRuntimeController(kube: Kube, kind: string, forceAfterMs: nu
     }
     const volume = pvs.get(pvNameOf(runtime));
     if (volume) return isTerminating(volume) ? undefined : kube.removeObject(volume);
+    await setListed(runtime, false);
     if (datasets.get(keyOf(runtime))) await kube.status("Dataset", keyOf(runtime), { phase: "NotBound" });
     await setFinalizer(kube, runtime, finalizer, false);
   }

@@ -1,4 +1,5 @@
 import {
+  cacheUsersOf,
   claimOfDataset,
   consumersOf,
   pvsOfDataset,
@@ -28,10 +29,13 @@ export const stuckDataset: ObjectRule<Dataset> = {
     const cluster = inventory.at(dataset);
     const pods = consumersOf(cluster, dataset).filter((pod) => !isFinished(pod));
     const references = referencesTo(cluster, dataset);
+    const standing = inventory
+      .optional(() => cacheUsersOf(cluster, dataset))
+      .flatMap(({ head }) => (references.some(({ uid }) => uid === head.uid) ? [] : head));
     const stale = staleReferencesTo(cluster, dataset);
     const claim = inventory.optional(() => claimOfDataset(cluster, dataset));
     const blockers = [
-      ...[...pods, ...references].map(describeRef),
+      ...[...pods, ...references, ...standing].map(describeRef),
       ...stale.map((name) => `a stale reference from ${name}`),
     ];
     return {
@@ -40,6 +44,10 @@ export const stuckDataset: ObjectRule<Dataset> = {
       evidence: [
         ...pods.map(podEvidence),
         ...references.map((other) => ({ text: `Dataset ${qualifiedName(other)} mounts it.`, ref: other })),
+        ...standing.map((other) => ({
+          text: `The volume of ${qualifiedName(other)} was made on its cache, and stays there though no mount says so.`,
+          ref: other,
+        })),
         ...stale.map((name) => ({ text: `Its status lists ${name} as a reference, and no such Dataset mounts it.` })),
         ...(blockers.length === 0
           ? [
@@ -52,6 +60,7 @@ export const stuckDataset: ObjectRule<Dataset> = {
       related: [
         ...pods,
         ...references,
+        ...standing,
         ...inventory.optional(() => runtimesOf(cluster, dataset)),
         ...(claim ? [claim] : []),
       ],

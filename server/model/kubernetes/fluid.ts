@@ -5,6 +5,9 @@ export type Dataset = KubeObject<{ mounts?: { mountPoint?: string }[] }, { phase
 export type DataOperation = KubeObject<object, { phase?: string }>;
 
 export const FLUID_DRIVER = "fuse.csi.fluid.io";
+/** On the claim of a Dataset that mounts another. They name that other one. */
+export const REFERRING_NAME = "fluid.io/dataset.referring-name";
+export const REFERRING_NAMESPACE = "fluid.io/dataset.referring-namespace";
 export const DATASET_FINALIZER = "fluid-dataset-controller-finalizer";
 
 /** Where a Dataset or an operation may have a `pvc://claim/path` address. */

@@ -1,12 +1,21 @@
 import { z } from "zod";
 import { volumeOfClaim } from "@/server/inventory/chains/kubernetes";
-import { claimOfDataset, consumersOf, pvsOfDataset, referencesTo, runtimesOf } from "@/server/inventory/datasets";
+import {
+  cacheUsersOf,
+  claimOfDataset,
+  claimsReferringTo,
+  consumersOf,
+  pvsOfDataset,
+  referencesTo,
+  runtimesOf,
+} from "@/server/inventory/datasets";
 import type { Scope } from "@/server/inventory/inventory";
 import { Datasets, type Dataset } from "@/server/model/kubernetes/fluid";
 import type { KubeObject } from "@/server/model/kubernetes/object";
 import type { Claim, PersistentVolume } from "@/server/model/kubernetes/storage";
 import { isFinished, type Pod } from "@/server/model/kubernetes/workloads";
-import { describeRef, qualifiedName, type Ref } from "@/server/model/ref";
+import type { Blocker } from "@/server/model/plan";
+import { describeRef, qualifiedName, refOf, type Ref } from "@/server/model/ref";
 import type { Holder } from "@/server/model/volume";
 import { capitalize } from "@/server/model/words";
 import { ownHolders } from "@/server/operators/usage";
@@ -41,12 +50,28 @@ export function inDeleteOrder(dataset: Dataset, cluster: Scope, seen = new Set<s
   return [...referencesTo(cluster, dataset).flatMap((other) => inDeleteOrder(other, cluster, seen)), dataset];
 }
 
+/** Volumes that would lose their cache. `leaving` has the UIDs of the Datasets and claims that go first. */
+export function objectionsFromCacheUsers(named: Ref, leaving: readonly string[], cluster: Scope): Blocker[] {
+  return cacheUsersOf(cluster, named)
+    .filter(({ head, claim }) => !leaving.includes(head.uid) && !leaving.includes(claim.uid))
+    .map(({ head, claim }) => {
+      const what = `${capitalize(describeRef(head))} still stands on the cache of ${describeRef(named)}.`;
+      if (head === claim) return { message: `${what} Stop its pods, and see it go first.` };
+      return {
+        message: `${what} Fluid never moves a volume when a mount is edited, so delete that Dataset and create it again.`,
+        remedy: { playbook: "delete-dataset", target: refOf(head), title: `Delete ${describeRef(head)}` },
+      };
+    });
+}
+
 /** What wants a Dataset's claim, besides Fluid itself and the pods that name it. */
 export function outsideHolders(named: Ref, cluster: Scope): Holder[] {
   const claim = claimOfDataset(cluster, named);
   const holders = claim ? ownHolders(volumeOfClaim(claim, cluster.inventory), cluster.inventory) : [];
-  const isFluids = ({ ref }: Holder): boolean =>
-    ref !== undefined && ref.group === Datasets.group && qualifiedName(ref) === qualifiedName(named);
+  const referring = new Set(claimsReferringTo(cluster, named).map(({ uid }) => uid));
+  const isFluids = ({ id, ref }: Holder): boolean =>
+    referring.has(id) ||
+    (ref?.group === Datasets.group && ref !== undefined && qualifiedName(ref) === qualifiedName(named));
   return [
     ...new Map(
       holders.filter((holder) => !isFluids(holder) && holder.ref?.kind !== "Pod").map((holder) => [holder.id, holder]),
@@ -64,6 +89,8 @@ export const datasetIsFree = defineCheck({
     const users = [...consumersOf(cluster, target).filter((pod) => !isFinished(pod)), ...referencesTo(cluster, target)];
     const user = users.find(({ uid }) => !leaving.includes(uid));
     if (user) return failed(`${capitalize(describeRef(user))} now mounts ${describeRef(target)}.`);
+    const [objection] = objectionsFromCacheUsers(target, leaving, cluster);
+    if (objection) return failed(objection.message);
     const holder = outsideHolders(target, cluster).find(({ id }) => !overruled.includes(id));
     return holder ? failed(`${holder.title} now holds ${describeRef(target)}. ${holder.reason}`) : met();
   },

@@ -1,4 +1,4 @@
-import { expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { cronJob, deployment, namespace } from "@/e2e/lab/manifests";
 import { bound, withFields, worldOf } from "@/e2e/support/world";
 import { actsOf, blockersOf, datasetOf, deleted, downNode, liveNode, podOn, typedOf } from "@/e2e/support/world-parts";
@@ -86,5 +86,52 @@ test("a namespace that waits for a Dataset leads to that Dataset's own plan", ()
   expect(world.plan("unblock-delete", namespace("a"))).toMatchObject({
     steps: [],
     blockers: [{ remedy: { playbook: "unblock-delete", target: { kind: "Dataset", name: "x" } } }],
+  });
+});
+
+describe("a volume that Fluid made on this Dataset's cache", () => {
+  const [view, , claim, pv] = datasetOf("b/view", "dataset://a/x");
+  const edited = withFields(view, { spec: { mounts: [{ mountPoint: "dataset://a/new" }] } });
+  const labels = { "fluid.io/dataset.referring-name": "x", "fluid.io/dataset.referring-namespace": "a" };
+  const labelled = withFields(claim, { metadata: { labels } });
+  const volumeAttributes = { runtime_namespace: "a", runtime_name: "x" };
+  const attributed = withFields(pv, { spec: { csi: { ...pv.spec.csi, volumeHandle: "other", volumeAttributes } } });
+  const listing = withFields(dataset, { status: { datasetRef: ["b/view"] } });
+
+  test.each([
+    ["its PV's handle", [edited, claim, pv], "Dataset b/view"],
+    ["its PV's attributes", [edited, claim, attributed], "Dataset b/view"],
+    ["its claim's label", [edited, labelled], "Dataset b/view"],
+    ["a claim that outlived its Dataset", [deleted(labelled), pv], "Claim b/view"],
+  ])("is followed by %s", (_what, objects, who) => {
+    const made = plan([listing, ...objects]);
+    expect(blockersOf(made)).toContain(`${who} still stands on the cache of Dataset a/x`);
+    expect(actsOf(made)).toEqual(["delete Dataset x"]);
+
+    const [stuck] = worldOf([parts, deleted(listing), ...objects])
+      .findings()
+      .filter(({ rule }) => rule === "stuck-dataset");
+    expect(stuck.summary.toLowerCase()).toContain(`waits for ${who.toLowerCase()}.`);
+
+    const world = worldOf([parts, listing]);
+    const { steps } = world.plan("delete-dataset", dataset);
+    for (const object of objects) world.put(object);
+    expect(steps.slice(0, 2).map(({ preconditions }) => world.judge(preconditions).state)).toEqual([
+      "failed",
+      "failed",
+    ]);
+  });
+
+  test("does not stop a plan that deletes its Dataset first", () => {
+    const world = worldOf([liveNode("n1"), parts, view, labelled, pv, podOn("b/p", "n1", ["view"])]);
+    const { steps, blockers } = world.plan("delete-dataset", dataset);
+    expect([blockers, world.judge(steps[0].preconditions).state]).toEqual([[], "met"]);
+    world.remove(view);
+    expect(world.judge(steps[0].preconditions).state).toBe("met");
+  });
+
+  test("holds the claim of that cache, even with no PV and no Dataset left", () => {
+    expect(worldOf([parts.slice(2)]).volume("x").verdict).toBe("orphan");
+    expect(worldOf([parts.slice(2), labelled]).volume("x").verdict).toBe("held");
   });
 });

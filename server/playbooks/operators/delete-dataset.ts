@@ -22,7 +22,14 @@ import { NOT_KEPT } from "../parts/disposal";
 import { awaitGoneStep, deleteStep, patchStep, removeFinalizerStep } from "../parts/steps";
 import { definePlaybook, targetOf, type PlanDraft, type StepDraft } from "../playbook";
 import { isRunning, objectionsToStopping, stopStep } from "./dataset-consumers";
-import { datasetIsFree, inDeleteOrder, outsideHolders, partsOf, type DatasetParts } from "./dataset-parts";
+import {
+  datasetIsFree,
+  inDeleteOrder,
+  objectionsFromCacheUsers,
+  outsideHolders,
+  partsOf,
+  type DatasetParts,
+} from "./dataset-parts";
 
 const options = deleteOptions.omit({ keepDisk: true }).extend({
   removeFinalizers: z.array(z.string()).default([]),
@@ -109,7 +116,8 @@ function planFor(head: KubeObject, all: DatasetParts[], chosen: Options, invento
       leaving: leaving.map(({ uid }) => uid),
       overruled: holders.map(({ id }) => id),
     });
-  const guards = all.map((parts) => free(parts, [...pods, ...all.map((each) => each.head)]));
+  const going = all.flatMap((parts) => [parts.head, ...(parts.claim ? [parts.claim] : [])]);
+  const guards = all.map((parts) => free(parts, [...pods, ...going]));
   const own = all.at(-1);
   const spent = own && spentFinalizer(own, all.length === 1);
   const stripped = spent && chosen.removeFinalizers.includes(spent) ? spent : undefined;
@@ -160,6 +168,13 @@ function planFor(head: KubeObject, all: DatasetParts[], chosen: Options, invento
       ]),
     ].map((step) => ({ ...step, deadlineSeconds: chosen.waitSeconds })),
     blockers: [
+      ...all.flatMap((parts) =>
+        objectionsFromCacheUsers(
+          parts.head,
+          going.map(({ uid }) => uid),
+          cluster,
+        ),
+      ),
       ...overruling.blockers,
       ...deleting.flatMap((parts) =>
         KEEP_ANNOTATION in parts.head.annotations
