@@ -57,6 +57,8 @@ export interface Holder {
   reason: string;
   /** False where deleting anyway could harm something other than this volume's own data. */
   overrulable: boolean;
+  /** A mark whose target is gone. It blocks a delete like any holder, but alone it gives the verdict `unknown`. */
+  dangling?: boolean;
 }
 
 export function describeHold({ title, reason }: Holder): string {

@@ -2,7 +2,8 @@ import type { Scope } from "@/server/inventory/inventory";
 import { kubeKind, type KubeObject } from "@/server/model/kubernetes/object";
 import { Claims, type Claim } from "@/server/model/kubernetes/storage";
 import type { Holder } from "@/server/model/volume";
-import { heldBy, heldByMark, type Operator } from "./operator";
+import { danglingMark, targetsOr } from "./dangling-marks";
+import { heldBy, type Operator } from "./operator";
 import { pointingAt, waitingClaimNamedIn } from "./references";
 
 type DataVolume = KubeObject<object, { phase?: string }>;
@@ -45,26 +46,29 @@ function workHolders({ name, namespace }: Claim, cluster: Scope): Holder[] {
   return targets.map((target) => heldBy(target, "CDI is using this claim to fill it.", { overrulable: false }));
 }
 
+function importHolders({ labels, namespace }: Claim, cluster: Scope): Holder[] {
+  const name = labels[CRON_LABEL];
+  if (!name) return [];
+  const gone = `It is an image that DataImportCron ${namespace}/${name} imported, which is gone. New disks may still start from it.`;
+  return targetsOr(
+    danglingMark("cdi-import", "CDI's label", gone),
+    () => {
+      const cron = cluster.get(ImportCrons, name, namespace);
+      return cron ? [heldBy(cron, "It imported this image, and removes old ones itself.")] : [];
+    },
+    cluster.inventory,
+  );
+}
+
 /** KubeVirt's Containerized Data Importer. Its `prime-` claims are those of any volume populator. */
 export const cdi: Operator = {
   id: "cdi",
   kinds: [DataVolumes, DataSources, ImportCrons],
   holdsClaim(claim, cluster) {
     const dataVolume = cluster.get(DataVolumes, claim.name, claim.namespace);
-    const cronName = claim.labels[CRON_LABEL];
-    const cron = cronName && cluster.get(ImportCrons, cronName, claim.namespace);
     return [
       ...(dataVolume ? [heldBy(dataVolume, "This is its claim.")] : []),
-      ...(cron ? [heldBy(cron, "It imported this image, and removes old ones itself.")] : []),
-      ...(cronName && !cron
-        ? [
-            heldByMark(
-              "cdi-import",
-              `DataImportCron ${cronName}`,
-              "This image was imported for new disks to start from.",
-            ),
-          ]
-        : []),
+      ...importHolders(claim, cluster),
       ...claimSourceHolders(claim, cluster),
       ...workHolders(claim, cluster),
     ];

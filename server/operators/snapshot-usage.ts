@@ -4,6 +4,7 @@ import { ownerRef } from "@/server/inventory/owners";
 import type { KubeObject } from "@/server/model/kubernetes/object";
 import { SnapshotContents, Snapshots, type Snapshot, type SnapshotContent } from "@/server/model/kubernetes/snapshots";
 import { Claims } from "@/server/model/kubernetes/storage";
+import { uniqueBy } from "@/server/model/lists";
 import { COPY_EXPIRES_ANNOTATION, KEEP_ANNOTATION } from "@/server/model/marks";
 import { kindId, qualifiedName } from "@/server/model/ref";
 import type { Holder } from "@/server/model/volume";
@@ -68,11 +69,12 @@ function commonHolders(object: KubeObject, cluster: Scope): Holder[] {
 export function holdersOfSnapshot(object: Snapshot | SnapshotContent, cluster: Scope): Holder[] {
   const content = isSnapshot(object) ? contentOf(object, cluster) : object;
   const restores = isSnapshot(object) ? cluster.find(restoresBySnapshot, qualifiedName(object)) : [];
-  return [
+  const holders = [
     ...[...new Set([object, content ?? object])].flatMap((each) => commonHolders(each, cluster)),
     ...restores.map((claim) => heldBy(claim, "It is being restored from this snapshot.")),
     ...(content ? twinsOf(content, cluster) : []).map((twin) => heldBy(twin, "It names the same stored snapshot.")),
   ];
+  return uniqueBy(holders, ({ id }) => id);
 }
 
 function disuseOfSnapshot(snapshot: Snapshot, cluster: Scope): Disuse | null {

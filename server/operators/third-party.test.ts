@@ -234,8 +234,7 @@ test.each(CASES)("%s is held by %s", (...testCase) => {
 
 test.each(
   CASES.filter(
-    ([, holder, others]) =>
-      holder && others[0] && !["Namespace", "PersistentVolumeClaim", "DataImportCron"].includes(others[0].kind),
+    ([, holder, others]) => holder && others[0] && !["Namespace", "PersistentVolumeClaim"].includes(others[0].kind),
   ),
 )(
   "%s is unknown, not an orphan, when its holder's kind is forbidden",
@@ -327,8 +326,8 @@ describe("volumes with no claim", () => {
     ["a ZFSVolume with a snapshot", "held", [zfsVolume("x", "n1"), zfsSnapshot("s", "x")]],
     ["a ZFSVolume with a clone", "held", [zfsVolume("x", "n1"), zfsVolume("y", "n1", { snapname: "x@s" })]],
     [
-      "a ZFSVolume whose delete is put off",
-      "held",
+      "a ZFSVolume whose delete was put off for snapshots that are gone",
+      "unknown",
       [withFields(zfsVolume("x", "n1"), { metadata: { annotations: { "openebs.io/mark-for-deletion": "true" } } })],
     ],
     ["an LVMVolume", "orphan", [object("local.openebs.io/v1alpha1", "LVMVolume", "openebs/x", { ownerNodeID: "n1" })]],

@@ -1,12 +1,14 @@
 import { defineIndex } from "@/server/inventory/fact-index";
 import type { Scope } from "@/server/inventory/inventory";
+import { sha256 } from "@/server/model/hash";
 import { kubeKind, type KubeObject } from "@/server/model/kubernetes/object";
 import { qualifiedName } from "@/server/model/ref";
 import type { Holder } from "@/server/model/volume";
-import { heldBy, heldByMark, type Operator } from "./operator";
+import { danglingMark, targetsOr } from "./dangling-marks";
+import { heldBy, type Operator } from "./operator";
 
 type Transfer = KubeObject<
-  { sourceNamespace?: string; sourcePVC?: string; targetVolume?: { namespace?: string; pvc?: string } },
+  { sourceNamespace?: string; sourcePVC?: string; targetVolume?: { namespace?: string; pvc?: string; pv?: string } },
   { phase?: string }
 >;
 
@@ -14,7 +16,7 @@ const ENDED = ["Completed", "Failed", "Canceled"];
 const BACKUP_LABEL = "velero.io/backup-name";
 const RESTORE_LABEL = "velero.io/restore-name";
 
-const kinds = ["DataUpload", "DataDownload"].map((kind) =>
+const transferKinds = ["DataUpload", "DataDownload"].map((kind) =>
   kubeKind<Transfer>({
     kind,
     group: "velero.io",
@@ -24,41 +26,59 @@ const kinds = ["DataUpload", "DataDownload"].map((kind) =>
   }),
 );
 
-/** The claim that is copied, and the work claim, which has the transfer's own name. */
-function claimsOf(transfer: Transfer): string[] {
+const Backups = kubeKind<KubeObject>({ kind: "Backup", group: "velero.io", plural: "backups" });
+
+/** Velero cuts a name that is too long for a label, and ends it with a hash. */
+const backupsByLabel = defineIndex(Backups, ({ name }) => [
+  name.length > 63 ? name.slice(0, 57) + sha256(name).slice(0, 6) : name,
+]);
+
+/**
+ * The claim that is read or filled, the PV that is filled, and the work claim, which has the transfer's own name.
+ * A download's `sourceNamespace` is only where the backup was taken.
+ */
+function volumesOf(transfer: Transfer): string[] {
   const { sourceNamespace, sourcePVC, targetVolume } = transfer.spec;
   if (ENDED.includes(transfer.status.phase ?? "")) return [];
-  const copied = { namespace: sourceNamespace ?? targetVolume?.namespace, name: sourcePVC ?? targetVolume?.pvc ?? "" };
-  return [...new Set([copied, transfer].map(qualifiedName))];
+  const copied = targetVolume
+    ? { namespace: targetVolume.namespace, name: targetVolume.pvc ?? "" }
+    : { namespace: sourceNamespace, name: sourcePVC ?? "" };
+  return [qualifiedName(copied), qualifiedName(transfer), ...(targetVolume?.pv ? [targetVolume.pv] : [])];
 }
 
-const indexes = kinds.map((kind) => defineIndex(kind, claimsOf));
+const indexes = transferKinds.map((kind) => defineIndex(kind, volumesOf));
 
-function transfersUsing(claim: { namespace?: string; name: string }, cluster: Scope): Holder[] {
+function transfersUsing(claimOrPv: { namespace?: string; name: string }, cluster: Scope): Holder[] {
   return indexes
-    .flatMap((index) => cluster.find(index, qualifiedName(claim)))
+    .flatMap((index) => cluster.find(index, qualifiedName(claimOrPv)))
     .map((transfer) => heldBy(transfer, "Velero is copying this volume's data.", { overrulable: false }));
 }
 
 export const velero: Operator = {
   id: "velero",
-  kinds,
+  kinds: [...transferKinds, Backups],
   holdsClaim: transfersUsing,
   // A restore leaves the PV Released for a moment, while it moves from the work claim to the real one.
   holdsVolume({ claim, pv }, inventory) {
-    const { namespace, name } = pv?.spec.claimRef ?? {};
-    if (!pv || !name || claim) return [];
-    const find = (): Holder[] => transfersUsing({ namespace, name }, inventory.at(pv));
+    if (!pv || claim) return [];
+    const { namespace, name } = pv.spec.claimRef ?? {};
+    const find = (): Holder[] =>
+      [pv, ...(name ? [{ namespace, name }] : [])].flatMap((each) => transfersUsing(each, inventory.at(pv)));
     const touched = [namespace, ...Object.keys(pv.labels)].some((text) => text?.includes("velero"));
     return touched ? find() : inventory.optional(find);
   },
-  holdsSnapshot({ labels }) {
-    const backup = labels[BACKUP_LABEL];
-    if (!backup) return [];
+  holdsSnapshot({ labels }, cluster) {
+    const name = labels[BACKUP_LABEL];
+    if (!name) return [];
     const reason =
       RESTORE_LABEL in labels
         ? "It was restored from that backup, whose data it names."
         : "It is part of that backup, and expires with it.";
-    return [heldByMark("velero-backup", `Velero backup ${backup}`, reason)];
+    const gone = `It is labelled for Velero backup ${name}, which is not in this cluster. That may have expired, or be left only in its bucket.`;
+    return targetsOr(
+      danglingMark("velero-backup", "Velero's label", gone),
+      () => cluster.find(backupsByLabel, name).map((backup) => heldBy(backup, reason)),
+      cluster.inventory,
+    );
   },
 };

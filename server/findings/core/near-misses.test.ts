@@ -59,7 +59,7 @@ describe("a claim is no orphan", () => {
 
   test("when it is an imported image, or the scratch space of a Pending claim", () => {
     const image = withFields(data, { metadata: { labels: { "cdi.kubevirt.io/dataImportCron": "fedora" } } });
-    expect(worldOf([image, dataPv]).verdicts()).toEqual([]);
+    expect(worldOf([image, dataPv]).verdicts()).toEqual(["unknown dangling-mark data"]);
     const target = withFields(claim("shop/disk"), {
       metadata: { creationTimestamp: ago(1) },
       status: { phase: "Pending" },

@@ -1,5 +1,6 @@
 import type { RuleSet } from "../rule";
 import { leftoverBackendObject, stuckBackendObject } from "./backend-objects";
+import { danglingMark } from "./dangling-mark";
 import { contentHistorian, orphanedSnapshot, orphanedSnapshotContent } from "./orphaned-snapshots";
 import { sharedDisk } from "./shared-disk";
 import { stuckDataset, stuckRuntimes } from "./stuck-dataset";
@@ -12,6 +13,7 @@ export const operatorRules: RuleSet = {
     leftoverBackendObject,
     orphanedSnapshot,
     orphanedSnapshotContent,
+    danglingMark,
     sharedDisk,
   ],
   observers: [contentHistorian],

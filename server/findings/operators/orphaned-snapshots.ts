@@ -7,6 +7,7 @@ import { parseQuantity } from "@/server/model/quantity";
 import { describeRef } from "@/server/model/ref";
 import { contentOf, disuseOf, holdersOfSnapshot, isSnapshot, type Disuse } from "@/server/operators/snapshot-usage";
 import type { Draft, ObjectObserver, ObjectRule } from "../rule";
+import { DANGLING_SUMMARY, danglingEvidence } from "./dangling-mark";
 
 const WORDS: Record<Disuse, { summary: string; evidence: string }> = {
   "content-gone": {
@@ -30,18 +31,23 @@ const WORDS: Record<Disuse, { summary: string; evidence: string }> = {
 function check(object: Snapshot | SnapshotContent, inventory: Inventory): Draft | null {
   const cluster = inventory.at(object);
   const disuse = object.deletedAt === null && disuseOf(object, cluster);
-  if (!disuse || holdersOfSnapshot(object, cluster).length > 0) return null;
+  if (!disuse) return null;
+  const holders = holdersOfSnapshot(object, cluster);
+  if (holders.some(({ dangling }) => !dangling)) return null;
   const idle = idleOfSnapshot(object, inventory);
   if (!inventory.isOlderThan(idle.since, inventory.settings.graceMs)) return null;
-  const unproven = disuse === "source-gone";
+  const [unproven, marked] = [disuse === "source-gone", holders.length > 0];
   const content = isSnapshot(object) && contentOf(object, cluster);
+  const cause = { text: WORDS[disuse].evidence, missing: unproven };
   return {
-    verdict: unproven ? "unknown" : "orphan",
-    summary: `${describeRef(object)} ${WORDS[disuse].summary}.`,
-    evidence: [
-      { text: WORDS[disuse].evidence, missing: unproven },
-      { text: "It has no owner, belongs to no backup that we know of, and no claim is being restored from it." },
-    ],
+    verdict: unproven || marked ? "unknown" : "orphan",
+    summary: `${describeRef(object)} ${marked ? DANGLING_SUMMARY : WORDS[disuse].summary}.`,
+    evidence: marked
+      ? [...danglingEvidence(holders), ...(unproven ? [] : [cause])]
+      : [
+          cause,
+          { text: "It has no owner, belongs to no backup that we know of, and no claim is being restored from it." },
+        ],
     related: content ? [content] : [],
     remedies: [{ playbook: "delete-orphan", target: object, title: "Delete the snapshot" }],
     bytes: disuse === "content-gone" ? null : parseQuantity(object.status.restoreSize),
@@ -68,7 +74,7 @@ export const contentHistorian: ObjectObserver<SnapshotContent> = {
   observe(content, inventory) {
     const cluster = inventory.at(content);
     const { value: wanted, gaps } = inventory.probe(
-      () => !disuseOf(content, cluster) || holdersOfSnapshot(content, cluster).length > 0,
+      () => !disuseOf(content, cluster) || holdersOfSnapshot(content, cluster).some(({ dangling }) => !dangling),
     );
     const history = inventory.recall(ContentHistories, content.uid);
     if (gaps.length > 0 || (!wanted && !history)) return [];

@@ -133,7 +133,11 @@ describe("snapshots", () => {
       ["orphan orphaned-snapshot-content content"],
     ],
     ["a hand-made content that waits", [content({ uid: "" })], []],
-    ["a content of a Velero backup", [content({ labels: { "velero.io/backup-name": "b" } })], []],
+    [
+      "a content of a Velero backup",
+      [content({ labels: { "velero.io/backup-name": "b" } }), manifest("velero.io/v1", "Backup", "velero/b", {})],
+      [],
+    ],
     ["a content that shares its stored snapshot", [content(), content({ name: "imported", uid: "" })], []],
   ])("%s", (_what, objects, verdicts) => expect(worldOf(objects).verdicts()).toEqual(verdicts));
 

@@ -2,11 +2,12 @@ import { defineIndex } from "@/server/inventory/fact-index";
 import type { Scope } from "@/server/inventory/inventory";
 import { claimsNaming, pvsAwaitedBy } from "@/server/inventory/links";
 import { homeNodes, isLocal } from "@/server/inventory/locality";
-import { Nodes } from "@/server/model/kubernetes/cluster";
+import { Namespaces, Nodes } from "@/server/model/kubernetes/cluster";
 import { Claims, StorageClasses, type PersistentVolume } from "@/server/model/kubernetes/storage";
 import { parseQuantity } from "@/server/model/quantity";
 import type { Holder } from "@/server/model/volume";
-import { heldBy, type Operator } from "../operator";
+import { danglingMark } from "../dangling-marks";
+import { heldBy, heldByMark, type Operator } from "../operator";
 
 const NO_PROVISIONER = "kubernetes.io/no-provisioner";
 
@@ -30,17 +31,25 @@ const waitingClaimsByClass = defineIndex(Claims, ({ spec, status }) =>
   status.phase === "Pending" && !spec.volumeName ? [spec.storageClassName ?? ""] : [],
 );
 
+/** With no namespace in sight at all, a missing one shows nothing. */
+function lacksNamespace(name: string, cluster: Scope): boolean {
+  const missing = (): boolean => !cluster.get(Namespaces, name) && cluster.list(Namespaces).length > 0;
+  return cluster.hasRead(Namespaces) && cluster.inventory.optional(missing);
+}
+
+function reservation(pv: PersistentVolume, namespace: string, name: string, cluster: Scope): Holder {
+  const [key, claim] = [`${namespace}/${name}`, cluster.get(Claims, name, namespace)];
+  const inVain = (why: string): Holder =>
+    danglingMark("reserved", "A reservation", `It is reserved for claim ${key}, but ${why}.`);
+  const taken = claim?.spec.volumeName;
+  if (taken && taken !== pv.name) return inVain(`that has PV ${taken}`);
+  if (!claim && lacksNamespace(namespace, cluster)) return inVain(`there is no namespace ${namespace}`);
+  return heldByMark("reserved", `Claim ${key}`, "This PV is reserved for a claim of that name.");
+}
+
 function availableHolders(pv: PersistentVolume, cluster: Scope): Holder[] {
   const { claimRef, storageClassName = "", capacity, local } = pv.spec;
-  if (claimRef?.name)
-    return [
-      {
-        id: "reserved",
-        title: `Claim ${claimRef.namespace}/${claimRef.name}`,
-        reason: "This PV is reserved for a claim of that name.",
-        overrulable: true,
-      },
-    ];
+  if (claimRef?.name) return [reservation(pv, claimRef.namespace ?? "", claimRef.name, cluster)];
 
   if (hasLostItsNode(pv, cluster)) return [];
   const pooled =

@@ -7,7 +7,7 @@ import { describeRef } from "@/server/model/ref";
 import { describeHold, type Holder } from "@/server/model/volume";
 import { heldByMark } from "@/server/operators/operator";
 import { contentOf, disuseOf, holdersOfSnapshot, isSnapshot } from "@/server/operators/snapshot-usage";
-import { oneTarget } from "../arguments";
+import { oneTarget, strings } from "../arguments";
 import { defineCheck, failed, goneOrReplaced, met } from "../check";
 import { overrulingOf } from "../core/clearance";
 import type { Deleter, DeleteRequest } from "../core/deleter";
@@ -20,8 +20,8 @@ type AnySnapshot = Snapshot | SnapshotContent;
 
 const POLICY = ["spec", "deletionPolicy"];
 
-function whyWanted(object: AnySnapshot, cluster: Scope): string | null {
-  const [holder] = holdersOfSnapshot(object, cluster);
+function whyWanted(object: AnySnapshot, cluster: Scope, setAside: (mark: Holder) => boolean): string | null {
+  const holder = holdersOfSnapshot(object, cluster).find((each) => !(each.dangling && setAside(each)));
   if (holder) return describeHold(holder);
   if (disuseOf(object, cluster)) return null;
   return isSnapshot(object)
@@ -31,18 +31,23 @@ function whyWanted(object: AnySnapshot, cluster: Scope): string | null {
 
 export const snapshotIsLeftOver = defineCheck({
   type: "snapshot-left-over",
-  args: oneTarget,
+  args: oneTarget.extend({ overruled: strings.optional() }),
   text: ({ target }) => `Nothing wants ${describeRef(target)}.`,
-  judge({ target }, inventory) {
+  judge({ target, overruled = [] }, inventory) {
     const object = inventory.resolve<AnySnapshot>(target);
     if (!object) return goneOrReplaced(target);
-    const why = whyWanted(object, inventory.at(object));
+    const why = whyWanted(object, inventory.at(object), ({ id }) => overruled.includes(id));
     return why ? failed(why) : met();
   },
 });
 
-function removalSteps(object: AnySnapshot, content: SnapshotContent | undefined, destroys: boolean): StepDraft[] {
-  const preconditions = [snapshotIsLeftOver({ target: object })];
+function removalSteps(
+  object: AnySnapshot,
+  content: SnapshotContent | undefined,
+  destroys: boolean,
+  overruled: Holder[],
+): StepDraft[] {
+  const preconditions = [snapshotIsLeftOver({ target: object, overruled: overruled.map(({ id }) => id) })];
   if (!content)
     return [deleteStep(object, { reason: "It has no content, so this removes only a record.", preconditions })];
   const [from, to] = [content.spec.deletionPolicy, destroys ? "Delete" : "Retain"];
@@ -84,6 +89,7 @@ function doubtsAbout(object: AnySnapshot, cluster: Scope): Holder[] {
   );
   const grace = heldByMark("grace", "The grace period", "It was made or wanted too recently to be a leftover.");
   return [
+    ...holdersOfSnapshot(object, cluster).filter(({ dangling }) => dangling),
     ...(disuseOf(object, cluster) === "source-gone" ? [backup] : []),
     ...(inventory.isOlderThan(idleOfSnapshot(object, inventory).since, inventory.settings.graceMs) ? [] : [grace]),
   ];
@@ -91,11 +97,11 @@ function doubtsAbout(object: AnySnapshot, cluster: Scope): Holder[] {
 
 function plan(object: AnySnapshot, { options }: DeleteRequest, inventory: Inventory): PlanDraft {
   const [cluster, title] = [inventory.at(object), `Delete ${describeRef(object)}`];
-  const why = object.deletedAt === null ? whyWanted(object, cluster) : "It is already being deleted.";
+  const why = object.deletedAt === null ? whyWanted(object, cluster, () => true) : "It is already being deleted.";
   if (why) return refusal(title, { message: why });
 
   const content = isSnapshot(object) ? contentOf(object, cluster) : object;
-  const { blockers, warnings, choices } = overrulingOf(doubtsAbout(object, cluster), options);
+  const { blockers, warnings, choices, overruled } = overrulingOf(doubtsAbout(object, cluster), options);
   const destroys = content !== undefined && !options.keepDisk;
   const keep: Choice = {
     type: "toggle",
@@ -109,7 +115,7 @@ function plan(object: AnySnapshot, { options }: DeleteRequest, inventory: Invent
     undo: destroys
       ? { possible: false, text: "This cannot be undone: nothing can be restored from this snapshot afterwards." }
       : { possible: true, text: "No stored snapshot is touched. The manifests are kept in the audit trail." },
-    steps: removalSteps(object, content, destroys),
+    steps: removalSteps(object, content, destroys, overruled),
     blockers,
     warnings,
     confirmations: [typedName(object, destroys ? undefined : "Its record will be removed.")],

@@ -67,7 +67,7 @@
   resources: [triggertemplates]
   verbs: [get, list, watch]
 - apiGroups: [velero.io]
-  resources: [datadownloads, datauploads]
+  resources: [backups, datadownloads, datauploads]
   verbs: [get, list, watch]
 - apiGroups: [policy]
   resources: [poddisruptionbudgets]

@@ -1,0 +1,34 @@
+import type { Evidence } from "@/server/model/finding";
+import { isKubeObject } from "@/server/model/kubernetes/object";
+import { KEEP_ANNOTATION } from "@/server/model/marks";
+import { describeRef } from "@/server/model/ref";
+import type { Holder } from "@/server/model/volume";
+import { capitalize } from "@/server/model/words";
+import type { VolumeRule } from "../rule";
+
+export const DANGLING_SUMMARY = "is held only by a mark that points at nothing";
+
+export function danglingEvidence(marks: readonly Holder[]): Evidence[] {
+  return [
+    ...marks.map(({ reason }) => ({ text: reason, missing: true })),
+    { text: `If it is wanted, annotate it with ${KEEP_ANNOTATION}. If not, overrule the mark when you delete it.` },
+  ];
+}
+
+export const danglingMark: VolumeRule = {
+  id: "dangling-mark",
+  title: "Marked for something that is gone",
+  check({ head }, usage, inventory) {
+    if (usage.state !== "held" || !usage.holders.every(({ dangling }) => dangling)) return null;
+    if (isKubeObject(head) && head.deletedAt !== null) return null;
+    if (!inventory.isOlderThan(usage.idle.since, inventory.settings.graceMs)) return null;
+    for (const gap of usage.gaps) inventory.addGap(gap);
+    return {
+      verdict: "unknown",
+      summary: `${capitalize(describeRef(head))} ${DANGLING_SUMMARY}.`,
+      evidence: danglingEvidence(usage.holders),
+      remedies: usage.gaps.length > 0 ? [] : [{ playbook: "delete-orphan", target: head, title: "Delete" }],
+      idle: usage.idle,
+    };
+  },
+};
