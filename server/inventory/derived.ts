@@ -34,7 +34,7 @@ export class DerivedValues {
   get<T>(key: string, compute: () => T): T {
     this.refresh();
     let entry = this.entries.get(key);
-    if (!entry) this.entries.set(key, (entry = { compute, ...this.track(compute), tick: this.clock.now }));
+    if (!entry) this.entries.set(key, (entry = { compute, ...this.work(compute), tick: this.clock.now }));
     return entry.value as T;
   }
 
@@ -43,7 +43,7 @@ export class DerivedValues {
     this.checkedAt = this.clock.now;
     for (const [key, entry] of this.entries) {
       if (!this.clock.changedSince(entry.tick, entry.slots)) continue;
-      const { value, slots } = this.track(entry.compute);
+      const { value, slots } = this.work(entry.compute);
       if (!sameJson(value, entry.value)) {
         entry.value = value;
         this.clock.touch(DerivedValues.slot(key));
@@ -51,5 +51,11 @@ export class DerivedValues {
       }
       [entry.slots, entry.tick] = [slots, this.clock.now];
     }
+  }
+
+  /** Every change is compared with all the slots, so none is kept twice. */
+  private work<T>(compute: () => T): { value: T; slots: readonly number[] } {
+    const { value, slots } = this.track(compute);
+    return { value, slots: [...new Set(slots)] };
   }
 }
