@@ -7,12 +7,13 @@ import { describeRef } from "@/server/model/ref";
 import { describeHold, type Holder } from "@/server/model/volume";
 import { heldByMark } from "@/server/operators/operator";
 import { contentOf, disuseOf, holdersOfSnapshot, isSnapshot } from "@/server/operators/snapshot-usage";
-import { oneTarget, strings } from "../arguments";
+import { oneTarget } from "../arguments";
 import { defineCheck, failed, goneOrReplaced, met } from "../check";
 import { overrulingOf } from "../core/clearance";
 import type { Deleter, DeleteRequest } from "../core/deleter";
 import { hasFields } from "../parts/checks";
 import { typedName } from "../parts/confirmations";
+import { isOverruled, overrulesOf, storedOverrules } from "../parts/overrules";
 import { awaitGoneStep, deleteStep, patchStep } from "../parts/steps";
 import { refusal, type PlanDraft, type StepDraft } from "../playbook";
 
@@ -31,12 +32,12 @@ function whyWanted(object: AnySnapshot, cluster: Scope, setAside: (mark: Holder)
 
 export const snapshotIsLeftOver = defineCheck({
   type: "snapshot-left-over",
-  args: oneTarget.extend({ overruled: strings.optional() }),
+  args: oneTarget.extend(storedOverrules.shape),
   text: ({ target }) => `Nothing wants ${describeRef(target)}.`,
-  judge({ target, overruled = [] }, inventory) {
+  judge({ target, ...overrules }, inventory) {
     const object = inventory.resolve<AnySnapshot>(target);
     if (!object) return goneOrReplaced(target);
-    const why = whyWanted(object, inventory.at(object), ({ id }) => overruled.includes(id));
+    const why = whyWanted(object, inventory.at(object), (mark) => isOverruled(mark, overrules));
     return why ? failed(why) : met();
   },
 });
@@ -47,7 +48,7 @@ function removalSteps(
   destroys: boolean,
   overruled: Holder[],
 ): StepDraft[] {
-  const preconditions = [snapshotIsLeftOver({ target: object, overruled: overruled.map(({ id }) => id) })];
+  const preconditions = [snapshotIsLeftOver({ target: object, ...overrulesOf(overruled) })];
   if (!content)
     return [deleteStep(object, { reason: "It has no content, so this removes only a record.", preconditions })];
   const [from, to] = [content.spec.deletionPolicy, destroys ? "Delete" : "Retain"];
