@@ -33,7 +33,7 @@ export async function surveyOf(clusters: ConfigInput["clusters"], whenDone = onT
     untilCovered: (kind: Kind, state: string) =>
       eventually(`${kind.id} to be ${state}`, () => coverage(kind).state === state && coverage(kind)),
     async verdicts() {
-      await survey.catchUp();
+      await survey.settled();
       return Object.fromEntries(survey.board.findings().map(({ subject, verdict }) => [subject.name, verdict]));
     },
   };

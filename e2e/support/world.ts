@@ -2,11 +2,14 @@ import { Board } from "@/server/findings/board";
 import { FactStore } from "@/server/inventory/fact-store";
 import { Inventory } from "@/server/inventory/inventory";
 import { groupOf } from "@/server/model/kubernetes/object";
+import { ClaimSearches, searchFact } from "@/server/model/kubernetes/search";
 import { kindId } from "@/server/model/ref";
 import { DEFAULT_SETTINGS } from "@/server/model/settings";
 import { kindsToRead } from "@/server/operators/catalog";
+import { SearchResults } from "@/server/operators/search/references";
 import { judge } from "@/server/playbooks/judge";
 import { makePlan } from "@/server/playbooks/make-plan";
+import { searchExported } from "@/server/sources/exports/kubernetes/search";
 import { toFact } from "@/server/sources/kubernetes/prune";
 import { claim, pv } from "@/e2e/lab/manifests";
 
@@ -60,6 +63,19 @@ export function worldOf(manifests: any[], { settings: overrides = {}, unread = [
   const store = new FactStore(kindsToRead(settings));
   const board = new Board(store, settings);
   const kindOf = (object: any) => store.kindById(kindId({ kind: object.kind, group: groupOf(object.apiVersion) }))!;
+  const searchable = new Map<string, any>();
+  const keyOf = ({ kind, metadata }: any, source: string) => `${source}|${kind}|${metadata.namespace}|${metadata.name}`;
+
+  /** Stands in for the searches that a live cluster makes on demand. */
+  function search(source: string, namespaces: string[]) {
+    const results = new SearchResults(source, new Set(namespaces));
+    const objects = [...searchable].flatMap(([key, object]) => (key.startsWith(`${source}|`) ? object : []));
+    for (const object of objects) results.add(object);
+    const searched = objects.map(({ ref: { kind, group } }) => ({ kind, group }));
+    for (const namespace of namespaces)
+      store.put(searchFact(source, namespace, { ...results.in(namespace), searched }));
+  }
+  const searchedIn = (source: string) => store.list({ source, kind: ClaimSearches }).map(({ name }) => name);
 
   const world = {
     store,
@@ -80,10 +96,17 @@ export function worldOf(manifests: any[], { settings: overrides = {}, unread = [
     },
     put(object: any, source = "lab") {
       const metadata = { resourceVersion: "1", creationTimestamp: LONG_AGO, ...object.metadata, uid: uidOf(object) };
-      store.put(toFact(source, kindOf(object), object.apiVersion, structuredClone({ ...object, metadata })));
+      const raw = structuredClone({ ...object, metadata });
+      const custom = searchExported(raw);
+      if (custom) searchable.set(keyOf(object, source), custom);
+      if (!custom || kindOf(object)) store.put(toFact(source, kindOf(object), object.apiVersion, raw));
+      const namespace = metadata.namespace ?? object.spec?.claimRef?.namespace;
+      search(source, [...(custom ? searchedIn(source) : []), ...(namespace ? [namespace] : [])]);
     },
-    remove: (object: any, source = "lab") =>
-      store.remove(source, kindOf(object), object.metadata.namespace, object.metadata.name),
+    remove(object: any, source = "lab") {
+      if (searchable.delete(keyOf(object, source))) search(source, searchedIn(source));
+      if (kindOf(object)) store.remove(source, kindOf(object), object.metadata.namespace, object.metadata.name);
+    },
     inventory: () => new Inventory(store, settings, world.now),
     findings() {
       const [failure] = board.advance(world.now).failures;

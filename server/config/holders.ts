@@ -24,6 +24,14 @@ export const holderConfig = z
   })
   .transform(({ plural, ...holder }) => ({ ...holder, plural: plural ?? usualPlural(holder.kind) }));
 
+/** One kind of custom resource, or every kind of one API group. */
+export const resourceName = z
+  .string()
+  .regex(
+    /^(\*|[a-z][a-z0-9-]*)(\.[a-z0-9-]+){2,}$/,
+    'must be a name that "kubectl get crd" shows, such as "orders.acme.cert-manager.io", or "*." and an API group',
+  );
+
 function usualPlural(kind: string): string {
   const name = kind.toLowerCase();
   if (/[^aeiou]y$/.test(name)) return `${name.slice(0, -1)}ies`;

@@ -8,7 +8,7 @@ import { duration, httpUrl } from "./fields";
 import { signInConfig } from "./sign-in";
 import { substrateConfig } from "./substrate";
 import { webhookConfig } from "./webhook";
-import { holderConfig } from "./holders";
+import { holderConfig, resourceName } from "./holders";
 import { pricesConfig } from "./prices";
 
 /** The config file. It names credentials and holds none. */
@@ -24,6 +24,7 @@ export const configSchema = z.strictObject({
   snapshotsOutliveVolumes: z.array(z.string().min(1)).default([]),
   prices: pricesConfig.prefault({}),
   holders: z.array(holderConfig).default([]),
+  holdsNoClaims: z.array(resourceName).default([]),
   /** Where people reach the dashboard. Sign-in and webhook links need it. */
   publicUrl: httpUrl.optional(),
   signIn: signInConfig.optional(),
@@ -45,5 +46,6 @@ export function settingsOf(config: Config): Settings {
     prices: config.prices,
     strictClasses: config.strictClasses,
     holders: config.holders,
+    holdsNoClaims: config.holdsNoClaims,
   };
 }

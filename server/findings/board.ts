@@ -1,5 +1,6 @@
 import type { FactStore } from "@/server/inventory/fact-store";
-import { Inventory } from "@/server/inventory/inventory";
+import { Inventory, type SearchNeed } from "@/server/inventory/inventory";
+import { timeIn } from "@/server/inventory/time";
 import type { Fact } from "@/server/model/fact";
 import type { Finding } from "@/server/model/finding";
 import type { Note } from "@/server/model/memory";
@@ -9,6 +10,7 @@ import { digest, type Digest } from "./digest";
 import { unjudged } from "./unjudged";
 import { evaluate, evaluatedKinds, type AssessedVolume } from "./evaluate";
 import { Ledger, type VolumeEntry } from "./ledger";
+import { NewOrphans } from "./new-orphans";
 
 export type { VolumeEntry };
 
@@ -35,6 +37,8 @@ export class Board {
   private readonly due = new Map<string, Fact>();
   private readonly ledger = new Ledger();
   private readonly found = new Map<string, Finding[]>();
+  private readonly searches = new Map<string, SearchNeed[]>();
+  private readonly newOrphans = new NewOrphans();
   private digested: Digest | null = null;
   private changed = false;
   private midPass = false;
@@ -48,8 +52,9 @@ export class Board {
     store.subscribe((change) => {
       if (!("fact" in change) || !evaluatedKinds.has(kindId(change.fact))) return;
       const key = refKey(change.fact);
-      if (change.type === "put") this.due.set(key, change.fact);
-      else this.drop(key);
+      if (change.type === "put") return void this.due.set(key, change.fact);
+      this.drop(key);
+      this.newOrphans.forget(key);
     });
   }
 
@@ -64,6 +69,24 @@ export class Board {
 
   volume(id: string): VolumeEntry | undefined {
     return this.ledger.get(id, this.digest());
+  }
+
+  /** The namespaces with a volume that nothing holds, unless a custom resource does. */
+  candidateNamespaces(source: string): Set<string> {
+    return new Set(
+      [...this.searches.values()].flat().flatMap((need) => (need.source === source ? need.namespace : [])),
+    );
+  }
+
+  /** Whether a new orphan is held back until this cluster's watches are proved current. */
+  awaitsProofOf(source: string): boolean {
+    return this.newOrphans.awaits(source);
+  }
+
+  /** From the first call on, a source's new orphans wait for the next. */
+  markCurrent(source: string, time: number): void {
+    for (const fact of this.newOrphans.markCurrent(source, time))
+      if (!this.due.has(refKey(fact))) this.due.set(refKey(fact), fact);
   }
 
   /** Works until all is current or `outOfTime` says to stop. Facts of a source in its first sync wait. */
@@ -83,6 +106,7 @@ export class Board {
       } catch (error) {
         // One malformed object must not take the verdicts on all the others with it.
         progress.failures.push({ fact, error });
+        this.newOrphans.forget(key);
         this.found.set(key, [unjudged(fact)]);
         this.invalidate(true);
       }
@@ -104,25 +128,32 @@ export class Board {
   }
 
   private work(key: string, fact: Fact, now: number, progress: Progress): void {
-    const asOf = this.store.sources().find(({ id }) => id === fact.source)?.asOf;
-    const inventory = new Inventory(this.store, this.settings, asOf ?? now);
-    const { value, slots } = this.store.track(() => evaluate(fact, inventory));
+    const time = timeIn(fact.source, this.store.sources(), now);
+    const inventory = new Inventory(this.store, this.settings, time);
+    const { value: probed, slots } = this.store.track(() => inventory.probe(() => evaluate(fact, inventory)));
+    const { value, sources } = probed;
     for (const note of value.notes) if (this.store.remember(note)) progress.notes.push(note);
 
-    const validUntil = asOf === undefined ? inventory.validUntil : Infinity;
+    const candidates = inventory.searches.filter(({ isCandidate }) => isCandidate);
+    if (candidates.length > 0) this.searches.set(key, candidates);
+    const findings = this.newOrphans.admit(key, fact, value.findings, sources, now);
+
+    // Back from the source's clock to ours. An export's stands still.
+    const validUntil = inventory.source(fact.source)?.asOf === undefined ? inventory.validUntil - time + now : Infinity;
     const silent = value.volumes.length === 0 && value.findings.length === 0;
     if (silent && slots.length === 0 && validUntil === Infinity) return;
     this.units.set(key, { fact, volumes: value.volumes, slots, tick: this.store.clock.now, validUntil });
     this.checked.until = Math.min(this.checked.until, validUntil);
     for (const assessed of value.volumes) this.ledger.add(assessed);
-    if (value.findings.length > 0) this.found.set(key, value.findings);
-    if (!silent) this.invalidate(value.findings.length > 0);
+    if (findings.length > 0) this.found.set(key, findings);
+    if (!silent) this.invalidate(findings.length > 0);
   }
 
   private drop(key: string): void {
     const volumes = this.units.get(key)?.volumes ?? [];
     this.due.delete(key);
     this.units.delete(key);
+    this.searches.delete(key);
     for (const assessed of volumes) this.ledger.remove(assessed);
     const hadFindings = this.found.delete(key);
     if (hadFindings || volumes.length > 0) this.invalidate(hadFindings);

@@ -8,6 +8,7 @@ import type { Note } from "@/server/model/memory";
 import { describeRef, kindId, refKey, refOf, uniqueRefs } from "@/server/model/ref";
 import { chainOf, type Usage, type Volume } from "@/server/model/volume";
 import { capitalize, listOf } from "@/server/model/words";
+import { isSearchToCome } from "@/server/operators/search/holders";
 import { usageOf } from "@/server/operators/usage";
 import { ruleSets } from "./index";
 import type { Draft, ObjectObserver, ObjectRule, VolumeObserver, VolumeRule } from "./rule";
@@ -43,10 +44,18 @@ export const evaluatedKinds: ReadonlySet<string> = new Set(
 function heedGaps(draft: Draft, subject: Fact, gaps: readonly Gap[]): Draft | null {
   if (gaps.length === 0) return draft;
   if (draft.verdict !== "orphan" && draft.verdict !== "unknown") return null;
+  // Its answer is moments away, and a finding that came and went would be announced.
+  if (gaps.some(isSearchToCome)) return null;
   const missing = gaps.map((gap) => ({ text: describeGap(gap), missing: true }));
   if (draft.verdict === "unknown") return { ...draft, evidence: [...missing, ...draft.evidence] };
-  const summary = `${capitalize(describeRef(draft.subject ?? subject))} looks unused, but ${listOf([...new Set(gaps.map(({ kind }) => kind))])} could not be read in full.`;
-  return { ...draft, verdict: "unknown", summary, evidence: missing, remedies: [], group: undefined };
+  const unread = [...new Set(gaps.flatMap(({ kind, doubt }) => (doubt ? [] : kind)))];
+  const doubts = [
+    ...(unread.length > 0 ? [`${listOf(unread)} could not be read in full`] : []),
+    ...gaps.flatMap(({ doubt }) => doubt ?? []),
+  ];
+  const summary = `${capitalize(describeRef(draft.subject ?? subject))} looks unused, but ${doubts.join(", and ")}.`;
+  const remedies = gaps.flatMap(({ remedy }) => remedy ?? []);
+  return { ...draft, verdict: "unknown", summary, evidence: missing, remedies, group: undefined };
 }
 
 function toFinding(rule: VolumeRule | ObjectRule, draft: Draft, fact: Fact, assessed?: AssessedVolume): Finding {

@@ -17,11 +17,21 @@ export interface Probed<T> {
   sources: Set<string>;
 }
 
+/** A namespace whose custom resources an answer rests on. */
+export interface SearchNeed {
+  source: string;
+  namespace: string;
+  /** Whether it has a volume that nothing else holds. */
+  isCandidate: boolean;
+  isDone: boolean;
+}
+
 /**
  * All that rules, planners and checks may know. Every read notes whether it was complete, so that no caller can
  * mistake unread for absent: whoever runs a rule or a check looks at the gaps afterwards.
  */
 export class Inventory {
+  readonly searches: SearchNeed[] = [];
   private gaps: Gap[] = [];
   private sourcesRead = new Set<string>();
   private bestEffort = false;
@@ -146,6 +156,11 @@ export class Inventory {
   addGap(gap: Gap): void {
     if (this.bestEffort && gap.state !== "syncing") return;
     if (!this.gaps.some(({ source, kind }) => source === gap.source && kind === gap.kind)) this.gaps.push(gap);
+  }
+
+  /** Custom resources are not watched, so whoever asked the question sees to it that these are searched. */
+  noteSearch(need: SearchNeed): void {
+    this.searches.push(need);
   }
 
   /** Accounts for a read, and says who answers it. For `Scope`. */

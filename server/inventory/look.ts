@@ -7,6 +7,7 @@ import type { Index } from "./fact-index";
 import { Inventory, type Probed } from "./inventory";
 import type { FactReader } from "./reader";
 import { Table } from "./table";
+import { timeIn } from "./time";
 
 /** Reads the outside system now. It throws rather than answer in part. */
 export type LiveRead = (query: Query) => Promise<readonly Fact[]>;
@@ -114,11 +115,11 @@ function gapFor({ source, kind }: Query, reason: string): Gap {
  */
 export async function look<T>(
   question: (inventory: Inventory) => T,
-  { cache, settings, read }: { cache: FactReader; settings: Settings; read: LiveRead },
+  { cache, settings, read, source }: { cache: FactReader; settings: Settings; read: LiveRead; source?: string },
 ): Promise<Probed<T>> {
   const reader = new LiveReader(cache);
   for (let round = 1; ; round++) {
-    const inventory = new Inventory(reader, settings, Date.now(), cache);
+    const inventory = new Inventory(reader, settings, timeIn(source, cache.sources(), Date.now()), cache);
     const answer = inventory.probe(() => question(inventory));
     if (reader.wanted.size === 0 || round === MOST_ROUNDS) return answer;
     await reader.fetchWanted(read);

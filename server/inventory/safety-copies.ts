@@ -2,9 +2,9 @@ import { z } from "zod";
 import { DiskCopies, type DiskCopy } from "@/server/model/cloud";
 import type { Fact } from "@/server/model/fact";
 import type { JsonObject } from "@/server/model/json";
-import { timeOf } from "@/server/model/kubernetes/object";
+import { timeOf, type KubeObject } from "@/server/model/kubernetes/object";
 import { SnapshotClasses, Snapshots, type Snapshot } from "@/server/model/kubernetes/snapshots";
-import { COPY_EXPIRES_ANNOTATION } from "@/server/model/marks";
+import { COPY_EXPIRES_ANNOTATION, SAVED_CLAIM_ANNOTATION } from "@/server/model/marks";
 import { defineTopic } from "@/server/model/memory";
 import { parseQuantity } from "@/server/model/quantity";
 import { kindId, qualifiedName } from "@/server/model/ref";
@@ -23,6 +23,14 @@ export const savedClaimSchema = z.object({
 });
 
 export type SavedClaim = z.output<typeof savedClaimSchema>;
+
+export function claimSavedOn({ annotations }: KubeObject): SavedClaim | undefined {
+  try {
+    return savedClaimSchema.parse(JSON.parse(annotations[SAVED_CLAIM_ANNOTATION] ?? ""));
+  } catch {
+    return undefined;
+  }
+}
 
 /** What a cloud's copy does not say of the volume that it was taken from. */
 export type CopyOrigin = {

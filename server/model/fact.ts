@@ -1,3 +1,4 @@
+import type { Remedy } from "./finding";
 import { kindId, type Ref } from "./ref";
 
 export type System = "kubernetes" | "cloud" | "substrate";
@@ -50,10 +51,15 @@ export interface Gap {
   state: Exclude<Coverage["state"], "complete">;
   reason: string;
   fix?: string;
+  /** A clause to follow "It looks unused, but", for more than a kind that was not read. `reason` then stands alone. */
+  doubt?: string;
+  /** How a person can settle it. */
+  remedy?: Remedy;
 }
 
-export function describeGap({ source, kind, reason, fix }: Gap): string {
-  return `${kind} in ${source} could not be read in full: ${reason}${fix ? ` ${fix}` : ""}`;
+export function describeGap({ source, kind, reason, fix, doubt }: Gap): string {
+  const lead = doubt ? "" : `${kind} in ${source} could not be read in full: `;
+  return `${lead}${reason}${fix ? ` ${fix}` : ""}`;
 }
 
 /** One object by name, or every object of a kind, in one namespace or in all. */

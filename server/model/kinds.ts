@@ -2,6 +2,7 @@ import { DiskCopies, Disks, Machines, ManagedClusters } from "./cloud";
 import type { Kind } from "./fact";
 import { AttributesClasses, Quotas } from "./kubernetes/classes";
 import { Namespaces, Nodes, OwnerProbes, Warnings } from "./kubernetes/cluster";
+import { ClaimSearches } from "./kubernetes/search";
 import { SnapshotClasses, SnapshotContents, Snapshots } from "./kubernetes/snapshots";
 import { Attachments, Claims, CsiDrivers, PersistentVolumes, StorageClasses } from "./kubernetes/storage";
 import {
@@ -39,6 +40,7 @@ export const builtInKinds: readonly Kind[] = [
   Snapshots,
   SnapshotContents,
   SnapshotClasses,
+  ClaimSearches,
   Disks,
   Machines,
   ManagedClusters,

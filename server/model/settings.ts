@@ -25,6 +25,8 @@ export interface Settings {
   /** While a class change from A to B is unresolved, only A or B may be requested. */
   strictClasses: boolean;
   holders: DeclaredHolder[];
+  /** Kinds, as RBAC spells them or as `*.group`, that leave no doubt when they cannot be read. */
+  holdsNoClaims: string[];
 }
 
 export const DEFAULT_SETTINGS: Settings = {
@@ -36,4 +38,5 @@ export const DEFAULT_SETTINGS: Settings = {
   prices: { classes: {}, disks: {}, copies: {} },
   strictClasses: true,
   holders: [],
+  holdsNoClaims: [],
 };

@@ -1,4 +1,5 @@
 import type { System } from "./fact";
+import type { UnreadKind } from "./kubernetes/search";
 
 export type SourceType = "kubernetes" | "openstack" | "aws" | "gcp" | "azure" | "substrate";
 export type SourceState = "syncing" | "ready" | "partial" | "failed";
@@ -20,6 +21,8 @@ export interface SourceInfo {
   host?: string;
   /** When an export was taken. Verdicts on it are judged at that time. */
   asOf?: number;
+  /** How far a live cluster's clock is ahead of ours, when they differ. Its verdicts are judged by its own. */
+  clockAheadMs?: number;
   /** Why the source refuses acts, when it does. */
   readOnlyReason?: string;
   /** Shown to people and used in equivalent commands: context, server, version, regions. Never a credential. */
@@ -37,9 +40,19 @@ export interface KindStatus {
   fix?: string;
 }
 
+/** What the searches of a cluster's custom resources cover. */
+export interface SearchStatus {
+  searched: string[];
+  /** These leave every unused claim in doubt. */
+  unread: UnreadKind[];
+  /** The kinds that a decision or the config sets aside. */
+  holdNoClaims: string[];
+}
+
 export interface SourceStatus extends SourceInfo {
   state: SourceState;
   /** When the source last showed that our copy is current. */
   readAt: number | null;
   kinds: KindStatus[];
+  search?: SearchStatus;
 }

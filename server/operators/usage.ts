@@ -1,24 +1,60 @@
 import type { Inventory } from "@/server/inventory/inventory";
 import { podsNaming } from "@/server/inventory/links";
+import { QUARANTINE_HOLDER } from "@/server/inventory/quarantine";
 import { idleOf } from "@/server/inventory/sightings";
 import { volumeOfPv } from "@/server/inventory/chains/kubernetes";
 import type { PersistentVolume } from "@/server/model/kubernetes/storage";
 import { uniqueBy } from "@/server/model/lists";
+import { qualifiedName } from "@/server/model/ref";
 import type { Holder, Usage, Volume } from "@/server/model/volume";
+import { formerClaimOf } from "./former-claim";
 import { operators } from "./index";
+import { managerHolders } from "./managers";
+import { searchHolders } from "./search/holders";
 import { heldByTwins } from "./twins";
 
 function isInUse({ users }: Volume): boolean {
   return users.some(({ active }) => active);
 }
 
-/** What wants a volume, whether or not it is in use. */
-export function ownHolders(volume: Volume, inventory: Inventory): Holder[] {
+/** The bin holds a volume without wanting it. */
+function isCandidate(holders: readonly Holder[]): boolean {
+  return holders.every(({ id }) => id === QUARANTINE_HOLDER);
+}
+
+/** What wants a volume among the kinds that we watch. */
+export function watchedHolders(volume: Volume, inventory: Inventory): Holder[] {
   const { claim } = volume;
   return operators.flatMap((operator) => [
     ...((claim && operator.holdsClaim?.(claim, inventory.at(claim))) ?? []),
     ...(operator.holdsVolume?.(volume, inventory) ?? []),
   ]);
+}
+
+/** Each has the id that it would have as the claim's holder, so that a person overrules it once. */
+function formerClaimHolders(volume: Volume, inventory: Inventory, unheld: boolean): Holder[] {
+  const cluster = inventory.at(volume.head);
+  const find = (): Holder[] => {
+    const claim = formerClaimOf(volume, inventory);
+    if (!claim) return [];
+    const watched = operators.flatMap((operator) => operator.holdsClaim?.(claim, cluster) ?? []);
+    return [...searchHolders(claim, cluster, unheld && watched.length === 0), ...watched].map((holder) => ({
+      ...holder,
+      reason: `${holder.reason} The claim, ${qualifiedName(claim)}, is gone, and this PV has its data.`,
+    }));
+  };
+  // An export of PVs and claims alone still shows which PVs were left behind, and no run can rest on it.
+  return inventory.source(cluster.source)?.live ? find() : inventory.optional(find);
+}
+
+/** What wants a volume, whether or not it is in use. Where two name one holder, the later has the better words. */
+export function ownHolders(volume: Volume, inventory: Inventory): Holder[] {
+  const { claim } = volume;
+  const watched = watchedHolders(volume, inventory);
+  const more = claim
+    ? searchHolders(claim, inventory.at(claim), isCandidate(watched))
+    : formerClaimHolders(volume, inventory, isCandidate(watched));
+  return [...more, ...watched];
 }
 
 function isClaimedOrWanted(pv: PersistentVolume, inventory: Inventory): boolean {
@@ -36,7 +72,8 @@ export function usageOf(volume: Volume, inventory: Inventory): Usage {
   const { value, gaps } = inventory.probe(() => {
     // The chain was built from these pods. Reading them here makes an unread list count against the verdict.
     if (volume.claim) podsNaming(inventory.at(volume.claim), volume.claim);
-    return [...ownHolders(volume, inventory), ...twinHolders(volume, inventory)];
+    const found = [...ownHolders(volume, inventory), ...twinHolders(volume, inventory)];
+    return [...managerHolders(volume, inventory, isCandidate(found)), ...found];
   });
   const holders = uniqueBy(value, ({ id }) => id);
   if (holders.length > 0) return { state: "held", holders, gaps, idle: idleOf(volume, inventory, "use") };

@@ -91,7 +91,7 @@ export function draftPlan(
 
   const acting = new Set(draft.steps.map((step) => step.target.source));
   const blockers = [
-    ...gaps.map((gap) => ({ message: describeGap(gap) })),
+    ...gaps.map((gap) => ({ message: describeGap(gap), remedy: gap.remedy })),
     ...(draft.blockers ?? []),
     ...unappliable([target.source, ...sources, ...acting], acting, inventory),
   ];

@@ -52,7 +52,8 @@ export class Runs {
       named.map((ref) => placeOf(ref, known)),
     );
 
-    const plan = makePlan({ id: randomUUID(), ...order }, survey.inventory(order.target.source));
+    const request = { id: randomUUID(), ...order };
+    const plan = await survey.answer((current) => makePlan(request, current), order.target.source);
     const namespaces = { ...known, ...chainNamespaces([...reachedBy(plan), ...(plan.affects ?? [])], inventory) };
     requireRoleIn(principal, "operator", placesOf(plan, namespaces));
     return plans.put(plan, namespaces, principal);

@@ -11,6 +11,6 @@ export async function noteWatches({ survey, memory }: Pick<Runtime, "survey" | "
     const showsUse = system === "kubernetes" ? inventory.at(id).hasRead(Pods) : state === "ready";
     if (!live || !showsUse) continue;
     const place = placeOfNotes(id, inventory);
-    await memory.write(noteOn(Watches, place, continued(inventory.recall(Watches, place), Date.now())));
+    await memory.write(noteOn(Watches, place, continued(inventory.recall(Watches, place), survey.inventory(id).now)));
   }
 }

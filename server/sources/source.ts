@@ -44,6 +44,22 @@ export interface Source {
   stop(): Promise<void>;
   /** What a live source can do. An export has none. */
   readonly live?: LiveSource;
+  readonly onDemand?: OnDemand;
+}
+
+/**
+ * Least thorough first. `routine` trusts that a kind which was empty a short while ago still is. `full` does not.
+ * `last-look` also reads the kinds that have only free text.
+ */
+export const SEARCH_DEPTHS = ["routine", "full", "last-look"] as const;
+export type SearchDepth = (typeof SEARCH_DEPTHS)[number];
+
+/** What a live cluster reads only when asked. Neither rejects: a failure becomes a gap. */
+export interface OnDemand {
+  /** Reports a search of each namespace's custom resources. Resolves to how long it should rest before a repeat. */
+  search(namespaces: readonly string[], depth: SearchDepth): Promise<number>;
+  /** Resolves once each watch has shown that it missed nothing before this call, or has been reported stale. */
+  renewWatches(): Promise<void>;
 }
 
 export interface LiveSource {

@@ -3,14 +3,18 @@ import { Board } from "@/server/findings/board";
 import { FactStore } from "@/server/inventory/fact-store";
 import { Inventory, type Probed } from "@/server/inventory/inventory";
 import { look, type LiveRead } from "@/server/inventory/look";
+import { withSearchStatus } from "@/server/inventory/search-status";
+import { timeIn } from "@/server/inventory/time";
 import { log } from "@/server/log";
 import { Fault } from "@/server/model/fault";
+import { ClaimSearches } from "@/server/model/kubernetes/search";
 import type { Note } from "@/server/model/memory";
 import { refOf } from "@/server/model/ref";
 import type { Settings } from "@/server/model/settings";
 import type { SourceStatus } from "@/server/model/source";
 import { kindsToRead } from "@/server/operators/catalog";
 import type { LiveSource, Source } from "@/server/sources/source";
+import { FollowUps } from "./follow-ups";
 
 /** Changes are gathered for this long, and worked on in slices short enough that requests do not wait. */
 const GATHER_MS = 200;
@@ -28,6 +32,8 @@ export class Survey {
   readonly facts: FactStore;
   readonly board: Board;
   private readonly sources = new Map<string, Source>();
+  private readonly followUps = new Map<string, FollowUps>();
+  private awaited: Promise<void>[] = [];
   private readonly ticker = setInterval(() => this.schedule(), CLOCK_TICK_MS).unref();
   private timer: NodeJS.Timeout | null = null;
   private working: Promise<void> = Promise.resolve();
@@ -40,8 +46,9 @@ export class Survey {
   ) {
     this.facts = new FactStore(kindsToRead(settings));
     this.board = new Board(this.facts, settings);
-    this.facts.subscribe(({ type }) => {
-      if (type === "sources") events.onChange?.("sources");
+    this.facts.subscribe((change) => {
+      if (change.type === "sources" || ("fact" in change && change.fact.kind === ClaimSearches.kind))
+        events.onChange?.("sources");
       this.schedule();
     });
   }
@@ -50,10 +57,15 @@ export class Survey {
     if (this.sources.has(source.id))
       throw new Fault("bad-input", `Two sources are called "${source.id}". Give one another id.`);
     this.sources.set(source.id, source);
+    const { facts, board, settings } = this;
+    const survey = { facts, board, graceMs: settings.graceMs, wake: () => void this.catchUp() };
+    if (source.onDemand) this.followUps.set(source.id, new FollowUps(source.id, source.onDemand, survey));
     source.start(this.facts);
   }
 
   async remove(id: string): Promise<void> {
+    this.followUps.get(id)?.stop();
+    this.followUps.delete(id);
     await this.sources.get(id)?.stop();
     this.sources.delete(id);
     this.facts.forget(id);
@@ -61,9 +73,12 @@ export class Survey {
 
   /** As `facts.statuses`, but a source stays syncing until its first verdicts are in. */
   statuses(): SourceStatus[] {
+    const inventory = this.inventory();
     return this.facts
       .statuses()
-      .map((status) => (this.judged.has(status.id) ? status : { ...status, state: "syncing" }));
+      .map((status) =>
+        this.judged.has(status.id) ? withSearchStatus(status, inventory) : { ...status, state: "syncing" },
+      );
   }
 
   live(id: string): LiveSource {
@@ -72,19 +87,34 @@ export class Survey {
     return live;
   }
 
-  /** The watch-fed view. Name a source to have an export judged at the time it was taken. */
+  /** The watch-fed view. Name a source to have it judged by its own clock. */
   inventory(source?: string): Inventory {
-    const asOf = this.facts.sources().find(({ id }) => id === source)?.asOf;
-    return new Inventory(this.facts, this.settings, asOf ?? Date.now());
+    return new Inventory(this.facts, this.settings, timeIn(source, this.facts.sources(), Date.now()));
+  }
+
+  /** Answers from the watch-fed view, after a new search of the custom resources that the answer rests on. */
+  async answer<T>(question: (inventory: Inventory) => T, source?: string): Promise<T> {
+    const searched = new Set<string>();
+    for (;;) {
+      const inventory = this.inventory(source);
+      const value = question(inventory);
+      const searches = inventory.searches.flatMap(({ source: id, namespace }) => {
+        const isNew = !searched.has(`${id}|${namespace}`) && !this.facts.gap({ source: id, kind: ClaimSearches });
+        searched.add(`${id}|${namespace}`);
+        return (isNew && this.sources.get(id)?.onDemand?.search([namespace], "full")) || [];
+      });
+      if (searches.length === 0) return value;
+      await Promise.all(searches);
+    }
   }
 
   /** Answers from the live systems. `read` lets a caller share lists between looks. */
   look<T>(
     question: (inventory: Inventory) => T,
     read: LiveRead = (query) => this.live(query.source).read(query),
-    _source?: string,
+    source?: string,
   ): Promise<Probed<T>> {
-    return look(question, { cache: this.facts, settings: this.settings, read });
+    return look(question, { cache: this.facts, settings: this.settings, read, source });
   }
 
   /** Resolves once the board reflects every fact reported so far. */
@@ -97,7 +127,7 @@ export class Survey {
     return this.queued;
   }
 
-  /** Resolves once no source is in its first sync, and the board has caught up. */
+  /** Resolves once no source is in its first sync, and no verdict waits for a read. */
   async settled(): Promise<void> {
     while (this.facts.statuses().some(({ state }) => state === "syncing")) {
       await new Promise<void>((resolve) => {
@@ -108,11 +138,12 @@ export class Survey {
         });
       });
     }
-    await this.catchUp();
+    for (await this.catchUp(); this.awaited.length > 0; await this.catchUp()) await Promise.all(this.awaited);
   }
 
   async close(): Promise<void> {
     clearInterval(this.ticker);
+    for (const followUps of this.followUps.values()) followUps.stop();
     await Promise.all([...this.sources.values()].map((source) => source.stop()));
     if (this.timer) clearTimeout(this.timer);
     await this.working;
@@ -136,10 +167,19 @@ export class Survey {
       changed ||= progress.changed;
       finished = progress.finished;
       if (!finished) continue;
-      const firstVerdicts = synced.some((id) => !this.judged.has(id));
-      this.judged = new Set(synced);
-      if (firstVerdicts) this.events.onChange?.("sources");
+      this.followUp(synced);
       if (changed) this.events.onChange?.("volumes");
     }
+  }
+
+  /** Starts the reads that the verdicts ask for, and notes the sources whose first verdicts are in. */
+  private followUp(synced: readonly string[]): void {
+    const judged = synced.filter((id) => this.judged.has(id) || !this.followUps.get(id)?.lacksSearch);
+    const first = judged.filter((id) => !this.judged.has(id));
+    this.judged = new Set(judged);
+    // Its lists have only just been read.
+    for (const id of first) if (this.followUps.has(id)) this.board.markCurrent(id, Date.now());
+    this.awaited = synced.flatMap((id) => this.followUps.get(id)?.start() ?? []);
+    if (first.length > 0) this.events.onChange?.("sources");
   }
 }

@@ -6,6 +6,7 @@ import { describeRef, refKey, type Ref } from "@/server/model/ref";
 import { chainOf, type Holder, type Volume } from "@/server/model/volume";
 import { formatDuration, listOf } from "@/server/model/words";
 import { findingRow, type FindingRow } from "./finding-row";
+import { isSearchToCome } from "@/server/operators/search/holders";
 import type { Viewer } from "./viewer";
 import { chainView, type ChainLink } from "./volume-chain";
 import { formerClaimOf } from "./volume-labels";
@@ -80,7 +81,10 @@ export function volumeDetail(entry: VolumeEntry, viewer: Viewer): VolumeDetail {
     chain: chainView(volume, viewer),
     findings,
     holders: usage.state === "held" ? usage.holders.slice(0, MOST_LISTED) : [],
-    gaps: "gaps" in usage ? usage.gaps.map(describeGap) : [],
+    gaps:
+      "gaps" in usage
+        ? usage.gaps.filter((gap) => usage.state !== "held" || !isSearchToCome(gap)).map(describeGap)
+        : [],
     events: eventsOf(volume, viewer),
     keptFor: keepReason(volume),
     live: viewer.survey.inventory().source(volume.head.source)?.live ?? false,

@@ -55,7 +55,7 @@ export class Kube {
   async apply(...manifests: (Manifest | Manifest[])[]): Promise<void> {
     for (const manifest of manifests.flat()) {
       const resource = await this.resolve(manifest.kind, manifest.apiVersion);
-      const path = `${pathOf(resource, manifest.metadata)}?fieldManager=lab&force=true`;
+      const path = `${pathOf(resource, manifest.metadata)}?fieldManager=kubectl&force=true`;
       await this.write(resource, "PATCH", path, manifest, APPLY_PATCH);
     }
   }

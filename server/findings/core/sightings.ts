@@ -6,12 +6,13 @@ import type { VolumeObserver } from "../rule";
 export const sightings: VolumeObserver = {
   observe(volume, usage, inventory) {
     // While we cannot tell, the last sighting stands, and with it the benefit of the doubt.
-    if (usage.state === "unproven") return [];
+    // A doubt that only a person can settle hides no use, and may last for good.
+    if (usage.state === "unproven" && !usage.gaps.every(({ remedy }) => remedy)) return [];
     const last = sightingOf(volume, inventory);
     const user = volume.users.find(({ active }) => active) ?? volume.users[0];
     // The bin holds a volume without wanting it, so no second grace period follows a quarantine.
     const binned = usage.state === "held" && usage.holders.every(({ id }) => id === QUARANTINE_HOLDER);
-    const state = binned ? "unwanted" : usage.state;
+    const state = binned || usage.state === "unproven" ? "unwanted" : usage.state;
     const lastPv = volume.backend && (volume.pv?.name ?? last?.lastPv);
     const sighting: Sighting = {
       place: placeOfNotes(volume.head.source, inventory),

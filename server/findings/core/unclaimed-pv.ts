@@ -3,6 +3,8 @@ import { pinnedTo } from "@/server/inventory/locality";
 import { reclaimPolicyOf, type PersistentVolume } from "@/server/model/kubernetes/storage";
 import { listOf } from "@/server/model/words";
 import { hasLostItsNode } from "@/server/operators/built-in/unbound-pvs";
+import { formerClaimOf } from "@/server/operators/former-claim";
+import { searchEvidence } from "@/server/operators/search/holders";
 import { orphanDraft } from "../disuse";
 import type { VolumeRule } from "../rule";
 
@@ -25,7 +27,9 @@ function inPhase(
       const { claim, pv } = volume;
       if (claim || !pv || pv.deletedAt !== null || !phases.includes(pv.status.phase ?? "Pending")) return null;
       const [what, cause] = words(pv, inventory.at(pv));
-      return orphanDraft(volume, usage, inventory, { what, evidence: [{ text: cause }, UNSHARED] });
+      const former = inventory.optional(() => formerClaimOf(volume, inventory));
+      const searched = former ? searchEvidence(inventory.at(pv), former) : [];
+      return orphanDraft(volume, usage, inventory, { what, evidence: [{ text: cause }, UNSHARED, ...searched] });
     },
   };
 }

@@ -1,5 +1,6 @@
 import { reclaimPolicyOf } from "@/server/model/kubernetes/storage";
 import { qualifiedName } from "@/server/model/ref";
+import { searchEvidence } from "@/server/operators/search/holders";
 import { orphanDraft } from "../disuse";
 import type { VolumeRule } from "../rule";
 
@@ -18,7 +19,8 @@ export const unusedClaim: VolumeRule = {
       what: `Nothing uses or wants claim ${qualifiedName(claim)}`,
       evidence: [
         { text: "No pod names it, and no workload's template does." },
-        { text: "No StatefulSet, operator, owner, clone or snapshot holds it." },
+        { text: "No StatefulSet, owner, clone or snapshot holds it." },
+        ...searchEvidence(inventory.at(claim), claim),
         { text: storage, ref: pv },
       ],
     });

@@ -44,6 +44,8 @@ export interface KubeObject<Spec = object, Status = object> extends Fact {
   annotations: Readonly<Record<string, string>>;
   finalizers: readonly string[];
   owners: readonly OwnerReference[];
+  /** Claims and PVs only: the field manager that made it, if that is on record. */
+  createdBy?: string;
   spec: Spec;
   status: Status;
 }

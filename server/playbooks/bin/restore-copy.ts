@@ -1,14 +1,14 @@
 import { z } from "zod";
 import { isRetired } from "@/server/inventory/peers";
 import type { Inventory } from "@/server/inventory/inventory";
-import { asSafetyCopy, CopyOrigins, type SafetyCopy } from "@/server/inventory/safety-copies";
+import { claimSavedOn, asSafetyCopy, CopyOrigins, type SafetyCopy } from "@/server/inventory/safety-copies";
 import { DiskCopies, type DiskCopy } from "@/server/model/cloud";
 import { Fault } from "@/server/model/fault";
 import { Snapshots, type Snapshot } from "@/server/model/kubernetes/snapshots";
 import { PersistentVolumes, StorageClasses } from "@/server/model/kubernetes/storage";
 import { describeRef, type Ref } from "@/server/model/ref";
 import { hasFields } from "../parts/checks";
-import { claimNameChoice, claimSavedOn, createClaimStep, obstaclesTo } from "../parts/saved-claim";
+import { claimNameChoice, createClaimStep, obstaclesTo } from "../parts/saved-claim";
 import { tokenOf } from "../parts/token";
 import { definePlaybook, refusal, targetOf, type PlanDraft, type PlanRequest, type StepDraft } from "../playbook";
 import { restoreOptions } from "./restore";

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { volumeOf } from "@/server/inventory/chains";
 import type { Inventory } from "@/server/inventory/inventory";
 import { PurgeOrders, quarantineOf } from "@/server/inventory/quarantine";
-import type { SavedClaim } from "@/server/inventory/safety-copies";
+import { claimSavedOn, type SavedClaim } from "@/server/inventory/safety-copies";
 import type { Fact } from "@/server/model/fact";
 import type { PersistentVolume } from "@/server/model/kubernetes/storage";
 import {
@@ -16,14 +16,7 @@ import { chainOf } from "@/server/model/volume";
 import { hasFields } from "../parts/checks";
 import { describeDisk, markDiskStep } from "../parts/disks";
 import { rememberStep } from "../parts/remember";
-import {
-  claimNameChoice,
-  claimRefFor,
-  claimSavedOn,
-  createClaimStep,
-  nameIsFree,
-  obstaclesTo,
-} from "../parts/saved-claim";
+import { claimNameChoice, claimRefFor, createClaimStep, nameIsFree, obstaclesTo } from "../parts/saved-claim";
 import { patchStep, phaseIs, policyIs } from "../parts/steps";
 import { commonOptions, definePlaybook, refusal, targetOf, type StepDraft } from "../playbook";
 import { annotation } from "./quarantine";

@@ -6,11 +6,13 @@ import { isDetached, isUnwanted, ownsItsDisk } from "../parts/volume-checks";
 import type { PlaybookSet } from "../playbook";
 import { deleteOrphan } from "./delete-orphan";
 import { keep } from "./keep";
+import { settleKind } from "./settle-kind";
+import { settleManager } from "./settle-manager";
 import { unblockDelete } from "./unblock-delete";
 import { finalizerGuardsNothing, isUnmounted } from "./unblock-moves";
 
 export const corePlaybooks: PlaybookSet = {
-  playbooks: [deleteOrphan, unblockDelete, keep],
+  playbooks: [deleteOrphan, unblockDelete, keep, settleKind, settleManager],
   checks: [
     isGone,
     hasFields,

@@ -3,7 +3,7 @@ import { handleOfPv } from "@/server/inventory/disk-handles";
 import { shortName } from "@/server/inventory/disks/marks";
 import { defineIndex } from "@/server/inventory/fact-index";
 import type { Inventory } from "@/server/inventory/inventory";
-import { CopyOrigins, type CopyOrigin } from "@/server/inventory/safety-copies";
+import { claimSavedOn, CopyOrigins, type CopyOrigin } from "@/server/inventory/safety-copies";
 import { DiskCopies, Disks, type Disk } from "@/server/model/cloud";
 import type { Gap } from "@/server/model/fact";
 import type { JsonObject } from "@/server/model/json";
@@ -16,7 +16,7 @@ import { storedRef } from "../arguments";
 import { defineCheck, failed, met, pending, storable } from "../check";
 import type { StepDraft } from "../playbook";
 import { describeDisk, liveDiskOf } from "./disks";
-import { claimSavedOn, saveClaim } from "./saved-claim";
+import { saveClaim } from "./saved-claim";
 import { snapshotStep } from "./snapshot-copy";
 import { rememberStep } from "./remember";
 

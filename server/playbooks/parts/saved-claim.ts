@@ -1,10 +1,8 @@
 import type { Inventory } from "@/server/inventory/inventory";
-import { savedClaimSchema, type SavedClaim } from "@/server/inventory/safety-copies";
+import type { SavedClaim } from "@/server/inventory/safety-copies";
 import type { JsonObject } from "@/server/model/json";
 import { Namespaces } from "@/server/model/kubernetes/cluster";
-import type { KubeObject } from "@/server/model/kubernetes/object";
 import { Claims, type Claim, type PersistentVolume } from "@/server/model/kubernetes/storage";
-import { SAVED_CLAIM_ANNOTATION } from "@/server/model/marks";
 import type { Blocker, Choice } from "@/server/model/plan";
 import { parseQuantity } from "@/server/model/quantity";
 import { describeRef, type Ref } from "@/server/model/ref";
@@ -40,14 +38,6 @@ export function saveClaim(claim: Claim, pv: PersistentVolume): SavedClaim {
       resources: { requests: { storage } },
     }) as JsonObject,
   };
-}
-
-export function claimSavedOn({ annotations }: KubeObject): SavedClaim | undefined {
-  try {
-    return savedClaimSchema.parse(JSON.parse(annotations[SAVED_CLAIM_ANNOTATION] ?? ""));
-  } catch {
-    return undefined;
-  }
 }
 
 export function claimRefFor(source: string, { namespace, name }: SavedClaim): Ref {

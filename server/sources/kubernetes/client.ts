@@ -5,6 +5,7 @@ import { createGunzip } from "node:zlib";
 import { request, type Dispatcher } from "undici";
 import packageJson from "@/package.json" with { type: "json" };
 import { MINUTE, SECOND } from "@/server/model/words";
+import { ServerClock } from "./clock";
 import type { Credential, Credentials, Headers } from "./credentials";
 import { networkFault, Refusal, statusIn } from "./faults";
 
@@ -28,6 +29,8 @@ export interface Call {
 
 /** Raw JSON calls to one API server. Every failure is a Fault. */
 export class Client {
+  readonly clock = new ServerClock();
+
   constructor(private readonly credentials: Credentials) {}
 
   async json<T>(call: Call): Promise<T> {
@@ -62,7 +65,7 @@ export class Client {
   private async open(call: Call): Promise<{ body: Readable; server: string }> {
     for (let attempt = 1; ; attempt++) {
       const credential = await this.credentials.current();
-      const answer = await send(credential, call).catch((error: unknown) => {
+      const answer = await send(credential, call, this.clock).catch((error: unknown) => {
         throw networkFault(credential.server, error);
       });
       if (!(answer instanceof Refusal)) return { body: answer, server: credential.server };
@@ -82,11 +85,16 @@ function bodyOf({ body, headers }: Dispatcher.ResponseData): Readable {
   return headers["content-encoding"] === "gzip" ? pipeline(body, createGunzip(), () => undefined) : body;
 }
 
-async function send({ server, headers, dispatcher }: Credential, call: Call): Promise<Readable | Refusal> {
+async function send(
+  { server, headers, dispatcher }: Credential,
+  call: Call,
+  clock: ServerClock,
+): Promise<Readable | Refusal> {
   const { method = "GET", path, query = {}, body, signal, patienceMs = MINUTE + 5 * SECOND, silenceMs = MINUTE } = call;
   const search = new URLSearchParams(
     Object.entries(query).filter((pair): pair is [string, string] => Boolean(pair[1])),
   );
+  const sentAt = Date.now();
   const response = await request(`${server}${path}${search.size > 0 ? `?${search}` : ""}`, {
     method,
     dispatcher,
@@ -102,6 +110,7 @@ async function send({ server, headers, dispatcher }: Credential, call: Call): Pr
       ...call.headers,
     },
   });
+  clock.note(response.headers.date, sentAt, Date.now());
   if (response.statusCode < 300) return bodyOf(response);
   const status = statusIn(Buffer.concat(await bodyOf(response).toArray()).toString());
   return new Refusal(response.statusCode, status, Number(response.headers["retry-after"]) * SECOND || undefined);

@@ -8,7 +8,7 @@ import { Interrupter, pause } from "./pacing";
 import type { RawObject } from "./prune";
 import { metadataOnly } from "./reading";
 
-const Definitions = kubeKind({
+export const Definitions = kubeKind({
   kind: "CustomResourceDefinition",
   group: "apiextensions.k8s.io",
   plural: "customresourcedefinitions",

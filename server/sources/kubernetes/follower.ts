@@ -19,6 +19,7 @@ const LONGEST_SILENCE_MS = 90 * SECOND;
 /** Long enough for etcd to have been restored. A watch from a version that it has not reached is accepted, and silent. */
 const LONG_OUTAGE_MS = 30 * SECOND;
 const FIRST_LIST_ATTEMPTS = 3;
+const RENEWAL = new Fault("unavailable", "The watch is being opened anew.");
 
 /** Where a follower puts what it reads. */
 export interface Shelf<T> {
@@ -52,6 +53,9 @@ export class Follower<T> {
   private staleTimer: NodeJS.Timeout | undefined;
   private stale = false;
   private absent = false;
+  private ended = false;
+  private relist = false;
+  private readonly renewals = new Set<() => void>();
 
   constructor(
     readonly kind: Kind,
@@ -67,6 +71,14 @@ export class Follower<T> {
     this.interrupter.interrupt(reason);
   }
 
+  /** Resolves once a watch opened after this call has caught up, or the kind is no longer vouched for. */
+  renew(relist: boolean): Promise<void> {
+    if (this.stale || this.absent || this.ended) return Promise.resolve();
+    this.interrupter.interrupt(RENEWAL);
+    this.relist ||= relist;
+    return new Promise((resolve) => this.renewals.add(resolve));
+  }
+
   /** Stops vouching that the kind is absent, before it has been read. */
   noteInstalled(): void {
     if (!this.absent) return;
@@ -80,11 +92,21 @@ export class Follower<T> {
       try {
         await this.step();
       } catch (error) {
+        if (error === RENEWAL) {
+          this.doubt();
+          continue;
+        }
         if (signal.aborted || (this.fail(error) && once)) break;
         await pause(backoffMs(this.failures - 1, error), signal);
       }
     }
     clearTimeout(this.staleTimer);
+    this.ended = true;
+    this.endRenewals();
+  }
+
+  private endRenewals(renewals: Iterable<() => void> = this.renewals): void {
+    for (const resolve of renewals) if (this.renewals.delete(resolve)) resolve();
   }
 
   private async step(): Promise<void> {
@@ -93,6 +115,7 @@ export class Follower<T> {
     const resource = await cluster.discovery.find(this.kind);
     if (!resource) return this.following.whileAbsent(this.kind, () => this.settle([], false));
     const call = { path: pathOf(resource), query: { fieldSelector: this.kind.fieldSelector }, signal };
+    if (this.relist) [this.version, this.relist] = [null, false];
     if (this.version === null) await this.list(resource, call);
     if (!this.following.once) await this.watch(resource, { ...call, signal: this.interrupter.signal });
   }
@@ -131,9 +154,11 @@ export class Follower<T> {
     const query = { ...call.query, resourceVersion: this.version ?? undefined, timeoutSeconds };
     const silenceMs = bookmarked ? LONGEST_SILENCE_MS : 0;
     let [timer, caughtUp]: [NodeJS.Timeout | undefined, boolean] = [undefined, false];
+    const renewals = [...this.renewals];
     const trust = (): void => {
       [caughtUp, this.failures, this.trouble] = [true, 0, undefined];
       this.vouch(true);
+      this.endRenewals(renewals);
     };
     this.verb = "watch";
     await watch(
@@ -157,6 +182,7 @@ export class Follower<T> {
     this.wasRead = true;
     if (!served) [this.failures, this.trouble] = [0, undefined];
     this.vouch(served);
+    if (!served) this.endRenewals();
   }
 
   private vouch(served: boolean): void {
@@ -174,6 +200,7 @@ export class Follower<T> {
     const trouble = this.trouble ?? new Fault("unavailable", "The watch is not back yet.");
     this.stale = true;
     this.shelf.cover(coverageAfter(trouble, this.verb, rbacName(this.kind), this.wasRead));
+    this.endRenewals();
   }
 
   /** Returns whether the failure was reported. */

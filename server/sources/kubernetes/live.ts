@@ -3,6 +3,7 @@ import type { Fact, Kind, Query } from "@/server/model/fact";
 import { Fault } from "@/server/model/fault";
 import type { Json } from "@/server/model/json";
 import { OwnerProbes, type OwnerProbe } from "@/server/model/kubernetes/cluster";
+import { ClaimSearches, type ClaimSearch } from "@/server/model/kubernetes/search";
 import { kindId, type Ref } from "@/server/model/ref";
 import type { ActContext, LiveSource } from "../source";
 import { Actuator } from "./acts";
@@ -18,6 +19,7 @@ import { withoutSecrets } from "./redact";
 export interface Standing {
   kinds(): readonly Kind[];
   probeOwner(uid: string): Promise<OwnerProbe | null>;
+  search(namespace: string): Promise<ClaimSearch[]>;
 }
 
 function isKubernetesAct(act: SourceAct): act is KubernetesAct {
@@ -33,6 +35,7 @@ export class LiveCluster implements LiveSource {
 
   async read(query: Query): Promise<readonly Fact[]> {
     if (query.kind.id === OwnerProbes.id) return [(await this.standing.probeOwner(query.name ?? "")) ?? []].flat();
+    if (query.kind.id === ClaimSearches.id) return this.standing.search(query.namespace ?? "");
     return (await this.cluster.discovery.with(query.kind, (resource) => this.fetch(resource, query))) ?? [];
   }
 

@@ -1,6 +1,7 @@
 import type { Kind } from "@/server/model/fact";
-import { OwnerProbes } from "@/server/model/kubernetes/cluster";
+import { OwnerProbes, Warnings } from "@/server/model/kubernetes/cluster";
 import type { KubeObject } from "@/server/model/kubernetes/object";
+import { ClaimSearches } from "@/server/model/kubernetes/search";
 import { Claims, PersistentVolumes } from "@/server/model/kubernetes/storage";
 import type { FactSink } from "../source";
 import { InstalledDefinitions } from "./definitions";
@@ -30,12 +31,20 @@ export class Mirror {
   }
 
   async run(): Promise<void> {
+    // Each search says for itself what it could not read.
+    this.sink.setCoverage(this.following.cluster.id, ClaimSearches, { state: "complete" });
     const following = [this.definitions.follower, ...this.followers].map((follower) => follower.run());
     await Promise.all([...following, this.following.once ? undefined : this.owners.keepFresh()]);
   }
 
   interrupt(reason: unknown): void {
     for (const follower of [this.definitions.follower, ...this.followers]) follower.interrupt(reason);
+  }
+
+  /** Opens anew each watch that a verdict can rest on. The kinds in `relist`, as RBAC spells them, are listed again. */
+  async renew(relist: readonly string[]): Promise<void> {
+    const followers = [this.definitions.follower, ...this.followers].filter(({ kind }) => kind.id !== Warnings.id);
+    await Promise.all(followers.map((follower) => follower.renew(relist.includes(rbacName(follower.kind)))));
   }
 
   private shelf(kind: Kind): Shelf<KubeObject> {

@@ -1,7 +1,8 @@
 import type { Kind } from "@/server/model/fact";
-import { isRecord } from "@/server/model/json";
+import { isRecord, valueAt } from "@/server/model/json";
 import { OwnerProbes } from "@/server/model/kubernetes/cluster";
 import { timeOf, type KubeObject, type OwnerReference } from "@/server/model/kubernetes/object";
+import { ClaimSearches } from "@/server/model/kubernetes/search";
 import { Pods, type Pod } from "@/server/model/kubernetes/workloads";
 
 /** An object as the API server or an export has it. */
@@ -21,6 +22,7 @@ export interface RawObject {
     annotations?: Record<string, string>;
     finalizers?: string[];
     ownerReferences?: OwnerReference[];
+    managedFields?: unknown;
   };
   [field: string]: unknown;
 }
@@ -90,12 +92,18 @@ function slim({ spec, status }: Pod): void {
 
 /** The kinds that an API server has objects of. */
 export function apiKinds(kinds: readonly Kind[]): Kind[] {
-  return kinds.filter(({ system, id }) => system === "kubernetes" && id !== OwnerProbes.id);
+  return kinds.filter(({ system, id }) => system === "kubernetes" && id !== OwnerProbes.id && id !== ClaimSearches.id);
 }
 
 /** The fields beside the metadata that a kind keeps. */
 export function keptFields(kind: Kind, object: object): Record<string, unknown> {
   return cut(object, shapeOf(kind)) as Record<string, unknown>;
+}
+
+/** The entry of `managedFields` that made a claim or a PV. Both must be given access modes, which nobody edits. */
+export function creatingEntry({ managedFields }: { managedFields?: unknown }): unknown {
+  const entries: unknown[] = Array.isArray(managedFields) ? managedFields : [];
+  return entries.find((entry) => valueAt(entry, ["fieldsV1", "f:spec", "f:accessModes"]));
 }
 
 /** Cuts an object down to what its kind keeps. */
@@ -123,5 +131,7 @@ export function toFact(source: string, kind: Kind, apiVersion: string, raw: RawO
   };
   for (const [key, below] of shapeOf(kind)) if (raw[key] != null) fact[key] = cut(raw[key], below);
   if (kind.id === Pods.id) slim(fact);
+  const creator = valueAt(creatingEntry(metadata), ["manager"]);
+  if (typeof creator === "string") fact.createdBy = creator;
   return fact;
 }

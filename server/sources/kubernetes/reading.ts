@@ -12,7 +12,7 @@ interface Position {
 }
 
 /** Apart from the loop, so that a page is garbage while it is still young and not while the next one is awaited. */
-async function readPage(client: Client, call: Call, onPage: (items: RawObject[]) => void): Promise<Position> {
+export async function readPage(client: Client, call: Call, onPage: (items: RawObject[]) => void): Promise<Position> {
   const { metadata, items } = await client.json<{ metadata?: Position; items?: RawObject[] | null }>(call);
   if (!metadata || items === undefined)
     throw new Fault("unavailable", `The answer for ${call.path} is not a list. Check any proxy on the way.`);
@@ -24,7 +24,7 @@ async function readPage(client: Client, call: Call, onPage: (items: RawObject[])
 export async function listPages(client: Client, call: Call, onPage: (items: RawObject[]) => void): Promise<string> {
   let position: Position = {};
   do {
-    const query = { ...call.query, limit: String(PAGE_SIZE), continue: position.continue };
+    const query = { limit: String(PAGE_SIZE), ...call.query, continue: position.continue };
     position = await readPage(client, { ...call, query }, onPage);
   } while (position.continue);
   return position.resourceVersion ?? "";

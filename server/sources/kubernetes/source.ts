@@ -3,13 +3,14 @@ import type { Kind } from "@/server/model/fact";
 import { Fault, messageOf } from "@/server/model/fault";
 import { MAIN_REALM, type SourceInfo } from "@/server/model/source";
 import { SECOND } from "@/server/model/words";
-import type { FactSink, LiveSource, Source } from "../source";
+import type { FactSink, LiveSource, OnDemand, Source } from "../source";
 import type { Cluster } from "./cluster";
 import { isRefusal } from "./faults";
 import type { Identities } from "./identities";
 import { LiveCluster } from "./live";
 import { Mirror } from "./mirror";
 import { backoffMs, pause } from "./pacing";
+import { Searcher } from "./search/searcher";
 
 const HEARTBEAT_MS = 5 * SECOND;
 const UNIDENTIFIED = 'The cluster cannot be identified. Grant the verb "get" on the namespace kube-system.';
@@ -18,9 +19,11 @@ const UNIDENTIFIED = 'The cluster cannot be identified. Grant the verb "get" on 
 export class KubernetesSource implements Source {
   readonly id: string;
   readonly live: LiveSource;
+  readonly onDemand: OnDemand;
   private readonly stopping = new AbortController();
   private info: SourceInfo;
   private kinds: Kind[] = [];
+  private sink: FactSink | undefined;
   private mirror: Mirror | undefined;
   private running: Promise<void> | undefined;
 
@@ -31,13 +34,22 @@ export class KubernetesSource implements Source {
   ) {
     this.id = cluster.id;
     this.info = { id: this.id, type: "kubernetes", system: "kubernetes", live: true, realm: MAIN_REALM, details: {} };
+    setMaxListeners(0, this.stopping.signal);
+    const searcher = new Searcher(cluster, this.stopping.signal, (search) => this.sink?.put(search));
     this.live = new LiveCluster(cluster, {
       kinds: () => this.kinds,
       probeOwner: async (uid) => (await this.mirror?.owners.probe(uid)) ?? null,
+      search: async (namespace) =>
+        [(await searcher.search([namespace], "last-look")).facts.get(namespace) ?? []].flat(),
     });
+    this.onDemand = {
+      search: async (namespaces, depth) => (await searcher.search(namespaces, depth)).restMs,
+      renewWatches: async () => this.mirror?.renew(await searcher.kindsWithConversionWebhook()),
+    };
   }
 
   start(sink: FactSink): void {
+    this.sink = sink;
     this.kinds = sink.allKinds().filter(({ system }) => system === "kubernetes");
     sink.describe(this.info);
     this.running = this.run(sink);
@@ -78,6 +90,7 @@ export class KubernetesSource implements Source {
       return undefined;
     });
     sink.markRead(this.id, Date.now());
+    this.describe(sink, { clockAheadMs: this.cluster.client.clock.aheadMs || undefined });
     return identity;
   }
 

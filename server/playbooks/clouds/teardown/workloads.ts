@@ -3,7 +3,7 @@ import { topOwner } from "@/server/inventory/owners";
 import { isKubeObject } from "@/server/model/kubernetes/object";
 import { describeRef, uniqueRefs, type Ref } from "@/server/model/ref";
 import type { Volume } from "@/server/model/volume";
-import { ownHolders } from "@/server/operators/usage";
+import { watchedHolders } from "@/server/operators/usage";
 import { deleteStep } from "../../parts/steps";
 import type { StepDraft } from "../../playbook";
 import { kubectlFor, objectArguments } from "../../shell/kubectl";
@@ -16,7 +16,7 @@ function workloadsOf(volume: Volume, inventory: Inventory): Ref[] {
     inventory.kindOf(workload) && !inventory.resolve(workload) ? ref : workload,
   );
   const waiting = inventory
-    .optional(() => ownHolders(volume, inventory))
+    .optional(() => watchedHolders(volume, inventory))
     .flatMap(({ ref }) => {
       // A workload of another cluster can name the disk too, and is not ours to stop.
       const holder =

@@ -15,7 +15,8 @@ const EXPORT_ALL = "Export all namespaces (-A) or, if this is all there is, mark
 /** Works out how much of each kind an export holds, from the signs that a narrower command leaves. */
 export class CoverageJudge {
   private readonly spans: Map<Batch, string[]>;
-  private readonly namespaces: string[];
+  /** Every namespace that the export shows to exist, or to have existed. */
+  readonly namespaces: string[];
   private readonly pvs: PersistentVolume[];
 
   constructor(

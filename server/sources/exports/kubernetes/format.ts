@@ -7,6 +7,7 @@ import { batchesOf, isKubernetes, type Batch } from "./batches";
 import { collect } from "./collect";
 import { kubectlCommands } from "./command";
 import { CoverageJudge } from "./coverage";
+import { searchExport } from "./search";
 
 /** An export cannot be asked after an owner, so each counts as present. */
 const NO_PROBES: ExportedKind = { kind: OwnerProbes, facts: [], coverage: { state: "complete", served: false } };
@@ -31,17 +32,14 @@ export const kubectlExport: ExportFormat = {
   read(files, { source, kinds, complete }) {
     const batches = files.flatMap(batchesOf);
     const collections = collect(source, apiKinds(kinds), batches);
-    const judge = new CoverageJudge(
-      collections,
-      batches,
-      files.flatMap(({ noise }) => noise),
-      complete,
-    );
+    const noise = files.flatMap((file) => file.noise);
+    const judge = new CoverageJudge(collections, batches, noise, complete);
     const exported = collections.map((collection) => ({
       kind: collection.kind,
       facts: [...collection.facts.values()],
       coverage: judge.coverageOf(collection),
     }));
-    return { kinds: [...exported, NO_PROBES], identity: identityOf(batches) };
+    const search = searchExport(source, batches, { namespaces: judge.namespaces, noise, complete });
+    return { kinds: [...exported, NO_PROBES, search], identity: identityOf(batches) };
   },
 };

@@ -2,8 +2,9 @@ import type { Kind } from "@/server/model/fact";
 import { isRecord } from "@/server/model/json";
 import { groupOf } from "@/server/model/kubernetes/object";
 import { kindId } from "@/server/model/ref";
-import { keptFields, LAST_APPLIED } from "../../kubernetes/prune";
+import { creatingEntry, keptFields, LAST_APPLIED } from "../../kubernetes/prune";
 import type { Shrink } from "../splitter";
+import { SEARCHED, searchExported } from "./search";
 
 /** Drops from a Kubernetes object what no fact will keep. Anything else passes untouched. */
 export function shrinker(kinds: readonly Kind[]): Shrink {
@@ -11,12 +12,13 @@ export function shrinker(kinds: readonly Kind[]): Shrink {
   return (item) => {
     if (!isRecord(item) || !isRecord(item.metadata) || "items" in item || item.kind === "Status") return item;
     const { apiVersion, kind: name, metadata } = item;
-    delete metadata.managedFields;
+    metadata.managedFields &&= [creatingEntry(metadata) ?? []].flat();
     if (isRecord(metadata.annotations)) delete metadata.annotations[LAST_APPLIED];
     // The items of a typed list do not say what they are.
     if (typeof apiVersion !== "string" || typeof name !== "string") return item;
     const kind = byId.get(kindId({ kind: name, group: groupOf(apiVersion) }));
-    if (kind) return { ...keptFields(kind, item), apiVersion, kind: name, metadata };
-    return { apiVersion, kind: name, metadata: { namespace: metadata.namespace, name: metadata.name } };
+    const head = { apiVersion, kind: name, [SEARCHED]: searchExported(item) };
+    if (kind) return { ...keptFields(kind, item), ...head, metadata };
+    return { ...head, metadata: { namespace: metadata.namespace, name: metadata.name } };
   };
 }

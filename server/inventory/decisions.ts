@@ -1,0 +1,59 @@
+import { DEFINITIONS, partsOfResource, type UnreadKind } from "@/server/model/kubernetes/search";
+import { defineTopic } from "@/server/model/memory";
+import type { Volume } from "@/server/model/volume";
+import type { Inventory } from "./inventory";
+import { placeOfNotes, sightingKey } from "./sightings";
+
+/** A person's word that some kinds, which we cannot read, hold no claims. */
+export type KindDecision = { resources: string[]; note: string; at: number };
+
+/** By place, as `placeOfNotes` gives it. */
+export const KindDecisions = defineTopic<KindDecision>("kinds-holding-no-claims");
+
+export function kindDecisionFor(source: string, inventory: Inventory): KindDecision | undefined {
+  return inventory.recall(KindDecisions, placeOfNotes(source, inventory));
+}
+
+export function isConfiguredToHoldNothing(resource: string, { settings }: Inventory): boolean {
+  const everyKind = `*.${partsOfResource(resource).group}`;
+  return settings.holdsNoClaims.some((entry) => entry === resource || entry === everyKind);
+}
+
+/** The unread kinds that still leave a doubt, and those that a decision or the config sets aside. */
+export function sortUnread(
+  unread: readonly UnreadKind[],
+  source: string,
+  inventory: Inventory,
+): Record<"open" | "settled", UnreadKind[]> {
+  const decided = new Set(unread.length > 0 ? kindDecisionFor(source, inventory)?.resources : []);
+  const isSettled = ({ resource }: UnreadKind): boolean =>
+    resource !== DEFINITIONS && (decided.has(resource) || isConfiguredToHoldNothing(resource, inventory));
+  return { open: unread.filter((kind) => !isSettled(kind)), settled: unread.filter(isSettled) };
+}
+
+/** A person's word on the volumes of a manager that we cannot ask. */
+export type ManagerDecision = {
+  /** `wanted`: it still wants them. `released`: not those made until now. `ignored`: its mark never means a want. */
+  answer: "wanted" | "released" | "ignored";
+  note: string;
+  at: number;
+};
+
+export const ManagerDecisions = defineTopic<ManagerDecision>("manager");
+
+export function managerDecisionKeys(
+  manager: string,
+  volume: Volume,
+  inventory: Inventory,
+): Record<"all" | "volume", string> {
+  const all = `${placeOfNotes(volume.head.source, inventory)}|${manager}`;
+  return { all, volume: `${all}|${sightingKey(volume)}` };
+}
+
+/** A manager can come back, so a word that releases all its volumes covers only those that existed when it was said. */
+export function managerDecisionFor(manager: string, volume: Volume, inventory: Inventory): ManagerDecision | undefined {
+  const keys = managerDecisionKeys(manager, volume, inventory);
+  const [own, shared] = [keys.volume, keys.all].map((key) => inventory.recall(ManagerDecisions, key));
+  const isNewer = shared?.answer === "released" && (volume.head.createdAt ?? 0) > shared.at;
+  return own ?? (isNewer ? undefined : shared);
+}

@@ -1,0 +1,109 @@
+import { managerDecisionFor } from "@/server/inventory/decisions";
+import type { Inventory } from "@/server/inventory/inventory";
+import { quarantineOf } from "@/server/inventory/quarantine";
+import type { Gap } from "@/server/model/fact";
+import type { KubeObject } from "@/server/model/kubernetes/object";
+import type { ClaimSearch } from "@/server/model/kubernetes/search";
+import { addUnder, uniqueBy } from "@/server/model/lists";
+import { refOf, type Ref } from "@/server/model/ref";
+import type { Holder, Volume } from "@/server/model/volume";
+import { capitalize } from "@/server/model/words";
+import { formerClaimOf } from "../former-claim";
+import { operators } from "../index";
+import { heldBy, heldByMark } from "../operator";
+import { requireSearch } from "../search/holders";
+import { managersOf, type Manager } from "./signs";
+import { tiesTo } from "./ties";
+
+/** The makers of the kinds that we watch: "strimzi" of kafka.strimzi.io. They are read whether installed or not. */
+const WATCHED = [...new Set(operators.flatMap(({ kinds = [] }) => kinds.map(({ group }) => group?.split(".").at(-2))))]
+  .filter((maker) => maker !== undefined)
+  .map((group) => ({ kind: "", group }));
+
+const objectsByName = new WeakMap<ClaimSearch, Map<string, Ref[]>>();
+
+function objectsCalled(search: ClaimSearch, name: string): Ref[] {
+  let byName = objectsByName.get(search);
+  if (!byName) {
+    objectsByName.set(search, (byName = new Map()));
+    for (const object of search.objects) addUnder(byName, object.name, object);
+  }
+  return byName.get(name) ?? [];
+}
+
+interface Managed {
+  manager: Manager;
+  marked: KubeObject;
+}
+
+/** A claim that someone else deleted took its marks with it. One that we quarantined can come back with them. */
+function managersOn(volume: Volume, inventory: Inventory): Managed[] {
+  const claim = volume.claim ?? (quarantineOf(volume) && formerClaimOf(volume, inventory));
+  const all = [volume.pv, claim].flatMap((marked) =>
+    marked ? managersOf(marked).map((manager) => ({ manager, marked })) : [],
+  );
+  return uniqueBy(all, ({ manager }) => manager.id);
+}
+
+function searchFor({ head, namespace }: Volume, inventory: Inventory, isCandidate: boolean): ClaimSearch | undefined {
+  return namespace ? requireSearch(inventory.at(head), namespace, isCandidate) : undefined;
+}
+
+function isTied(manager: Manager, search: ClaimSearch | undefined): boolean {
+  const ties = tiesTo(manager);
+  return WATCHED.some(ties) || (search?.searched.some(ties) ?? false);
+}
+
+/** The managers of a volume that have no kind that we read, so that we cannot ask whether they want it. */
+export function outsideManagersOf(volume: Volume, inventory: Inventory): Manager[] {
+  const managers = managersOn(volume, inventory).map(({ manager }) => manager);
+  return managers.filter((manager) => !isTied(manager, searchFor(volume, inventory, false)));
+}
+
+function gapFor({ id, name: manager, sign }: Manager, { head }: Volume): Gap {
+  return {
+    source: head.source,
+    kind: `manager ${id}`,
+    state: "partial",
+    doubt: `it is managed by ${manager}, whose records we cannot read`,
+    reason: `${sign} No kind that was searched belongs to ${manager}, so only its own records say whether it wants this volume.`,
+    remedy: {
+      playbook: "settle-manager",
+      target: refOf(head),
+      title: "Say whether it is wanted…",
+      options: { manager: id },
+    },
+  };
+}
+
+/** An operator may work a claim's name out from its own object's, and then only the claim's labels link the two. */
+function labelledHolders({ manager, marked }: Managed, search: ClaimSearch): Holder[] {
+  const ties = tiesTo(manager);
+  return Object.entries(marked.labels).flatMap(([key, value]) =>
+    objectsCalled(search, value)
+      .filter(({ kind, group = "" }) => ties({ kind, group }))
+      .map((object) =>
+        heldBy(object, `This volume is managed by ${manager.name}, and its label ${key} names this object.`),
+      ),
+  );
+}
+
+/** What a volume's managers hold. One that we cannot ask, and that nobody has spoken for, leaves a gap. */
+export function managerHolders(volume: Volume, inventory: Inventory, isCandidate: boolean): Holder[] {
+  return managersOn(volume, inventory).flatMap((managed) => {
+    const { manager } = managed;
+    const mayBeTied = manager.aliases.length > 0 && volume.namespace !== null;
+    const search = mayBeTied ? searchFor(volume, inventory, isCandidate) : undefined;
+    // The missing search is a gap already.
+    if (mayBeTied && !search) return [];
+    if (isTied(manager, search)) return search ? labelledHolders(managed, search) : [];
+    const decision = managerDecisionFor(manager.id, volume, inventory);
+    if (!decision) inventory.addGap(gapFor(manager, volume));
+    if (decision?.answer !== "wanted") return [];
+    return heldByMark(
+      `manager:${manager.id}`,
+      capitalize(manager.name),
+      `It is on record as wanting this volume: ${decision.note}`,
+    );
+  });
+}

@@ -1,0 +1,72 @@
+import type { Coverage } from "@/server/model/fact";
+import { groupOf } from "@/server/model/kubernetes/object";
+import { ClaimSearches, searchFact, type SearchedKind, type UnreadKind } from "@/server/model/kubernetes/search";
+import { uniqueBy } from "@/server/model/lists";
+import { kindId } from "@/server/model/ref";
+import { isSearched } from "@/server/operators/search/kinds";
+import { searchObject, SearchResults, type Searched } from "@/server/operators/search/references";
+import type { ExportedKind } from "../format";
+import type { Batch, Loose } from "./batches";
+
+/** Where an object that has been cut down keeps what the search found in the whole of it. */
+export const SEARCHED = Symbol("searched");
+
+const UNPROVED: Coverage = {
+  state: "not-exported",
+  reason: "Nothing shows that the export has every kind of custom resource.",
+  fix: "Export them too or, if this is all there is, mark the export as complete (--complete).",
+};
+
+/** Undefined for an object of a kind that is not searched. */
+export function searchExported(object: Loose & { [SEARCHED]?: Searched }): Searched | undefined {
+  const { kind, apiVersion } = object;
+  const group = typeof apiVersion === "string" ? groupOf(apiVersion) : undefined;
+  if (typeof kind !== "string" || !group || !isSearched({ kind, group })) return undefined;
+  return object[SEARCHED] ?? searchObject(object, kind, group);
+}
+
+/** kubectl goes on after a kind that it could not list, and says so only on standard error. */
+function failuresIn(noise: readonly string[]): UnreadKind[] {
+  return noise.flatMap((line) => {
+    if (!/^(Error from server|Unable to connect)/.test(line)) return [];
+    const reason = `The export says: ${line.slice(0, 400)}.`;
+    const [, plural, refusedGroup] = /: ([a-z0-9-]+)\.?(\S*) is forbidden/.exec(line) ?? [];
+    if (plural)
+      return isSearched({ kind: "", group: refusedGroup ?? "" })
+        ? { resource: `${plural}.${refusedGroup}`, reason, forbidden: false }
+        : [];
+    const [, group, kind] = /([a-z0-9.-]+)\/\w+, (?:Kind|Resource)=(\w+)/.exec(line.slice(0, 1000)) ?? [];
+    if (!group || !kind) return { resource: "a kind that the error does not name", reason, forbidden: false };
+    return isSearched({ kind, group }) ? { resource: kindId({ kind, group }), reason, forbidden: false } : [];
+  });
+}
+
+/** The search of an export's custom resources, for each namespace that it knows of. */
+export function searchExport(
+  source: string,
+  batches: readonly Batch[],
+  { namespaces, noise, complete }: { namespaces: readonly string[]; noise: readonly string[]; complete: boolean },
+): ExportedKind {
+  const results = new SearchResults(source, new Set(namespaces));
+  const kinds = new Map<string, SearchedKind>();
+  const failures = failuresIn(noise);
+  for (const { objects, fragment } of batches) {
+    for (const object of objects.flatMap((each) => searchExported(each) ?? [])) {
+      const { kind, group = "" } = object.ref;
+      results.add(object);
+      kinds.set(kindId(object.ref), { kind, group });
+      if (fragment === "page")
+        failures.push({
+          resource: kindId(object.ref),
+          reason: "The list is one page of a longer one.",
+          forbidden: false,
+        });
+    }
+  }
+  const [searched, unread] = [[...kinds.values()], uniqueBy(failures, ({ resource }) => resource)];
+  return {
+    kind: ClaimSearches,
+    facts: namespaces.map((namespace) => searchFact(source, namespace, { ...results.in(namespace), searched, unread })),
+    coverage: complete ? { state: "complete" } : UNPROVED,
+  };
+}
