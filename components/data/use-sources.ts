@@ -11,6 +11,8 @@ export interface Sources {
   loaded: boolean;
   syncing: SourceHealth[];
   unreadable: SourceHealth[];
+  /** Clusters whose clock differs from ours. */
+  skewed: SourceHealth[];
   /** False when a count is only a lower bound, and an empty list proves nothing. */
   complete: boolean;
 }
@@ -29,6 +31,7 @@ export function useSources(): Sources {
     loaded: data !== undefined,
     syncing: all.filter(isSyncing),
     unreadable: all.filter(({ state }) => state === "partial" || state === "failed"),
+    skewed: all.filter(({ clockAheadMs }) => clockAheadMs),
     complete: all.every(({ state }) => state === "ready"),
   };
 }

@@ -1,6 +1,6 @@
 "use client";
 
-import { Hourglass, Snowflake } from "lucide-react";
+import { Clock, Hourglass, Snowflake } from "lucide-react";
 import type { ReactNode } from "react";
 import { useOperation, useSession } from "@/components/data/hooks";
 import { useSources } from "@/components/data/use-sources";
@@ -8,6 +8,7 @@ import { paths } from "@/components/paths";
 import { ButtonLink } from "@/components/ui/button";
 import { Callout } from "@/components/ui/callout";
 import { Progress } from "@/components/ui/progress";
+import { describeClockSkew } from "@/server/model/source";
 import { count, listOf } from "@/server/model/words";
 import type { SourceHealth } from "@/server/views/source-view";
 
@@ -55,7 +56,7 @@ function Unreadable({ sources }: { sources: SourceHealth[] }): ReactNode {
 /** What holds for every page. */
 export function Banners(): ReactNode {
   const notice = useSession()?.notice;
-  const { syncing, unreadable } = useSources();
+  const { syncing, unreadable, skewed } = useSources();
   const freeze = useOperation("freeze.get", {}, { topics: ["settings"] }).data;
   return (
     <>
@@ -65,6 +66,12 @@ export function Banners(): ReactNode {
           {freeze.reason}
         </Callout>
       )}
+      {skewed.slice(0, MOST_SOURCES).map((source) => (
+        <Callout key={source.id} tone="warning" icon={Clock} title={describeClockSkew(source)}>
+          Verdicts there go by the cluster&apos;s clock. Times shown here and in the audit trail may be off, so correct
+          the clock that is wrong.
+        </Callout>
+      ))}
       {syncing.length > 0 && <FirstSync sources={syncing} />}
       {unreadable.length > 0 && <Unreadable sources={unreadable} />}
     </>

@@ -7,9 +7,11 @@ import { Callout } from "@/components/ui/callout";
 import { Properties } from "@/components/ui/card";
 import { Disclosure } from "@/components/ui/disclosure";
 import { clusterRef } from "@/server/model/kubernetes/cluster";
+import { ClaimSearches } from "@/server/model/kubernetes/search";
 import { addUnder } from "@/server/model/lists";
 import { listOf } from "@/server/model/words";
 import type { SourceView } from "@/server/views/source-view";
+import { SearchedKinds, UnreadKinds } from "./search-coverage";
 import { SOURCE_LOOKS, SOURCE_TYPES, SourceAge } from "./source-state";
 
 type Kinds = SourceView["kinds"];
@@ -39,7 +41,7 @@ function Problems({ kinds }: { kinds: Kinds }): ReactNode {
 
 /** Each system lists its main kinds first. */
 function MainCounts({ kinds }: { kinds: Kinds }): ReactNode {
-  const main = kinds.filter(({ count }) => count).slice(0, 4);
+  const main = kinds.filter(({ kind, count }) => count && kind !== ClaimSearches.id).slice(0, 4);
   if (main.length === 0) return null;
   return (
     <dl className="flex flex-wrap gap-x-7 gap-y-2 rounded-md border bg-sunken px-3.5 py-2.5">
@@ -81,7 +83,8 @@ function Coverage({ kinds }: { kinds: Kinds }): ReactNode {
 }
 
 export function SourceCard({ source }: { source: SourceView }): ReactNode {
-  const { id, type, state, live, details, identity, limits = [], readOnlyReason, kinds } = source;
+  const { id, type, state, live, details, identity, limits = [], readOnlyReason, kinds, search } = source;
+  const toldBelow = ({ kind, state }: Kinds[number]): boolean => kind === ClaimSearches.id && state === "partial";
   const facts = Object.entries({ ...details, identity }).map(([name, value]): [string, ReactNode] => [
     name.replaceAll(/GiB|[A-Z][a-z]+/g, " $&"),
     value && <span className="font-mono text-xs">{value}</span>,
@@ -113,7 +116,8 @@ export function SourceCard({ source }: { source: SourceView }): ReactNode {
           )}
         </div>
       </header>
-      <Problems kinds={kinds} />
+      <Problems kinds={kinds.filter((kind) => !toldBelow(kind))} />
+      {search && <UnreadKinds source={id} search={search} />}
       <MainCounts kinds={kinds} />
       <Properties
         items={[
@@ -132,6 +136,7 @@ export function SourceCard({ source }: { source: SourceView }): ReactNode {
         ]}
       />
       <Coverage kinds={kinds} />
+      {search && <SearchedKinds source={id} search={search} />}
     </section>
   );
 }

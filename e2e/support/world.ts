@@ -72,8 +72,13 @@ export function worldOf(manifests: any[], { settings: overrides = {}, unread = [
     const objects = [...searchable].flatMap(([key, object]) => (key.startsWith(`${source}|`) ? object : []));
     for (const object of objects) results.add(object);
     const searched = objects.map(({ ref: { kind, group } }) => ({ kind, group }));
+    const refused = unread.filter((name) => !store.allKinds().some(({ kind }) => kind === name));
+    const kinds = {
+      searched,
+      unread: refused.map((resource) => ({ resource, reason: "Forbidden.", forbidden: true })),
+    };
     for (const namespace of namespaces)
-      store.put(searchFact(source, namespace, { ...results.in(namespace), searched }));
+      store.put(searchFact(source, namespace, { ...results.in(namespace), ...kinds }));
   }
   const searchedIn = (source: string) => store.list({ source, kind: ClaimSearches }).map(({ name }) => name);
 

@@ -57,7 +57,10 @@ test("the report has a row a finding, the totals, and what was not read", async 
       .slice(0, -2)
       .filter((line) => line.length > 60),
   ).toEqual([]);
-  expect(gapsReport(result.sources[0])).toEqual([expect.stringMatching(/Pod, Node.* not read in full.*--complete/)]);
+  expect(gapsReport(result.sources[0])).toEqual([
+    expect.stringMatching(/Pod, Node.* not read in full.*--complete/),
+    expect.stringMatching(/every kind of custom resource.*--complete/),
+  ]);
 });
 
 test("text from a cluster cannot control the terminal", async () => {

@@ -1,8 +1,9 @@
 import { styleText } from "node:util";
 import { FINDING_VERDICTS, type Finding, type FindingVerdict } from "@/server/model/finding";
+import { timeIn } from "@/server/inventory/time";
 import { addUnder, sumOfBytes } from "@/server/model/lists";
 import { describeRef } from "@/server/model/ref";
-import type { SourceStatus } from "@/server/model/source";
+import { describeClockSkew, type SourceStatus } from "@/server/model/source";
 import { count, formatBytes, formatDuration, listOf } from "@/server/model/words";
 import type { Scan } from "./scan";
 
@@ -36,7 +37,7 @@ function wrap(text: string, width: number): string[] {
 }
 
 function cells({ verdict, bytes, since, subject, idle }: Finding, { sources }: Scan): string[] {
-  const now = sources.find(({ id }) => id === subject.source)?.asOf ?? Date.now();
+  const now = timeIn(subject.source, sources, Date.now());
   const age = since === null || idle?.known === false ? "-" : formatDuration(now - since);
   const source = sources.length > 1 ? [printable(subject.source)] : [];
   return [
@@ -88,15 +89,17 @@ export function findingsReport(scan: Scan, terminal: Terminal): string {
 }
 
 /** What a source could not read, with the kinds that share a cause on one line. */
-export function gapsReport({ id, kinds }: SourceStatus): string[] {
+export function gapsReport({ id, kinds, clockAheadMs }: SourceStatus): string[] {
   const byCause = new Map<string, string[]>();
   for (const { kind, state, reason = "", fix = "" } of kinds) {
     const cause = `${reason} ${fix}`.trim();
     if (state !== "complete") addUnder(byCause, cause, kind.split(".")[0] ?? kind);
   }
-  return Array.from(byCause, ([cause, names]) =>
+  const skew = describeClockSkew({ id, clockAheadMs });
+  const unread = Array.from(byCause, ([cause, names]) =>
     printable(
       `${id}: ${names.length === kinds.length ? "not read" : `${listOf(names, 5)} not read in full`}. ${cause}`,
     ),
   );
+  return skew ? [...unread, printable(`${skew}. Verdicts there go by the cluster's clock.`)] : unread;
 }

@@ -1,5 +1,6 @@
 import type { System } from "./fact";
 import type { UnreadKind } from "./kubernetes/search";
+import { formatDuration, SECOND } from "./words";
 
 export type SourceType = "kubernetes" | "openstack" | "aws" | "gcp" | "azure" | "substrate";
 export type SourceState = "syncing" | "ready" | "partial" | "failed";
@@ -29,6 +30,14 @@ export interface SourceInfo {
   details: Record<string, string>;
   /** What this source cannot tell. */
   limits?: string[];
+}
+
+/** Null while the clocks agree. */
+export function describeClockSkew({ id, clockAheadMs }: Pick<SourceInfo, "id" | "clockAheadMs">): string | null {
+  if (!clockAheadMs) return null;
+  // The measure is a second out at most, which must not make two hours read as one.
+  const gap = formatDuration(Math.abs(clockAheadMs) + SECOND);
+  return `Unberth's clock is ${gap} ${clockAheadMs < 0 ? "ahead of" : "behind"} the clock of ${id}`;
 }
 
 export interface KindStatus {

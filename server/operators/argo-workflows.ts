@@ -2,6 +2,7 @@ import type { Kind } from "@/server/model/fact";
 import { kubeKind, type KubeObject } from "@/server/model/kubernetes/object";
 import { heldBy, type Operator } from "./operator";
 import { namingClaims, ownerOfKind, textsAt, type ClaimFinder } from "./references";
+import { fitsPattern, patternOf } from "./search/patterns";
 
 type Workflow = KubeObject<object, { phase?: string }>;
 
@@ -38,21 +39,13 @@ const kinds = [
 ];
 
 const CLAIM_PATHS = PATHS.filter((path) => path.endsWith("claimName"));
-const PLACEHOLDER = /\{\{.*?\}\}/;
 /** No claim has this name, so it can be the index key of every partly templated one. */
 const PATTERNED = "*";
 
-/** A name such as `data-{{workflow.parameters.env}}`, as the texts around its placeholders. */
 function patternsOf(object: Workflow): string[][] {
   return textsAt(object, CLAIM_PATHS)
-    .map((name) => name.split(PLACEHOLDER))
-    .filter((parts) => parts.length > 1 && parts.some(Boolean));
-}
-
-function fits(name: string, parts: string[]): boolean {
-  return (
-    name.startsWith(parts[0] ?? "") && name.endsWith(parts.at(-1) ?? "") && parts.every((part) => name.includes(part))
-  );
+    .map(patternOf)
+    .filter((parts) => parts !== undefined);
 }
 
 function claimNames(object: Workflow): string[] {
@@ -65,7 +58,7 @@ const finders = kinds.map((kind): ClaimFinder<Workflow> => {
   return (claim, cluster) => [
     ...naming(claim, cluster),
     ...naming({ ...claim, name: PATTERNED }, cluster).filter((object) =>
-      patternsOf(object).some((parts) => fits(claim.name, parts)),
+      patternsOf(object).some((parts) => fitsPattern(claim.name, parts)),
     ),
   ];
 });

@@ -1,25 +1,9 @@
 import { claimsReferringTo, isFluidVolume, isMadeByFluid, runtimesOf } from "@/server/inventory/datasets";
 import type { Scope } from "@/server/inventory/inventory";
-import {
-  DATASET_ADDRESSES,
-  Datasets,
-  OPERATION_ADDRESSES,
-  operationKinds,
-  runtimeKinds,
-} from "@/server/model/kubernetes/fluid";
+import { Datasets, runtimeKinds } from "@/server/model/kubernetes/fluid";
 import type { KubeObject } from "@/server/model/kubernetes/object";
 import type { Holder } from "@/server/model/volume";
 import { heldBy, type Operator } from "./operator";
-import { namingClaims, textsAt } from "./references";
-
-function claimsAddressed(object: KubeObject, paths: string[]): string[] {
-  return textsAt(object, paths).flatMap((address) => /^pvc:\/\/([^/]+)/.exec(address)?.[1] ?? []);
-}
-
-const datasetsReading = namingClaims(Datasets, (dataset) => claimsAddressed(dataset, DATASET_ADDRESSES));
-const operationsUsing = operationKinds.map((kind) =>
-  namingClaims(kind, (each) => claimsAddressed(each, OPERATION_ADDRESSES)),
-);
 
 /** Neither the claim nor the PV has an owner reference, and a live runtime makes either again. */
 function makers(claim: { namespace?: string; name: string }, cluster: Scope): Holder[] {
@@ -37,17 +21,14 @@ function namesakes({ namespace, name }: KubeObject, cluster: Scope): Holder[] {
 
 export const fluid: Operator = {
   id: "fluid",
-  kinds: [Datasets, ...runtimeKinds, ...operationKinds],
-  holdsClaim: (claim, cluster) => [
-    ...(isMadeByFluid(claim) ? makers(claim, cluster) : namesakes(claim, cluster)),
-    ...(isMadeByFluid(claim) ? claimsReferringTo(cluster, claim) : []).map((other) =>
+  kinds: [Datasets, ...runtimeKinds],
+  holdsClaim(claim, cluster) {
+    if (!isMadeByFluid(claim)) return namesakes(claim, cluster);
+    const sharing = claimsReferringTo(cluster, claim).map((other) =>
       heldBy(other, "Fluid made it on the same cache.", { overrulable: false }),
-    ),
-    ...datasetsReading(claim, cluster).map((dataset) => heldBy(dataset, "It reads its data from this claim.")),
-    ...operationsUsing
-      .flatMap((find) => find(claim, cluster))
-      .map((each) => heldBy(each, "It copies data to or from this claim.")),
-  ],
+    );
+    return [...makers(claim, cluster), ...sharing];
+  },
   holdsVolume({ pv }, inventory) {
     const { namespace, name } = pv?.spec.claimRef ?? {};
     return pv && name && isFluidVolume(pv) ? makers({ namespace, name }, inventory.at(pv)) : [];

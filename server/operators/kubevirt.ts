@@ -8,10 +8,8 @@ const VOLUME_FIELDS = [
   "ephemeral.persistentVolumeClaim.claimName",
   "memoryDump.claimName",
 ];
-const MACHINE_PATHS = [
-  ...VOLUME_FIELDS.map((field) => `spec.template.spec.volumes.${field}`),
-  "spec.dataVolumeTemplates.metadata.name",
-];
+/** A DataVolume's claim has its name. The search finds the claims that a machine names as such. */
+const MACHINE_PATHS = ["spec.template.spec.volumes.dataVolume.name", "spec.dataVolumeTemplates.metadata.name"];
 const INSTANCE_PATHS = VOLUME_FIELDS.map((field) => `spec.volumes.${field}`);
 const CLONE_SOURCE = "spec.dataVolumeTemplates.spec.source.pvc";
 

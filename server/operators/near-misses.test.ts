@@ -195,10 +195,9 @@ describe("a Released PV", () => {
 
 test("with Kubeflow installed, a claim is unknown while its namespace is unread", () => {
   const world = worldOf(bound("a/data"), { unread: ["Namespace"] });
-  expect(world.verdicts()).toEqual(["unknown unused-claim data"]);
-  const notebooks = world.store.allKinds().find(({ kind }) => kind === "Notebook")!;
-  world.store.setCoverage("lab", notebooks, { state: "complete", served: false });
   expect(world.verdicts()).toEqual(["orphan unused-claim data"]);
+  world.put(manifest("kubeflow.org/v1", "Notebook", "b/other", {}));
+  expect(world.verdicts()).toEqual(["unknown unused-claim data"]);
 });
 
 test("time in which nobody looked is no known idle time, until a grace period has been watched", () => {

@@ -9,19 +9,16 @@ const PATHS = ["workspaces", "podTemplate.volumes", "taskRunTemplate.podTemplate
   (field) => `spec.${field}.${CLAIM_NAME}`,
 );
 
-/** What names a claim for runs to come, after a pruner has removed those that have been. */
-const definitions = [
-  { kind: "Task", group: "tekton.dev", versions: ["v1", "v1beta1"], keep: [`spec.volumes.${CLAIM_NAME}`] },
-  {
-    kind: "TriggerTemplate",
-    group: "triggers.tekton.dev",
-    versions: ["v1beta1", "v1alpha1"],
-    keep: [...PATHS.map((path) => `spec.resourcetemplates.${path}`), "spec.params.default"],
-  },
-].map((definition) => {
-  const kind = kubeKind({ ...definition, plural: `${definition.kind.toLowerCase()}s` });
-  return { kind, find: namingClaimsAt(kind, definition.keep) };
+/** A claim's name may be a parameter of any name, and only this template is left once a pruner has removed its runs. */
+const DEFAULTS = ["spec.params.default"];
+const TriggerTemplates = kubeKind<KubeObject>({
+  kind: "TriggerTemplate",
+  group: "triggers.tekton.dev",
+  plural: "triggertemplates",
+  versions: ["v1beta1", "v1alpha1"],
+  keep: DEFAULTS,
 });
+const templatesNaming = namingClaimsAt(TriggerTemplates, DEFAULTS);
 
 const kinds = ["PipelineRun", "TaskRun"].map((kind) =>
   kubeKind<TektonRun>({
@@ -41,11 +38,9 @@ const finders = kinds.map((kind) => namingClaims(kind, (run) => textsAt(run, PAT
 
 export const tekton: Operator = {
   id: "tekton",
-  kinds: [...kinds, ...definitions.map(({ kind }) => kind)],
+  kinds: [...kinds, TriggerTemplates],
   holdsClaim: (claim, cluster) => [
-    ...definitions
-      .flatMap(({ find }) => find(claim, cluster))
-      .map((each) => heldBy(each, "Its runs mount this claim.")),
+    ...templatesNaming(claim, cluster).map((each) => heldBy(each, "One of its parameters defaults to this claim.")),
     // A workspace that runs share, such as a cache, may be named by nothing between runs but the runs that came before.
     ...finders.flatMap((find) => {
       const runs = find(claim, cluster);

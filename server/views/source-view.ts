@@ -1,3 +1,4 @@
+import { ClaimSearches } from "@/server/model/kubernetes/search";
 import type { KindStatus, SourceStatus } from "@/server/model/source";
 import type { Viewer } from "./viewer";
 
@@ -13,7 +14,10 @@ export function sourceView(status: SourceStatus, viewer: Viewer): SourceView {
 }
 
 /** What every page says of a source. */
-export interface SourceHealth extends Pick<SourceStatus, "id" | "type" | "state" | "live" | "asOf" | "readAt"> {
+export interface SourceHealth extends Pick<
+  SourceStatus,
+  "id" | "type" | "state" | "live" | "asOf" | "readAt" | "clockAheadMs"
+> {
   kindsRead: number;
   kinds: number;
   objects: number | null;
@@ -23,7 +27,7 @@ export interface SourceHealth extends Pick<SourceStatus, "id" | "type" | "state"
 }
 
 export function sourceHealth(status: SourceStatus, viewer: Viewer): SourceHealth {
-  const { id, type, state, live, asOf, readAt, kinds } = status;
+  const { id, type, state, live, asOf, readAt, clockAheadMs, kinds } = status;
   const unread = kinds.filter((kind) => kind.state !== "complete" && kind.state !== "syncing");
   return {
     id,
@@ -32,10 +36,13 @@ export function sourceHealth(status: SourceStatus, viewer: Viewer): SourceHealth
     live,
     asOf,
     readAt,
+    clockAheadMs,
     kindsRead: kinds.filter((kind) => kind.state !== "syncing").length,
     kinds: kinds.length,
     objects: viewer.sees({ source: id }) ? kinds.reduce((sum, { count }) => sum + count, 0) : null,
-    unread: unread.map(({ kind }) => kind.split(".")[0] ?? kind),
+    unread: unread.map(({ kind }) =>
+      kind === ClaimSearches.id ? "some custom resources" : (kind.split(".")[0] ?? kind),
+    ),
     reason: unread[0]?.reason ?? null,
   };
 }

@@ -40,7 +40,9 @@ persistence:
 
 rbac:
   create: true
-  # For holders declared in the config, and owners of other kinds.
+  # Also read what operators add to the cluster's view role, so that their custom resources can be searched for claims.
+  aggregateToView: true
+  # For custom resources that are not in that role. The Sources page gives the rules to put here.
   extraRules: []
 
 serviceAccount:

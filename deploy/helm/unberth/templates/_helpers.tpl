@@ -38,7 +38,15 @@ kind: ClusterRole
 metadata:
   name: {{ $name }}
   labels: {{- include "unberth.labels" .root | nindent 4 }}
+{{- if .aggregated }}
+# What operators add to the view role, without Kubernetes' own part of it, which has ConfigMaps and logs.
+aggregationRule:
+  clusterRoleSelectors:
+    - matchLabels: { rbac.authorization.k8s.io/aggregate-to-view: "true" }
+      matchExpressions: [{ key: kubernetes.io/bootstrapping, operator: DoesNotExist }]
+{{- else }}
 rules: {{- toYaml .rules | nindent 2 }}
+{{- end }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding

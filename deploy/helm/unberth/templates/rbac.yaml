@@ -6,6 +6,10 @@ metadata:
 {{- if .Values.rbac.create }}
 {{- $read := concat (.Files.Get "rules/read.yaml" | fromYamlArray) .Values.rbac.extraRules }}
 {{- include "unberth.role" (dict "root" . "suffix" "read" "rules" $read) }}
+{{- /* An upgrade that reuses older values has no such key, and gets the default. */}}
+{{- if ne (toString .Values.rbac.aggregateToView) "false" }}
+{{- include "unberth.role" (dict "root" . "suffix" "operators" "aggregated" true) }}
+{{- end }}
 {{- if and .Values.allowChanges (include "unberth.impersonates" .) }}
 {{- $groups := list }}
 {{- range (required "impersonate needs config.signIn" .Values.config.signIn).roles }}

@@ -7,6 +7,7 @@ import { apiKinds } from "../../kubernetes/prune";
 const OWN_KINDS = new Set(kindsToRead(DEFAULT_SETTINGS).map(({ id }) => id));
 
 /**
+ * They take the kinds that we read, and every kind of custom resource.
  * kubectl prints nothing if one of the kinds named is not installed, so these name only those that the cluster has.
  * The file is kept only if every list succeeded, so it is complete.
  */
@@ -16,10 +17,13 @@ export function kubectlCommands(kinds: readonly Kind[]): { sh: string; powershel
   const names = apiKinds(kinds).map((kind) =>
     rbacName(kind.group && isDeclared(kind) ? { ...kind, plural: "[^.]+" } : kind),
   );
-  const wanted = [...new Set(names)].join("|");
+  const wanted = [...new Set([...names, "deploymentconfigs.apps.openshift.io"])].join("|");
   const installed = "kubectl api-resources --verbs=list -o name";
+  const custom = "kubectl get crd -o 'jsonpath={range .items[*]}|{.metadata.name}{end}'";
+  // The field managers say who made each claim.
+  const save = "-A -o json --show-managed-fields > cluster.json";
   return {
-    sh: `kubectl get "$(${installed} | grep -xE '${wanted}' | paste -sd, -)" -A -o json > cluster.json || rm cluster.json`,
-    powershell: `kubectl get ((${installed}) -match '^(${wanted})$' -join ',') -A -o json > cluster.json; if ($LASTEXITCODE) { rm cluster.json }`,
+    sh: `crds=$(${custom}) && kubectl get "$(${installed} | grep -xE '${wanted}'"$crds" | paste -sd, -)" ${save} || rm -f cluster.json`,
+    powershell: `$crds = ${custom}; if (!$LASTEXITCODE) { kubectl get ((${installed}) -match ('^(${wanted}' + $crds + ')$') -join ',') ${save} }; if ($LASTEXITCODE) { rm cluster.json -ErrorAction Ignore }`,
   };
 }

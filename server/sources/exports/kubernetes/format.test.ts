@@ -268,3 +268,39 @@ test("the export command takes a declared kind whatever its real plural", () => 
   const wanted = new RegExp(`^(${/grep -xE '(.*?)'/.exec(sh)![1]})$`);
   expect(["redis.cache.example.test", "pods", "secrets"].map((name) => wanted.test(name))).toEqual([true, true, false]);
 });
+
+describe("custom resources", () => {
+  const spec = { jobs: [{ volumes: [{ persistentVolumeClaim: { claimName: "data" } }] }] };
+  const thing = { ...object("Thing", "a/thing", { spec }), apiVersion: "example.test/v1" };
+  const verdictOf = async (...files: unknown[]) => {
+    const survey = new Survey(settingsOf(configSchema.parse({})));
+    for (const source of await open(files)) survey.add(source);
+    await survey.settled();
+    await survey.close();
+    return survey.board.volumes()[0].verdict;
+  };
+  const withError = (line: string) => `${line}\n${JSON.stringify(listOf(bound("a/data")))}`;
+  const forbidden = (resource: string) =>
+    `Error from server (Forbidden): ${resource} is forbidden: User "u" cannot list`;
+
+  test("are searched in a List and in a typed list", async () => {
+    const typed = { apiVersion: thing.apiVersion, items: [{ metadata: thing.metadata, spec }], kind: "ThingList" };
+    expect(await verdictOf(listOf(bound("a/data")))).toBe("orphan");
+    expect(await verdictOf(listOf(bound("a/data"), thing))).toBe("held");
+    expect(await verdictOf(listOf(bound("a/data")), typed)).toBe("held");
+  });
+
+  test.each([
+    [forbidden("things.example.test"), "unknown"],
+    ["Error from server: conversion webhook for example.test/v1, Kind=Thing failed: refused", "unknown"],
+    [forbidden("secrets"), "orphan"],
+    [forbidden("roles.rbac.authorization.k8s.io"), "orphan"],
+  ])("after %s the claim is %s", async (line, verdict) => {
+    expect(await verdictOf(withError(line))).toBe(verdict);
+  });
+
+  test("the field manager that made a claim is read", async () => {
+    const managedFields = [{ manager: "portal", fieldsV1: { "f:spec": { "f:accessModes": {} } } }];
+    expect(await verdictOf(listOf(bound("a/data", { managedFields })))).toBe("unknown");
+  });
+});
