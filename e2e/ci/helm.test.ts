@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { promisify } from "node:util";
 import { beforeAll, expect, onTestFinished, test } from "vitest";
 import { parse, parseAllDocuments } from "yaml";
-import { claim, eventually, namespace } from "@/e2e/lab";
+import { claim, crd, eventually, manifest, namespace } from "@/e2e/lab";
 import { CHART } from "@/e2e/support/chart";
 import { labForFile } from "@/e2e/support/lab";
 import { startProduct } from "@/e2e/support/product";
@@ -103,6 +103,21 @@ test("by default its pod meets the restricted standard, and its role reads every
   await expect(product.carryOut("delete-orphan", product.ref("PersistentVolumeClaim", "shop/data"))).rejects.toThrow(
     /delete.*persistentvolumeclaims/i,
   );
+});
+
+test("it reads what an operator installed later adds to view, and not the rest of view", async () => {
+  const labels = { "rbac.authorization.k8s.io/aggregate-to-view": "true" };
+  const rules = [{ apiGroups: ["later.example.test"], resources: ["things"], verbs: ["get", "list", "watch"] }];
+  const mayList = () => may({ verb: "list", group: "later.example.test", resource: "things" });
+  expect(await mayList()).toBe(false);
+  await lab.kube.apply(
+    crd("later.example.test/v1", "Thing"),
+    manifest("rbac.authorization.k8s.io/v1", "ClusterRole", "things-view", { rules }, { labels }),
+  );
+  await eventually("the aggregated rule", mayList);
+  for (const resource of ["secrets", "configmaps"]) expect(await may({ verb: "get", resource })).toBe(false);
+  const roles = async (rbac: object) => (await render({ ...TOKEN, rbac })).filter((each) => each.aggregationRule);
+  expect([await roles({ aggregateToView: false }), await roles({ aggregateToView: null })]).toMatchObject([[], [{}]]);
 });
 
 test("with allowChanges its role frees an orphan's disk", async () => {

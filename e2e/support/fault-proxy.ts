@@ -19,6 +19,7 @@ export type Seen = { method: string; url: string; isWrite: boolean };
 export async function startFaultProxy(lab: Lab) {
   const agent = new Agent({ keepAlive: true });
   const rules = new Set<(seen: Seen) => { fate: Fate; met: () => void } | undefined>();
+  const streams = new Map<IncomingMessage, string>();
   let { access } = lab;
 
   /** Without `outgoing`, the answer is thrown away. Resolves once the API server has given all of it. */
@@ -29,6 +30,7 @@ export async function startFaultProxy(lab: Lab) {
         reply.on("error", () => outgoing?.destroy()).on("end", resolve);
         if (!outgoing) return void reply.resume();
         outgoing.writeHead(reply.statusCode!, reply.headers).flushHeaders();
+        streams.set(reply.on("close", () => streams.delete(reply)), url ?? "");
         reply.pipe(outgoing);
       });
       upstream.on("error", () => outgoing?.destroy()).end(body);
@@ -94,6 +96,8 @@ export async function startFaultProxy(lab: Lab) {
       rules.add(rule);
       return () => void rules.delete(rule);
     },
+    /** The open answers whose address matches stay open, and carry nothing more. Returns how many there were. */
+    stall: (matches: RegExp) => [...streams].filter(([reply, url]) => matches.test(url) && reply.unpipe().pause()).length,
     /** From now on the same address answers for this lab. Watches that are open stay where they are. */
     pointAt: (other: Lab) => void ({ access } = other),
     stop() {

@@ -26,18 +26,21 @@ export function node(name: string, options: NodeOptions = {}): Of<"Node"> {
   });
 }
 
-export type CrdOptions = { plural?: string; scope?: "Namespaced" | "Cluster"; statusSubresource?: boolean };
+export type CrdOptions = { plural?: string; scope?: "Namespaced" | "Cluster"; statusSubresource?: boolean; spec?: object };
 
-/** A definition that accepts any fields: `crd('zfs.openebs.io/v1', 'ZFSVolume')`. */
+/** A definition that accepts any fields, or only those that `spec` gives a schema: `crd('zfs.openebs.io/v1', 'ZFSVolume')`. */
 export function crd(apiVersion: string, kind: string, options: CrdOptions = {}): Of<"CustomResourceDefinition"> {
   const [group = "", version] = apiVersion.split("/");
   const singular = kind.toLowerCase();
   const { plural = singular + (singular.endsWith("s") ? "es" : "s"), scope = "Namespaced" } = options;
+  const fields = options.spec
+    ? { properties: { spec: { type: "object", properties: options.spec } } }
+    : { "x-kubernetes-preserve-unknown-fields": true };
   const served = {
     name: version,
     served: true,
     storage: true,
-    schema: { openAPIV3Schema: { type: "object", "x-kubernetes-preserve-unknown-fields": true } },
+    schema: { openAPIV3Schema: { type: "object", ...fields } },
     subresources: options.statusSubresource === false ? {} : { status: {} },
   };
   const spec = { group, scope, names: { kind, plural, singular }, versions: [served] };
