@@ -127,12 +127,16 @@ test("300 kinds get no watch, and only what could name a candidate is read", asy
   const MANY = "many.example.test";
   const schemas = [undefined, { colour: { type: "string" } }, { size: { type: "integer" } }];
   const kinds = Array.from({ length: 300 }, (_, i) => crd(`${MANY}/v1`, `Kind${i}x`, { spec: schemas[i % 3] }));
-  await pLimit(4).map(kinds, (kind) => lab.kube.request("POST", "/apis/apiextensions.k8s.io/v1/customresourcedefinitions", kind));
+  await pLimit(4).map(kinds, (kind) =>
+    lab.kube.request("POST", "/apis/apiextensions.k8s.io/v1/customresourcedefinitions", kind),
+  );
   await unusedVolume(lab, "busy/data");
   await lab.kube.apply(pod("busy/user", { claims: ["data"] }));
   await lab.untilReady("busy/user");
   await lab.kube.list("Kind299x");
-  await lab.kube.apply(["busy", "doubt"].map((where) => manifest(`${MANY}/v1`, "Kind0x", `${where}/one`, { spec: {} })));
+  await lab.kube.apply(
+    ["busy", "doubt"].map((where) => manifest(`${MANY}/v1`, "Kind0x", `${where}/one`, { spec: {} })),
+  );
 
   const since = lab.audit.mark();
   const product = await started();

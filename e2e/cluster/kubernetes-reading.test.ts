@@ -54,6 +54,11 @@ async function leaveReleased(name: string) {
   await lab.kube.status("PersistentVolume", name, { phase: "Released" });
 }
 
+async function leaveAvailable(name: string) {
+  await lab.kube.create(pv(name));
+  await lab.kube.status("PersistentVolume", name, { phase: "Available" });
+}
+
 async function leaveUnused(key: string, options = {}) {
   const name = key.replace("/", "-");
   await lab.kube.apply(namespace(key.split("/")[0]));
@@ -100,7 +105,11 @@ describe.concurrent("reading a cluster", () => {
   });
 
   test("a forbidden kind names its permission, and degrades only what rests on it", async ({ onTestFinished }) => {
-    await Promise.all([leaveReleased("needs-no-pods"), leaveUnused("forbidden/needs-pods")]);
+    await Promise.all([
+      leaveAvailable("needs-no-pods"),
+      leaveReleased("left-behind"),
+      leaveUnused("forbidden/needs-pods"),
+    ]);
     const core = [
       "persistentvolumes",
       "persistentvolumeclaims",
@@ -122,7 +131,7 @@ describe.concurrent("reading a cluster", () => {
       fix: 'Grant the verb "list" on pods, cluster-wide.',
     });
     await eventually("the verdicts", async () => (await cluster.verdicts())["needs-no-pods"] === "orphan");
-    expect((await cluster.verdicts())["needs-pods"]).toBe("unknown");
+    expect(await cluster.verdicts()).toMatchObject({ "needs-pods": "unknown", "left-behind": "unknown" });
 
     // It may not watch definitions either, so it finds a new one by discovery.
     await lab.kube.apply(crd(`${SNAPSHOTS}/v1`, "VolumeSnapshotClass", { scope: "Cluster" }));

@@ -30,7 +30,10 @@ export async function startFaultProxy(lab: Lab) {
         reply.on("error", () => outgoing?.destroy()).on("end", resolve);
         if (!outgoing) return void reply.resume();
         outgoing.writeHead(reply.statusCode!, reply.headers).flushHeaders();
-        streams.set(reply.on("close", () => streams.delete(reply)), url ?? "");
+        streams.set(
+          reply.on("close", () => streams.delete(reply)),
+          url ?? "",
+        );
         reply.pipe(outgoing);
       });
       upstream.on("error", () => outgoing?.destroy()).end(body);
@@ -97,7 +100,8 @@ export async function startFaultProxy(lab: Lab) {
       return () => void rules.delete(rule);
     },
     /** The open answers whose address matches stay open, and carry nothing more. Returns how many there were. */
-    stall: (matches: RegExp) => [...streams].filter(([reply, url]) => matches.test(url) && reply.unpipe().pause()).length,
+    stall: (matches: RegExp) =>
+      [...streams].filter(([reply, url]) => matches.test(url) && reply.unpipe().pause()).length,
     /** From now on the same address answers for this lab. Watches that are open stay where they are. */
     pointAt: (other: Lab) => void ({ access } = other),
     stop() {

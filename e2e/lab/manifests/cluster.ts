@@ -26,7 +26,12 @@ export function node(name: string, options: NodeOptions = {}): Of<"Node"> {
   });
 }
 
-export type CrdOptions = { plural?: string; scope?: "Namespaced" | "Cluster"; statusSubresource?: boolean; spec?: object };
+export type CrdOptions = {
+  plural?: string;
+  scope?: "Namespaced" | "Cluster";
+  statusSubresource?: boolean;
+  spec?: object;
+};
 
 /** A definition that accepts any fields, or only those that `spec` gives a schema: `crd('zfs.openebs.io/v1', 'ZFSVolume')`. */
 export function crd(apiVersion: string, kind: string, options: CrdOptions = {}): Of<"CustomResourceDefinition"> {
