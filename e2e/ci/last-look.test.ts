@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { describe, expect, test } from "vitest";
-import { claim, cronJob, eventually, namespace, pod, storageClass } from "@/e2e/lab";
+import { claim, crd, cronJob, eventually, manifest, namespace, pod, statefulSet, storageClass } from "@/e2e/lab";
 import { labForFile } from "@/e2e/support/lab";
 import { asFirstReleaseStored, unblockedPlan } from "@/e2e/support/plans";
 import { productForFile, type Product } from "@/e2e/support/product";
@@ -80,13 +80,13 @@ describe("an unattended purge", () => {
   const rowOf = async (name: string) => (await product.all("/bin")).find(({ target }) => target.name === name);
 
   /** Returns once the quarantine has ended, and `meanwhile` has been seen. */
-  async function ordered(key: string, meanwhile: () => Promise<unknown>, options = async () => ({})) {
+  async function ordered(key: string, meanwhile: (pv: string) => Promise<unknown>, options = async () => ({})) {
     const made = await boundIn(key, "standard");
     const chosen = { days: 3 / 86_400, purge: true, ...(await options()) };
     const isCurrent = (plan) => isBound(plan) && plan.warnings.length >= ("overrule" in chosen ? 1 : 0);
     const plan = await unblockedPlan(product, "quarantine", made.ref, chosen, isCurrent);
     await product.untilRun(await product.apply(plan), ({ status }) => status === "succeeded");
-    await meanwhile();
+    await meanwhile(made.name);
     await eventually("the quarantine to end", async () => (await rowOf(made.name))?.expired);
     await purgeBin(product.runtime);
     return made;
@@ -100,6 +100,29 @@ describe("an unattended purge", () => {
     expect((await product.all("/runs")).filter(({ target }) => target.name === name)).toEqual([]);
     expect(lab.disks.has(handle)).toBe(true);
   }
+
+  test("stops for a StatefulSet that would use the claim's name, though it is scaled to 0", async () => {
+    const made = await ordered("scaled/data-db-0", async (pv) => {
+      await lab.kube.apply(statefulSet("scaled/db", { replicas: 0 }));
+      await eventually("the StatefulSet to be seen", async () =>
+        JSON.stringify(await product.plan("delete-orphan", product.ref("PersistentVolume", pv))).includes(
+          "StatefulSet scaled/db",
+        ),
+      );
+    });
+    await expectAsked(made, "StatefulSet scaled/db");
+  });
+
+  test("stops for a custom resource that has come to name the claim", async () => {
+    const made = await ordered("named/data", async () => {
+      await lab.kube.apply(crd("acme.example.test/v1", "Vault"));
+      await lab.kube.list("Vault");
+      await lab.kube.apply(
+        manifest("acme.example.test/v1", "Vault", "named/safe", { spec: { existingClaim: "data" } }),
+      );
+    });
+    await expectAsked(made, "Vault named/safe");
+  });
 
   test("stops for a claim that came back empty, until a person purges it", async () => {
     const made = await ordered("back/data-db-0", () => boundIn("back/data-db-0", "standard"));

@@ -13,7 +13,7 @@ import { managerHolders } from "./managers";
 import { searchHolders } from "./search/holders";
 import { heldByTwins } from "./twins";
 
-function isInUse({ users }: Volume): boolean {
+export function isInUse({ users }: Volume): boolean {
   return users.some(({ active }) => active);
 }
 

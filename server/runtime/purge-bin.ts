@@ -32,7 +32,8 @@ async function purge(runtime: Runtime, order: PurgeOrder): Promise<void> {
   const { target, safetyCopy, at, planId, bytes = null, overruled = [], overruleReason = "" } = order;
   const options = { safetyCopy, ...(overruled.length > 0 && { overrule: overruled, overruleReason }) };
   // A plan that is blocked today is tried again later, without a refusal on the record each time.
-  const { blockers, undo } = makePlan({ id: "trial", playbook: PLAYBOOK, target, options }, survey.inventory());
+  const trial = { id: "trial", playbook: PLAYBOOK, target, options };
+  const { blockers, undo } = await survey.answer((inventory) => makePlan(trial, inventory), target.source);
   if (blockers.length > 0 || (safetyCopy && !undo.possible)) return;
   try {
     await runs.planAndApply(
@@ -55,7 +56,7 @@ async function purge(runtime: Runtime, order: PurgeOrder): Promise<void> {
 export async function purgeBin(runtime: Runtime): Promise<void> {
   if (runtime.readOnly) return;
   await runtime.survey.catchUp();
-  for (const turn of purgesDue(runtime.survey.inventory())) {
+  for (const turn of await runtime.survey.answer(purgesDue)) {
     if (turn.state === "lapsed") await forget(runtime, turn.order);
     else if (turn.state === "stopped") await stop(runtime, turn.order, turn.why);
     else await purge(runtime, turn.order);

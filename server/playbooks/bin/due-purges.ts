@@ -2,7 +2,7 @@ import { volumeOf } from "@/server/inventory/chains";
 import type { Inventory } from "@/server/inventory/inventory";
 import { PurgeOrders, quarantineOf, type PurgeOrder } from "@/server/inventory/quarantine";
 import { describeHold, type Volume } from "@/server/model/volume";
-import { usageOf } from "@/server/operators/usage";
+import { isInUse, usageOf } from "@/server/operators/usage";
 import { wasUsedSince } from "../parts/grace";
 import { isOverruled } from "../parts/overrules";
 import { describeReturn, returnedClaimOf } from "./returned-claim";
@@ -15,7 +15,7 @@ function stillStands(order: PurgeOrder, volume: Volume, inventory: Inventory): b
   return (
     quarantineOf(volume)?.until === order.until &&
     (volume.pv?.spec.claimRef?.uid ?? null) === order.claimUid &&
-    usageOf(volume, inventory).state !== "in-use" &&
+    !isInUse(volume) &&
     !wasUsedSince(order.at, volume, inventory)
   );
 }
