@@ -149,5 +149,6 @@ test("300 kinds get no watch, and only what could name a candidate is read", asy
   expect(new Set(answered.map(({ verb }) => verb))).toEqual(new Set(["list"]));
   expect(new Set((await ofFirst()).map(({ line }) => line))).toEqual(new Set(["list kind0xs doubt"]));
   const empty = answered.filter(({ resource }) => resource !== "kind0xs").map(({ resource }) => resource);
-  expect(empty.sort()).toEqual(kinds.flatMap(({ spec }, i) => (i > 0 && i % 3 === 0 ? spec.names.plural : [])).sort());
+  const likely: string[] = kinds.flatMap(({ spec }, i) => (i > 0 && i % 3 === 0 ? spec.names.plural : []));
+  expect(empty.sort()).toEqual(likely.sort());
 });

@@ -36,6 +36,7 @@ export function asFirstReleaseStored(plan: Plan): Plan {
     const { target, overruled = [] } = check.args as any;
     if (check.type === "replica-as-planned")
       return { ...check, args: { ...check.args, overruled: undefined, shown: undefined } as any };
+    if (check.type === "actor-disks-may-go") return { ...check, args: { ...check.args, machines: undefined } as any };
     if (check.type !== "unwanted") return check;
     const claimWent = target.kind === "PersistentVolume" && plan.target.kind !== "PersistentVolume";
     return { ...check, args: { target, overruled: claimWent ? [...overruled, "successor"] : overruled } };

@@ -69,7 +69,10 @@ export function worldOf(manifests: any[], { settings: overrides = {}, unread = [
   /** Stands in for the searches that a live cluster makes on demand. */
   function search(source: string, namespaces: string[]) {
     const results = new SearchResults(source, new Set(namespaces));
-    const objects = [...searchable].flatMap(([key, object]) => (key.startsWith(`${source}|`) ? object : []));
+    const isRead = ({ ref: { kind, group } }) => !unread.includes(`${kind.toLowerCase()}s.${group}`);
+    const objects = [...searchable].flatMap(([key, each]) =>
+      key.startsWith(`${source}|`) && isRead(each) ? each : [],
+    );
     for (const object of objects) results.add(object);
     const searched = objects.map(({ ref: { kind, group } }) => ({ kind, group }));
     const refused = unread.filter((name) => !store.allKinds().some(({ kind }) => kind === name));

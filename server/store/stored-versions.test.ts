@@ -43,6 +43,6 @@ test.for(migrations.map((_, index) => index + 1))(
     await b.untilWaiting(unfinished, "freeze");
     await b.call("freeze.set", { frozen: false, reason: "Upgraded" });
     expect([(await b.untilRun(unfinished)).status, b.cluster.effects]).toEqual(["succeeded", ["delete left"]]);
-    expect(await b.call("audit.verify", {})).toMatchObject({ intact: true, entries: 15 });
+    expect(await b.call("audit.verify", {})).toMatchObject({ intact: true, entries: 16 });
   },
 );

@@ -80,7 +80,7 @@ function inText(text: string, { key, parent, inventory }: Place): Mention[] {
   ];
 }
 
-function inTemplate(fields: Fields, { key, parent, set, index }: Place): Mention[] {
+function inTemplate(fields: Fields, { parent, set, index }: Place): Mention[] {
   if (parent?.key === "ephemeral") return [];
   const template = textOf(valueAt(fields, ["metadata", "name"]) ?? fields.name) ?? null;
   // A template beside a pod template is a StatefulSet's. Any other is handed to a set that the operator names.
@@ -104,7 +104,7 @@ function inFields(fields: Fields, place: Place): Mention[] {
   if (!speaksOfClaim(key) || isOtherKind || (key === "claims" && place.parent?.parent?.key === "resources")) return [];
   const names = Object.entries(own).flatMap(([field, value]) => (NAME_FIELD.test(field) ? [value].flat() : []));
   // A map of claims has their names as its keys or as its values.
-  const isMap = names.length === 0 && index === undefined && takesClaimName(key) && /s$/.test(key);
+  const isMap = names.length === 0 && index === undefined && takesClaimName(key) && key.endsWith("s");
   return (isMap ? Object.entries(fields).flat() : names).flatMap((name) => named(textOf(name), namespace));
 }
 

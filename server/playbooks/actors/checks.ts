@@ -44,12 +44,15 @@ export const actorDiskMayBeDetached = defineCheck({
   },
 });
 
-/** `disks` and `sharers` are the disks and the other actors' UIDs that the plan named as lost with it. */
+/**
+ * `disks` and `sharers` are the disks and the other actors' UIDs that the plan named as lost with it. `machines` are
+ * those that the disks were attached to.
+ */
 export const actorDisksMayGo = defineCheck({
   type: "actor-disks-may-go",
-  args: z.object({ target: storedRef, disks: strings, sharers: strings }),
+  args: z.object({ target: storedRef, disks: strings, sharers: strings, machines: strings.optional() }),
   text: ({ target }) => `${capitalize(describeRef(target))} has no new disk, and nothing new wants its disks.`,
-  judge({ target, disks, sharers }, inventory) {
+  judge({ target, disks, sharers, machines = [] }, inventory) {
     const actor = inventory.resolve(target, Actors);
     if (!actor) return met();
     const [objection] = disksOfActor(actor, inventory).flatMap((found) => [
@@ -57,11 +60,18 @@ export const actorDisksMayGo = defineCheck({
       ...found.sharers
         .filter(({ uid }) => !sharers.includes(uid))
         .map((other) => `${capitalize(describeRef(other))} now names one of its disks.`),
+      ...machinesOf(found)
+        .filter((machine) => !machines.includes(machine))
+        .map((machine) => `Disk ${diskKeyOf(found)} is now attached to machine ${machine}.`),
       ...(disks.includes(diskKeyOf(found)) ? [] : [`It now has disk ${diskKeyOf(found)}, too.`]),
     ]);
     return objection ? failed(objection) : met();
   },
 });
+
+export function machinesOf({ disk }: ActorDisk): string[] {
+  return disk?.attachments.map(({ machine }) => machine) ?? [];
+}
 
 export function diskKeyOf({ volume, disk }: ActorDisk): string {
   return volume.handle ?? disk?.name ?? volume.name;

@@ -11,7 +11,7 @@ import { deleteDiskStep, describeDisk } from "../parts/disks";
 import { safetyCopyOf } from "../parts/safety-copy";
 import { awaitGoneStep } from "../parts/steps";
 import type { PlanDraft, StepDraft } from "../playbook";
-import { actorDisksMayGo, actorIsAsPlanned, diskKeyOf, type ActorAsPlanned } from "./checks";
+import { actorDisksMayGo, actorIsAsPlanned, diskKeyOf, machinesOf, type ActorAsPlanned } from "./checks";
 import { detachAll } from "./detach";
 import { objectionsToDelete } from "./other-claims";
 
@@ -44,7 +44,12 @@ export function deleteActorPlan(
 ): PlanDraft {
   const target = refOf(actor);
   const sharers = [...new Set(disks.flatMap((disk) => disk.sharers))];
-  const mayGo = actorDisksMayGo({ target, disks: disks.map(diskKeyOf), sharers: sharers.map(({ uid }) => uid) });
+  const mayGo = actorDisksMayGo({
+    target,
+    disks: disks.map(diskKeyOf),
+    sharers: sharers.map(({ uid }) => uid),
+    machines: disks.flatMap(machinesOf),
+  });
   const preconditions = [actorIsAsPlanned(planned), mayGo];
   const volumes = disks.flatMap(({ disk }) => (disk ? volumeOfActorDisk(disk, inventory) : []));
   const copies = volumes.map((volume) =>
