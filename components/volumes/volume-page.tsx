@@ -5,6 +5,7 @@ import type { ReactNode } from "react";
 import { useOperation } from "@/components/data/hooks";
 import { useSources } from "@/components/data/use-sources";
 import { paths } from "@/components/paths";
+import { RemedyButton } from "@/components/plans/remedy-button";
 import { Card, Properties } from "@/components/ui/card";
 import { Columns } from "@/components/ui/columns";
 import { CopyButton } from "@/components/ui/command";
@@ -85,7 +86,14 @@ function Detail({ volume }: { volume: Volume }): ReactNode {
         title={volume.name}
         badge={<VerdictBadge verdict={volume.verdict} />}
         description={[kindOf(volume), volume.namespace, volume.source].filter(Boolean).join(" · ")}
-        actions={<KeepButton volume={volume} />}
+        actions={
+          <>
+            {volume.decisions.map((remedy) => (
+              <RemedyButton key={remedy.title} remedy={remedy} />
+            ))}
+            <KeepButton volume={volume} />
+          </>
+        }
       />
       <VolumeVerdict volume={volume} />
       <Card title="From workload to disk">

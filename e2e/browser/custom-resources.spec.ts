@@ -19,7 +19,7 @@ const shot = (page, name) => page.screenshot({ path: `/tmp/r/${name}.png`, fullP
 async function openVolume(page, name: string) {
   await page.goto("/volumes");
   await page.getByRole("link", { name }).first().click();
-  await page.waitForURL(/\/volumes\/./);
+  await page.waitForURL(/\/volume\?/);
 }
 
 test.describe.configure({ mode: "serial" });
@@ -109,4 +109,13 @@ test("a manager's claim names it, and one decision holds them all", { tag: "@slo
   await openVolume(page, "home-lin");
   await expect(page.getByRole("main")).toContainText("Coder deletes its own volumes");
   await shot(page, "manager-held"); // SHOT
+
+  await page.getByRole("button", { name: "Change the decision on Coder…" }).click();
+  await page.getByRole("radio", { name: "Take back what is on the record" }).click();
+  await page.getByLabel("How you know").fill("I had the wrong cluster");
+  await page.getByLabel("How you know").blur();
+  await expect(page.getByRole("list", { name: "Steps" })).toContainText("it is not known whether Coder");
+  await applyPlan(page);
+  await expectRunToEnd(page);
+  await product.untilFinding({ key: "batch/home-ada", verdict: "unknown" });
 });

@@ -39,6 +39,13 @@ export type ManagerDecision = {
   at: number;
 };
 
+/** Each answer, as it reads between a manager's name and its volumes. */
+export const MANAGER_ANSWERS = {
+  wanted: "still wants",
+  released: "has finished with",
+  ignored: "never comes back for",
+};
+
 export const ManagerDecisions = defineTopic<ManagerDecision>("manager");
 
 export function managerDecisionKeys(
@@ -51,9 +58,14 @@ export function managerDecisionKeys(
 }
 
 /** A manager can come back, so a word that releases all its volumes covers only those that existed when it was said. */
-export function managerDecisionFor(manager: string, volume: Volume, inventory: Inventory): ManagerDecision | undefined {
+export function managerDecisionFor(
+  manager: string,
+  volume: Volume,
+  inventory: Inventory,
+): (ManagerDecision & { scope: "all" | "volume" }) | undefined {
   const keys = managerDecisionKeys(manager, volume, inventory);
   const [own, shared] = [keys.volume, keys.all].map((key) => inventory.recall(ManagerDecisions, key));
   const isNewer = shared?.answer === "released" && (volume.head.createdAt ?? 0) > shared.at;
-  return own ?? (isNewer ? undefined : shared);
+  if (own) return { ...own, scope: "volume" };
+  return shared && !isNewer ? { ...shared, scope: "all" } : undefined;
 }

@@ -1,12 +1,14 @@
 import type { VolumeEntry } from "@/server/findings/board";
 import { eventTime, warningsAbout } from "@/server/inventory/links";
 import { describeGap } from "@/server/model/fact";
+import type { Remedy } from "@/server/model/finding";
 import { KEEP_ANNOTATION, KEEP_TAG } from "@/server/model/marks";
 import { describeRef, refKey, type Ref } from "@/server/model/ref";
 import { chainOf, type Holder, type Volume } from "@/server/model/volume";
 import { formatDuration, listOf } from "@/server/model/words";
-import { findingRow, type FindingRow } from "./finding-row";
+import { settledManagersOf } from "@/server/operators/managers/settled";
 import { isSearchToCome } from "@/server/operators/search/holders";
+import { findingRow, type FindingRow } from "./finding-row";
 import type { Viewer } from "./viewer";
 import { chainView, type ChainLink } from "./volume-chain";
 import { formerClaimOf } from "./volume-labels";
@@ -22,6 +24,8 @@ export interface VolumeDetail extends VolumeRow {
   holders: Holder[];
   /** What could not be read, and how to supply it. */
   gaps: string[];
+  /** The ways to change what people have said of its managers. */
+  decisions: Remedy[];
   events: { about: string; reason: string; message: string; count: number; at: number }[];
   /** The reason on its keep mark, if it has one. */
   keptFor: string | null;
@@ -85,6 +89,7 @@ export function volumeDetail(entry: VolumeEntry, viewer: Viewer): VolumeDetail {
       "gaps" in usage
         ? usage.gaps.filter((gap) => usage.state !== "held" || !isSearchToCome(gap)).map(describeGap)
         : [],
+    decisions: settledManagersOf(volume, viewer.survey.inventory()).map(({ change }) => change),
     events: eventsOf(volume, viewer),
     keptFor: keepReason(volume),
     live: viewer.survey.inventory().source(volume.head.source)?.live ?? false,

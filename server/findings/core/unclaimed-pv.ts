@@ -4,6 +4,7 @@ import { reclaimPolicyOf, type PersistentVolume } from "@/server/model/kubernete
 import { listOf } from "@/server/model/words";
 import { hasLostItsNode } from "@/server/operators/built-in/unbound-pvs";
 import { formerClaimOf } from "@/server/operators/former-claim";
+import { settledManagersOf } from "@/server/operators/managers/settled";
 import { searchEvidence } from "@/server/operators/search/holders";
 import { orphanDraft } from "../disuse";
 import type { VolumeRule } from "../rule";
@@ -29,7 +30,11 @@ function inPhase(
       const [what, cause] = words(pv, inventory.at(pv));
       const former = inventory.optional(() => formerClaimOf(volume, inventory));
       const searched = former ? searchEvidence(inventory.at(pv), former) : [];
-      return orphanDraft(volume, usage, inventory, { what, evidence: [{ text: cause }, UNSHARED, ...searched] });
+      const settled = settledManagersOf(volume, inventory).map(({ evidence }) => evidence);
+      return orphanDraft(volume, usage, inventory, {
+        what,
+        evidence: [{ text: cause }, UNSHARED, ...searched, ...settled],
+      });
     },
   };
 }

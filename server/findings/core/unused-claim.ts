@@ -1,5 +1,6 @@
 import { reclaimPolicyOf } from "@/server/model/kubernetes/storage";
 import { qualifiedName } from "@/server/model/ref";
+import { settledManagersOf } from "@/server/operators/managers/settled";
 import { searchEvidence } from "@/server/operators/search/holders";
 import { orphanDraft } from "../disuse";
 import type { VolumeRule } from "../rule";
@@ -21,6 +22,7 @@ export const unusedClaim: VolumeRule = {
         { text: "No pod names it, and no workload's template does." },
         { text: "No StatefulSet, owner, clone or snapshot holds it." },
         ...searchEvidence(inventory.at(claim), claim),
+        ...settledManagersOf(volume, inventory).map(({ evidence }) => evidence),
         { text: storage, ref: pv },
       ],
     });

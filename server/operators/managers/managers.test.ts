@@ -95,7 +95,12 @@ function decided(options: object) {
   for (const object of marked({ ...portal, creationTimestamp: new Date(NOW + 1000).toISOString() }, "b/later"))
     world.put(object);
   world.now += 2 * DAY;
-  return { plan, decide, verdicts: () => ["data", "more", "later", "other"].map((name) => world.volume(name).verdict) };
+  return {
+    world,
+    plan,
+    decide,
+    verdicts: () => ["data", "more", "later", "other"].map((name) => world.volume(name).verdict),
+  };
 }
 
 test.each([
@@ -108,6 +113,13 @@ test.each([
   expect(verdicts()).toEqual(expected);
   decide({ answer: "unknown" });
   expect(new Set(verdicts())).toEqual(new Set(["unknown"]));
+});
+
+test("an orphan that rests on a decision says so", () => {
+  const [{ evidence }] = decided({ answer: "released", scope: "volume" })
+    .world.findings()
+    .filter(({ verdict }) => verdict === "orphan");
+  expect(evidence).toContainEqual({ text: "It is on record that portal has finished with this volume: I asked" });
 });
 
 test("a decision on all of them is not one namespace's to make", () => {

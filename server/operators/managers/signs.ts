@@ -23,7 +23,7 @@ const NAMELESS = /^(manager|controller|operator|main|app|server)$/;
 function fromTable(object: KubeObject, keys: readonly string[]): Manager[] {
   const marked = OUTSIDE_MANAGERS.flatMap(({ id, name, mark }) => {
     const key = keys.find((each) => mark.test(each));
-    return key ? { id, name, sign: `The ${describeRef(object)} has its mark ${key}.`, aliases: [] } : [];
+    return key ? { id, name, sign: `The ${describeRef(object)} has ${name}'s mark, ${key}.`, aliases: [] } : [];
   });
   if (object.kind !== Claims.kind || !GUEST_CLUSTER.claimName.test(object.name)) return marked;
   const { id, name } = GUEST_CLUSTER;

@@ -95,5 +95,5 @@ export function searchEvidence(cluster: Scope, { namespace = "", name }: Claim):
     "custom resources of other namespaces",
     "ConfigMaps and Secrets",
   ];
-  return [{ text: found }, { text: `Not searched: ${left.join("; ")}.` }];
+  return [{ text: found }, { text: `Not searched: ${left.join("; ")}.`, missing: true }];
 }

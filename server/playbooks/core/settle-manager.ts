@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { volumeOf } from "@/server/inventory/chains";
-import { managerDecisionKeys, ManagerDecisions } from "@/server/inventory/decisions";
+import { MANAGER_ANSWERS, managerDecisionKeys, ManagerDecisions } from "@/server/inventory/decisions";
 import type { Choice, ChoiceValue } from "@/server/model/plan";
 import { describeRef } from "@/server/model/ref";
 import { outsideManagersOf } from "@/server/operators/managers";
@@ -71,9 +71,8 @@ export const settleManager = definePlaybook({
       ...(note ? [] : ["Say how you know. It goes on the record."]),
     ];
     const decision = answer === "" || answer === "unknown" ? null : { answer, note, at: inventory.now };
-    const said = { wanted: "still wants", released: "has finished with", ignored: "never comes back for" };
     const title = decision
-      ? `Record that ${name} ${said[decision.answer]} ${what}: ${note}`
+      ? `Record that ${name} ${MANAGER_ANSWERS[decision.answer]} ${what}: ${note}`
       : `Record that it is not known whether ${name} wants ${what}: ${note}`;
     const about = scope === "all" ? wholeSource(target.source) : volume.head;
     return {
