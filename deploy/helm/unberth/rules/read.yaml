@@ -72,7 +72,7 @@
 - apiGroups: [policy]
   resources: [poddisruptionbudgets]
   verbs: [get, list, watch]
-# To notice at once when an operator that could hold volumes is installed.
+# To know which kinds could name a claim, and to notice at once when one is installed.
 - apiGroups: [apiextensions.k8s.io]
   resources: [customresourcedefinitions]
   verbs: [get, list, watch]
