@@ -14,7 +14,6 @@ const { lab, product } = dashboardForFile({
     return { config: { clusters: [{ id: "lab", kubeconfig }] } };
   },
 });
-const shot = (page, name) => page.screenshot({ path: `/tmp/r/${name}.png`, fullPage: true }); // SHOT
 
 async function openVolume(page, name: string) {
   await page.goto("/volumes");
@@ -46,13 +45,11 @@ test(
     await expect(page.getByRole("main")).toContainText(
       "at spec.jobTargetRef.template.spec.volumes[0].persistentVolumeClaim",
     );
-    await shot(page, "held"); // SHOT
 
     await typeConfirmations(older);
     await older.getByLabel(/^Reason/).fill("It looked unused");
     await older.getByRole("button", { name: /^Apply/ }).click();
     await expect(older.getByRole("main")).toContainText(/The plan is out of date.*ScaledJob batch\/encoder/);
-    await shot(older, "stale"); // SHOT
     expect(lab.disks.has(handle)).toBe(true);
   },
 );
@@ -64,13 +61,9 @@ test(
     await lab.kube.apply(crd("acme.example.test/v1", "Order"), crd("acme.example.test/v1", "Challenge"));
     await unusedVolume(lab, "batch/spare");
     await eventually("both kinds", async () => (await product.all("/sources"))[0].search.unread.length === 2);
-    await openVolume(page, "spare"); // SHOT
-    await page.waitForTimeout(1500);
-    await shot(page, "unknown-kind"); // SHOT
     await page.goto("/sources");
     const card = page.getByRole("region", { name: "lab" });
     await expect(card).toContainText("resources: [challenges, orders]");
-    await shot(page, "sources"); // SHOT
 
     await card.getByRole("button", { name: "Say that they hold no claims…" }).click();
     for (const name of ["challenges", "orders"]) {
@@ -80,13 +73,11 @@ test(
     await page.getByLabel("How you know").fill("They are certificate requests");
     await page.getByLabel("How you know").blur();
     await expect(page.getByRole("list", { name: "Steps" })).toContainText("They are certificate requests");
-    await shot(page, "settle-kind"); // SHOT
     await applyPlan(page);
     await expectRunToEnd(page);
     await product.untilFinding({ key: "batch/spare", verdict: "orphan" });
     await openVolume(page, "spare");
     await expect(page.getByRole("main")).toContainText("on record as holding no claims");
-    await shot(page, "orphan"); // SHOT
   },
 );
 
@@ -96,19 +87,16 @@ test("a manager's claim names it, and one decision holds them all", { tag: "@slo
   await product.untilFinding({ key: "batch/home-lin", verdict: "unknown" });
   await openVolume(page, "home-ada");
   await expect(page.getByRole("main")).toContainText("managed by Coder");
-  await shot(page, "manager"); // SHOT
   await page.getByRole("button", { name: "Say whether it is wanted…" }).click();
   await page.getByRole("radio", { name: /It still wants them/ }).click();
   await page.getByLabel("How you know").fill("Coder deletes its own volumes");
   await page.getByLabel("How you know").blur();
   await expect(page.getByRole("list", { name: "Steps" })).toContainText("Coder still wants");
-  await shot(page, "settle-manager"); // SHOT
   await applyPlan(page);
   await expectRunToEnd(page);
   await product.untilNoFinding("batch/home-lin");
   await openVolume(page, "home-lin");
   await expect(page.getByRole("main")).toContainText("Coder deletes its own volumes");
-  await shot(page, "manager-held"); // SHOT
 
   await page.getByRole("button", { name: "Change the decision on Coder…" }).click();
   await page.getByRole("radio", { name: "Take back what is on the record" }).click();
