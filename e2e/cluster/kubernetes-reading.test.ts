@@ -94,7 +94,8 @@ describe.concurrent("reading a cluster", () => {
   test("a connection that falls silent makes the copy stale, and then it catches up", async ({ onTestFinished }) => {
     await leaveReleased("silent");
     const { relay, cluster } = await behindRelay(lab.kubeconfig, onTestFinished);
-    expect((await cluster.verdicts()).silent).toBe("orphan");
+    // Other tests install a snapshot CRD meanwhile, and the verdict is unknown until that kind is read.
+    await eventually("the verdict", async () => (await cluster.verdicts()).silent === "orphan");
     relay.silence();
     await lab.kube.create(pv("made-in-silence"));
     await cluster.untilCovered(Claims, "stale");
