@@ -54,8 +54,9 @@ describe.concurrent("two replicas on PostgreSQL", () => {
     second.release();
     expect([(await two.untilRun(run)).status, one.cluster.effects]).toEqual(["succeeded", ["delete a", "delete b"]]);
     await Promise.all([one.stop(), two.stop()]);
+    // The new holder saw no answer to the first delete. The old holder, which did, may write nothing more.
     expect(await (await one.another()).trail({ action: "act" })).toEqual(
-      Array(2).fill(["act.delete intended", "act.delete succeeded"]).flat(),
+      ["intended", "unknown", "succeeded", "intended", "succeeded"].map((outcome) => `act.delete ${outcome}`),
     );
   });
 
