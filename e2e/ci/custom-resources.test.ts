@@ -123,6 +123,24 @@ test("the export command takes custom resources and field managers, and gives th
   expect(["wanted", "data"].filter((name) => name in verdicts)).toEqual([]);
 });
 
+test("routine searches list the definitions again only after one has changed", async () => {
+  await unusedVolume(lab, "steady/data");
+  await install(crd(API, "Worker"), manifest(API, "Worker", "steady/other", { spec: mount("other") }));
+  const product = await started();
+  await product.untilFinding({ key: "steady/data", verdict: "orphan" });
+  const afterNextSearch = async () => {
+    const filter = { since: lab.audit.mark(), resource: "workers", namespace: "steady" };
+    await eventually("a search", async () => (await lab.audit.lists(filter)).length > 0);
+    return lab.audit.mark();
+  };
+  const since = await afterNextSearch();
+  await afterNextSearch();
+  expect(await lab.audit.lists({ since, resource: "customresourcedefinitions" })).toEqual([]);
+
+  await install(crd(API, "Latecomer"), manifest(API, "Latecomer", "steady/one", { spec: mount("data") }));
+  await product.untilNoFinding("steady/data");
+});
+
 test("300 kinds get no watch, and only what could name a candidate is read", async () => {
   const MANY = "many.example.test";
   const schemas = [undefined, { colour: { type: "string" } }, { size: { type: "integer" } }];

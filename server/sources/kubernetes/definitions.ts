@@ -24,6 +24,7 @@ export class InstalledDefinitions implements Shelf<string> {
   private readonly changes: Interrupter;
   private names = new Set<string>();
   private coverage: Coverage | undefined;
+  private lastChange = Symbol();
 
   constructor(
     private readonly following: Following,
@@ -35,6 +36,11 @@ export class InstalledDefinitions implements Shelf<string> {
       list: metadataOnly("PartialObjectMetadataList"),
       watch: metadataOnly("PartialObjectMetadata"),
     });
+  }
+
+  /** The same value for as long as no definition changes. Undefined while they are not being followed. */
+  get revision(): symbol | undefined {
+    return this.coverage?.state === "complete" ? this.lastChange : undefined;
   }
 
   /** For a kind that discovery does not list. */
@@ -55,6 +61,7 @@ export class InstalledDefinitions implements Shelf<string> {
   }
 
   put(name: string): void {
+    this.lastChange = Symbol();
     if (this.names.has(name)) return;
     this.names.add(name);
     if (!this.coverage) return;
@@ -63,10 +70,12 @@ export class InstalledDefinitions implements Shelf<string> {
   }
 
   remove({ metadata }: RawObject): void {
+    this.lastChange = Symbol();
     this.names.delete(metadata.name);
   }
 
   replace(names: string[]): void {
+    this.lastChange = Symbol();
     for (const name of names) this.put(name);
     this.names = new Set(names);
   }

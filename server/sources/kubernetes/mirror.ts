@@ -13,8 +13,8 @@ import { apiKinds, toFact } from "./prune";
 /** Keeps a sink equal to one cluster, for as long as it stays the same cluster. */
 export class Mirror {
   readonly owners: OwnerProber;
+  readonly definitions: InstalledDefinitions;
   private readonly following: Following;
-  private readonly definitions: InstalledDefinitions;
   private readonly followers: Follower<KubeObject>[];
   private readonly unreadDependents = new Set([Claims.id, PersistentVolumes.id]);
 

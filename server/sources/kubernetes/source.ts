@@ -10,6 +10,7 @@ import type { Identities } from "./identities";
 import { LiveCluster } from "./live";
 import { Mirror } from "./mirror";
 import { backoffMs, pause } from "./pacing";
+import { CustomKinds } from "./search/custom-kinds";
 import { Searcher } from "./search/searcher";
 
 const HEARTBEAT_MS = 5 * SECOND;
@@ -35,7 +36,8 @@ export class KubernetesSource implements Source {
     this.id = cluster.id;
     this.info = { id: this.id, type: "kubernetes", system: "kubernetes", live: true, realm: MAIN_REALM, details: {} };
     setMaxListeners(0, this.stopping.signal);
-    const searcher = new Searcher(cluster, this.stopping.signal, (search) => this.sink?.put(search));
+    const customKinds = new CustomKinds(cluster, () => this.mirror?.definitions.revision);
+    const searcher = new Searcher(cluster, customKinds, this.stopping.signal, (search) => this.sink?.put(search));
     this.live = new LiveCluster(cluster, {
       kinds: () => this.kinds,
       probeOwner: async (uid) => (await this.mirror?.owners.probe(uid)) ?? null,

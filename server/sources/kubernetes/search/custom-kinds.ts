@@ -56,18 +56,32 @@ function kindOf({ metadata, spec, status = {} }: Definition): CustomKind | null 
 
 const revisionOf = ({ metadata }: RawObject): string => `${metadata.uid}|${metadata.generation}`;
 
-/** The kinds of custom resource that a cluster has. Their names are read each time, and each schema once. */
+/** The kinds of custom resource that a cluster has. Each schema is read once. */
 export class CustomKinds {
   private known = new Map<string, CustomKind>();
+  /** What `watchedRevision` gave before `known` was read. */
+  private knownAt: symbol | undefined;
 
-  constructor(private readonly cluster: Cluster) {}
+  constructor(
+    private readonly cluster: Cluster,
+    private readonly watchedRevision: () => symbol | undefined,
+  ) {}
 
-  async read(call: Partial<Call>): Promise<CustomKind[]> {
-    const { discovery } = this.cluster;
-    const [defined, openShift] = await Promise.all([
-      discovery.with(Definitions, (resource) => this.readDefinitions({ ...call, path: pathOf(resource) })),
-      discovery.find(DEPLOYMENT_CONFIGS),
-    ]);
+  /** Lists the definitions. */
+  read(call: Partial<Call>): Promise<CustomKind[]> {
+    return this.withOpenShift(
+      this.cluster.discovery.with(Definitions, (resource) => this.readDefinitions({ ...call, path: pathOf(resource) })),
+    );
+  }
+
+  /** Lists them only if their watch has seen a change, so it is no more current than that watch. */
+  watched(call: Partial<Call>): Promise<CustomKind[]> {
+    const isUnchanged = this.knownAt !== undefined && this.knownAt === this.watchedRevision();
+    return isUnchanged ? this.withOpenShift(Promise.resolve([...this.known.values()])) : this.read(call);
+  }
+
+  private async withOpenShift(reading: Promise<CustomKind[] | null>): Promise<CustomKind[]> {
+    const [defined, openShift] = await Promise.all([reading, this.cluster.discovery.find(DEPLOYMENT_CONFIGS)]);
     if (!openShift) return defined ?? [];
     const name = rbacName({ ...DEPLOYMENT_CONFIGS, plural: openShift.plural });
     const more = { ...DEPLOYMENT_CONFIGS, name, resource: openShift, hasConversionWebhook: false };
@@ -76,6 +90,7 @@ export class CustomKinds {
 
   private async readDefinitions(call: Call): Promise<CustomKind[]> {
     const { client } = this.cluster;
+    const revision = this.watchedRevision();
     const [current, unknown] = [new Map<string, CustomKind>(), [] as string[]];
     await listPages(client, { ...call, headers: metadataOnly("PartialObjectMetadataList") }, (page) => {
       for (const definition of page) {
@@ -95,7 +110,7 @@ export class CustomKinds {
           if (kind) current.set(revisionOf(definition), kind);
         }
       });
-    this.known = current;
+    [this.known, this.knownAt] = [current, revision];
     return [...current.values()];
   }
 }

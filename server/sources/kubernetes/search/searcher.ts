@@ -4,7 +4,7 @@ import { MINUTE, SECOND } from "@/server/model/words";
 import { SearchResults } from "@/server/operators/search/references";
 import { SEARCH_DEPTHS, type SearchDepth } from "../../source";
 import type { Cluster } from "../cluster";
-import { CustomKinds, type CustomKind } from "./custom-kinds";
+import type { CustomKind, CustomKinds } from "./custom-kinds";
 import { searchKind, unreadAfter, type KindResult } from "./kind-search";
 
 const AT_ONCE = 8;
@@ -30,7 +30,6 @@ interface History {
 
 /** Searches one cluster's custom resources, one round at a time. Whoever asks during a round shares the next. */
 export class Searcher {
-  private readonly kinds: CustomKinds;
   private readonly histories = new Map<string, History>();
   private hasRun = false;
   private last: Promise<unknown> = Promise.resolve();
@@ -38,11 +37,10 @@ export class Searcher {
 
   constructor(
     private readonly cluster: Cluster,
+    private readonly kinds: CustomKinds,
     private readonly signal: AbortSignal,
     private readonly report: (search: ClaimSearch) => void,
-  ) {
-    this.kinds = new CustomKinds(cluster);
-  }
+  ) {}
 
   /** It never rejects: what could not be read is in each search's `unread`. */
   search(namespaces: readonly string[], depth: SearchDepth): Promise<Round> {
@@ -95,7 +93,8 @@ export class Searcher {
 
   private async run(namespaces: ReadonlySet<string>, depth: SearchDepth): Promise<Round> {
     const call = { signal: this.signal, patienceMs: PATIENCE_MS };
-    const all = (await this.kinds.read(call)).filter(({ likelihood }) => likelihood !== null);
+    const kinds = await (depth === "routine" ? this.kinds.watched(call) : this.kinds.read(call));
+    const all = kinds.filter(({ likelihood }) => likelihood !== null);
     const likely = all.filter((kind) => this.isLikely(kind));
     this.hasRun = true;
     const toRead = {
