@@ -67,21 +67,16 @@ export class CustomKinds {
     private readonly watchedRevision: () => symbol | undefined,
   ) {}
 
-  /** Lists the definitions. */
-  read(call: Partial<Call>): Promise<CustomKind[]> {
-    return this.withOpenShift(
-      this.cluster.discovery.with(Definitions, (resource) => this.readDefinitions({ ...call, path: pathOf(resource) })),
-    );
-  }
-
-  /** Lists them only if their watch has seen a change, so it is no more current than that watch. */
-  watched(call: Partial<Call>): Promise<CustomKind[]> {
+  /** With `trustWatch`, the definitions are listed only if their watch has seen a change, or is down. */
+  async read(call: Partial<Call>, { trustWatch = false } = {}): Promise<CustomKind[]> {
+    const { discovery } = this.cluster;
     const isUnchanged = this.knownAt !== undefined && this.knownAt === this.watchedRevision();
-    return isUnchanged ? this.withOpenShift(Promise.resolve([...this.known.values()])) : this.read(call);
-  }
-
-  private async withOpenShift(reading: Promise<CustomKind[] | null>): Promise<CustomKind[]> {
-    const [defined, openShift] = await Promise.all([reading, this.cluster.discovery.find(DEPLOYMENT_CONFIGS)]);
+    const [defined, openShift] = await Promise.all([
+      trustWatch && isUnchanged
+        ? [...this.known.values()]
+        : discovery.with(Definitions, (resource) => this.readDefinitions({ ...call, path: pathOf(resource) })),
+      discovery.find(DEPLOYMENT_CONFIGS),
+    ]);
     if (!openShift) return defined ?? [];
     const name = rbacName({ ...DEPLOYMENT_CONFIGS, plural: openShift.plural });
     const more = { ...DEPLOYMENT_CONFIGS, name, resource: openShift, hasConversionWebhook: false };
@@ -90,7 +85,7 @@ export class CustomKinds {
 
   private async readDefinitions(call: Call): Promise<CustomKind[]> {
     const { client } = this.cluster;
-    const revision = this.watchedRevision();
+    const readAt = this.watchedRevision();
     const [current, unknown] = [new Map<string, CustomKind>(), [] as string[]];
     await listPages(client, { ...call, headers: metadataOnly("PartialObjectMetadataList") }, (page) => {
       for (const definition of page) {
@@ -110,7 +105,7 @@ export class CustomKinds {
           if (kind) current.set(revisionOf(definition), kind);
         }
       });
-    [this.known, this.knownAt] = [current, revision];
+    [this.known, this.knownAt] = [current, readAt];
     return [...current.values()];
   }
 }

@@ -93,7 +93,7 @@ export class Searcher {
 
   private async run(namespaces: ReadonlySet<string>, depth: SearchDepth): Promise<Round> {
     const call = { signal: this.signal, patienceMs: PATIENCE_MS };
-    const kinds = await (depth === "routine" ? this.kinds.watched(call) : this.kinds.read(call));
+    const kinds = await this.kinds.read(call, { trustWatch: depth === "routine" });
     const all = kinds.filter(({ likelihood }) => likelihood !== null);
     const likely = all.filter((kind) => this.isLikely(kind));
     this.hasRun = true;
