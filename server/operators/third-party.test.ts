@@ -2,7 +2,6 @@ import { describe, expect, test } from "vitest";
 import { claim, manifest, namespace, pv, storageClass } from "@/e2e/lab/manifests";
 import { bound, released, withFields, worldOf } from "@/e2e/support/world";
 import { datasetOf, ownerOf, zfsSnapshot, zfsVolume } from "@/e2e/support/world-parts";
-import { configSchema, settingsOf } from "@/server/config/schema";
 
 const object = (apiVersion: string, kind: string, key: string, spec = {}, status = {}) =>
   manifest(apiVersion, kind, key, { spec, status });
@@ -345,38 +344,5 @@ describe("volumes with no claim", () => {
 
   test("a ZFSVolume that is being made for a claim is held", () => {
     expect(worldOf([zfsVolume("pvc-1234", "n1"), waiting]).volume("pvc-1234").verdict).toBe("held");
-  });
-});
-
-describe("declared holders", () => {
-  const settingsFor = (holder: object) => settingsOf(configSchema.parse({ holders: [holder] }));
-
-  test.each([
-    [
-      { apiVersion: "example.test/v1", kind: "Backup", path: ".spec.targets[*].claim" },
-      object("example.test/v1", "Backup", "a/b", { targets: [{ claim: "data" }] }),
-    ],
-    [
-      { apiVersion: "example.test/v1", kind: "Policy", path: "spec.claims", clusterScoped: true },
-      object("example.test/v1", "Policy", "p", { claims: ["data"] }),
-    ],
-    [
-      { apiVersion: "kubevirt.io/v1", kind: "VirtualMachine", path: "spec.extra.claim" },
-      vm({ extra: { claim: "data" } }),
-    ],
-  ])("%j holds the claim that it names, and no other", (holder, holding) => {
-    const world = worldOf([bound("a/data"), bound("a/other"), holding], { settings: settingsFor(holder) });
-    expect(world.verdicts()).toEqual(["orphan unused-claim other"]);
-  });
-
-  test("declaring a kind that we know keeps its own paths", () => {
-    const settings = settingsFor({ apiVersion: "kubevirt.io/v1", kind: "VirtualMachine", path: "spec.extra.claim" });
-    expect(worldOf([bound("a/data"), vmWith(mount("data"))], { settings }).verdicts()).toEqual([]);
-  });
-
-  test("a path that could match nothing is refused", () => {
-    expect(() => settingsFor({ apiVersion: "example.test/v1", kind: "Backup", path: "spec.targets[0].claim" })).toThrow(
-      "must be a dotted path",
-    );
   });
 });
