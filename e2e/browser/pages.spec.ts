@@ -97,7 +97,7 @@ test("an export is diagnosed and planned but never applied, and markup in it sta
   const markup = "<img src=x onerror=alert(1)>";
   const text = JSON.stringify(exportOf(markup));
   await page.goto("/import");
-  await expect(page.getByText(/kubectl get .* > cluster\.json/)).toBeVisible();
+  await expect(page.getByText(/^crds=\$\(kubectl get crd .* && kubectl get .* > cluster\.json/)).toBeVisible();
 
   await page.getByLabel("Pasted export").fill(text.slice(0, 150));
   await page.getByRole("button", { name: "Import", exact: true }).click();
