@@ -53,9 +53,12 @@ export class Transport {
       path,
       headers: { authorization: this.authorization },
     });
+    const lines = createInterface({ input: body });
     try {
-      yield* createInterface({ input: body });
+      yield* lines;
     } finally {
+      // An open interface passes the body's abort on as an error of its own, which nobody hears by now.
+      lines.close();
       body.on("error", () => undefined).destroy();
     }
   }
