@@ -1,5 +1,16 @@
 import { expect, test } from "vitest";
-import { claim, crd, eventually, isTerminating, manifest, namespace, pod, volumeSnapshot } from "@/e2e/lab";
+import {
+  claim,
+  crd,
+  eventually,
+  isTerminating,
+  manifest,
+  namespace,
+  ownedBy,
+  pod,
+  statefulSet,
+  volumeSnapshot,
+} from "@/e2e/lab";
 import { fluid, fluidDataset, localVolume, ZFS, zfsLocalPv } from "@/e2e/lab/operators";
 import { labForFile } from "@/e2e/support/lab";
 import { runToEnd, unblockedPlan, writesAbout } from "@/e2e/support/plans";
@@ -67,6 +78,45 @@ test.concurrent("a Dataset that is stuck names its pod and its reference, and no
   await runToEnd(product, await unblockedPlan(product, remedies[0].playbook, remedies[0].target, {}, stopsBoth));
   expect((await writesAbout(lab, ["stuck"])).filter(({ verb }) => verb === "patch")).toEqual([]);
   await expectOnlyNeighbour("stuck");
+});
+
+test.concurrent("a Dataset deleted in the foreground is one finding, with no rescue and no size", async () => {
+  await lab.kube.apply(
+    namespace("front"),
+    ["images", "neighbour"].flatMap((name) => fluidDataset(`front/${name}`)),
+    pod("front/train", { claims: ["images"] }),
+  );
+  await Promise.all([lab.untilReady("front/train"), lab.untilBound("front/neighbour")]);
+  await lab.kube.remove("Dataset", "front/images", { propagationPolicy: "Foreground" });
+  await lab.kube.until("PersistentVolumeClaim", "front/images", isTerminating);
+  const findings = await eventually("the claim's delete to be seen", async () => {
+    const { blockers } = await product.plan("unblock-delete", product.ref("PersistentVolumeClaim", "front/images"));
+    const found = (await product.findings()).filter(({ subject }) => subject.namespace === "front");
+    return blockers.length === 0 && found.some(({ rule }) => rule === "stuck-dataset") && found;
+  });
+  expect(findings).toMatchObject([{ rule: "stuck-dataset", remedies: [{ playbook: "unblock-delete" }] }]);
+  expect(await product.all("/volumes", { q: "front/" })).toMatchObject([{ bytes: null }, { bytes: null }]);
+  await product.remedy(findings[0], { waitSeconds: 60 });
+  await expectOnlyNeighbour("front");
+});
+
+test.concurrent("any owner deleted in the foreground is one finding, and its plan sees it go", async () => {
+  await lab.kube.apply(namespace("owned"));
+  const owner = await lab.kube.create(statefulSet("owned/store", { replicas: 0 }));
+  const ownerReferences = ownedBy(owner).map((reference) => ({ ...reference, blockOwnerDeletion: true }));
+  await lab.kube.apply(
+    ["one", "two"].map((name) => claim(`owned/${name}`, { ownerReferences })),
+    pod("owned/debug", { claims: ["one", "two"] }),
+  );
+  await lab.untilReady("owned/debug");
+  await lab.kube.remove("StatefulSet", "owned/store", { propagationPolicy: "Foreground" });
+  const findings = await eventually("both claims to be seen", async () => {
+    const found = (await product.findings()).filter(({ subject }) => subject.namespace === "owned");
+    return found.some(({ summary }) => summary.includes("owned/one and claim owned/two")) && found;
+  });
+  expect(findings).toMatchObject([{ rule: "stuck-cascade", subject: { kind: "StatefulSet" } }]);
+  await product.remedy(findings[0], { safetyCopy: false });
+  expect(await lab.kube.get("StatefulSet", "owned/store")).toBeUndefined();
 });
 
 test.concurrent("without Fluid's in-use check the wait moves to the runtime, and is one finding", async () => {

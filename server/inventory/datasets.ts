@@ -11,8 +11,10 @@ import { Claims, PersistentVolumes, type Claim, type PersistentVolume } from "@/
 import { isFinished, type Pod } from "@/server/model/kubernetes/workloads";
 import { uniqueBy } from "@/server/model/lists";
 import { qualifiedName, type Ref } from "@/server/model/ref";
+import type { Volume } from "@/server/model/volume";
+import { claimDeleteBlockers, pvDeleteBlockers, type DeleteBlocker } from "./delete-blockers";
 import { defineIndex } from "./fact-index";
-import type { Scope } from "./inventory";
+import type { Inventory, Scope } from "./inventory";
 import { podsNaming } from "./links";
 
 /** A Dataset, its runtime and its claim share one namespace and name. */
@@ -61,6 +63,32 @@ export function claimOfDataset(cluster: Scope, { namespace, name }: Named): Clai
 
 export function pvsOfDataset(cluster: Scope, dataset: Named): readonly PersistentVolume[] {
   return cluster.find(pvsByDataset, qualifiedName(dataset));
+}
+
+/** The deleted Dataset and runtime that this volume goes with. Fluid deletes it again as often as it is made. */
+export function teardownOf({ head, claim, pv }: Volume, inventory: Inventory): KubeObject[] {
+  const ofFluid = claim ? isMadeByFluid(claim) : pv && (isFluidVolume(pv) || isMadeByFluid(pv));
+  const { namespace, name } = claim ?? pv?.spec.claimRef ?? {};
+  if (!ofFluid || !name) return [];
+  const cluster = inventory.at(head);
+  return inventory
+    .optional(() => [cluster.get(Datasets, name, namespace) ?? [], runtimesOf(cluster, { namespace, name })].flat())
+    .filter(({ deletedAt }) => deletedAt !== null);
+}
+
+/** Why the delete of a Dataset's claim or PV is overdue, apart from its pods and each other. */
+export function teardownBlockers(cluster: Scope, dataset: Named): { held: KubeObject; blocker: DeleteBlocker }[] {
+  const claim = claimOfDataset(cluster, dataset);
+  const isOverdue = ({ deletedAt }: KubeObject): boolean =>
+    deletedAt !== null && cluster.inventory.isOverdue(deletedAt);
+  return [
+    ...(claim && isOverdue(claim)
+      ? claimDeleteBlockers(cluster, claim).map((blocker) => ({ held: claim, blocker }))
+      : []),
+    ...pvsOfDataset(cluster, dataset)
+      .filter(isOverdue)
+      .flatMap((held) => pvDeleteBlockers(cluster, held).map((blocker) => ({ held, blocker }))),
+  ].filter(({ blocker: { type } }) => type !== "pod" && type !== "claim");
 }
 
 /** Fluid waits for every unfinished pod, scheduled or not. Kubernetes waits for every scheduled one, finished or not. */

@@ -21,6 +21,7 @@ const SNAPSHOT_SOURCE = "snapshot.storage.kubernetes.io/pvc-as-source-protection
 const CLONE_SOURCE = "provisioner.storage.kubernetes.io/cloning-protection";
 const RECLAIMERS = [PROVISIONER_FINALIZER, "kubernetes.io/pv-controller"];
 const ATTACHER_PREFIX = "external-attacher/";
+export const FOREGROUND_FINALIZER = "foregroundDeletion";
 
 /** Why one finalizer of a Terminating object has not been released. */
 export type DeleteBlocker = { finalizer: string } & (
@@ -31,6 +32,7 @@ export type DeleteBlocker = { finalizer: string } & (
   | { type: "reclaim"; error: string | undefined }
   /** Its purpose is met, yet its controller has not removed it. */
   | { type: "spent" }
+  | { type: "collector" }
   | { type: "foreign" }
 );
 
@@ -50,6 +52,16 @@ const pendingClonesBySource = defineIndex(Claims, ({ namespace, spec, status }) 
 export function isBuiltInFinalizer(finalizer: string): boolean {
   const known = [CLAIM_PROTECTION, PV_PROTECTION, SNAPSHOT_SOURCE, CLONE_SOURCE, ...RECLAIMERS];
   return known.includes(finalizer) || finalizer.startsWith(ATTACHER_PREFIX);
+}
+
+/** What `--cascade=foreground` and `--cascade=orphan` add. */
+export function isCollectorFinalizer(finalizer: string): boolean {
+  return finalizer === FOREGROUND_FINALIZER || finalizer === "orphan";
+}
+
+/** Whether nothing can be done about a blocker but to remove its finalizer. */
+export function isOnlyAFinalizer({ type }: DeleteBlocker): boolean {
+  return type === "spent" || type === "collector" || type === "foreign";
 }
 
 /** A deleted PV with no reclaimer's finalizer goes as soon as it is released, and leaves its disk behind. */
@@ -81,6 +93,9 @@ function podsProtecting(cluster: Scope, claim: Claim): Pod[] {
 
 function blockersOf(object: KubeObject, causes: (finalizer: string) => DeleteBlocker[] | null): DeleteBlocker[] {
   return object.finalizers.flatMap((finalizer): DeleteBlocker[] => {
+    // It often waits for a dependent that goes with the other blockers, so it is named only when it is all that is left.
+    if (isCollectorFinalizer(finalizer))
+      return object.finalizers.every(isCollectorFinalizer) ? [{ finalizer, type: "collector" }] : [];
     const found = causes(finalizer);
     if (!found) return [{ finalizer, type: "foreign" }];
     return found.length > 0 ? found : [{ finalizer, type: "spent" }];
@@ -140,6 +155,8 @@ export function describeBlocker(blocker: DeleteBlocker): string {
       return `The provisioner has not deleted its disk${blocker.error ? `: ${blocker.error}` : ", and has reported no error. It may not be running."}`;
     case "spent":
       return `Finalizer ${blocker.finalizer} has nothing left to wait for, but its controller has not removed it.`;
+    case "collector":
+      return `The garbage collector keeps finalizer ${blocker.finalizer} until it has ${blocker.finalizer === FOREGROUND_FINALIZER ? "deleted" : "released"} all that this owns.`;
     case "foreign":
       return `Finalizer ${blocker.finalizer} belongs to a controller that we do not know, and has not been removed.`;
   }

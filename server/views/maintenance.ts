@@ -1,4 +1,5 @@
-import { consumersOf, referencesTo, runtimesOf } from "@/server/inventory/datasets";
+import { consumersOf, referencesTo, runtimesOf, teardownOf } from "@/server/inventory/datasets";
+import type { Inventory } from "@/server/inventory/inventory";
 import { isLocal } from "@/server/inventory/locality";
 import { isNodeDown, isOutOfService } from "@/server/inventory/nodes";
 import type { Fact, Kind } from "@/server/model/fact";
@@ -116,13 +117,20 @@ export function datasetRows(viewer: Viewer, query: string): DatasetRow[] {
 }
 
 /** The repairs that apply to one volume, whether or not it has a finding. */
-export function repairsFor({ claim, pv }: Volume): { policy: string | null; remedies: Remedy[] } {
+export function repairsFor(volume: Volume, inventory: Inventory): { policy: string | null; remedies: Remedy[] } {
+  const { claim, pv } = volume;
   if (!pv || QUARANTINE_ANNOTATION in pv.annotations) return { policy: null, remedies: [] };
   const [target, policy] = [refOf(pv), reclaimPolicyOf(pv)];
   const terminating = pv.deletedAt !== null || claim?.deletedAt != null;
   const other = policy === "Retain" ? "Delete" : "Retain";
   const remedies = [
-    claim && terminating && { playbook: "rescue-volume", target, title: "Rescue it from the delete" },
+    claim &&
+      terminating &&
+      teardownOf(volume, inventory).length === 0 && {
+        playbook: "rescue-volume",
+        target,
+        title: "Rescue it from the delete",
+      },
     !claim &&
       !terminating &&
       pv.status.phase !== "Bound" && { playbook: "rebind-volume", target, title: "Bind it to a claim" },

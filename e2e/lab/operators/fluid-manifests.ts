@@ -44,7 +44,8 @@ export function pvNameOf(object: AnyObject): string {
 export function datasetVolume(dataset: Dataset, source: Dataset): { volume: Manifest; volumeClaim: Manifest } {
   const name = pvNameOf(dataset);
   const common = {
-    size: "100Gi",
+    // A placeholder, whatever the size of the data or the cache.
+    size: "100Pi",
     storageClass: "fluid",
     accessMode: "ReadOnlyMany",
     annotations: { CreatedBy: "fluid" },

@@ -1,3 +1,4 @@
+import { teardownOf } from "@/server/inventory/datasets";
 import { PROVISIONER_FINALIZER, reclaimPolicyOf, type PersistentVolume } from "@/server/model/kubernetes/storage";
 import type { VolumeRule } from "../rule";
 
@@ -12,9 +13,11 @@ function fateOf(pv: PersistentVolume): string {
 export const deletedPvInUse: VolumeRule = {
   id: "deleted-pv-in-use",
   title: "Volume deleted while bound",
-  check({ claim, pv }) {
+  check(volume, _usage, inventory) {
+    const { claim, pv } = volume;
     if (!pv || pv.deletedAt === null || claim?.deletedAt != null || !(claim || pv.status.phase === "Bound"))
       return null;
+    if (teardownOf(volume, inventory).length > 0) return null;
     const { namespace, name } = pv.spec.claimRef ?? {};
     return {
       verdict: "at-risk",

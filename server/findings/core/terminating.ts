@@ -1,3 +1,5 @@
+import { cascadeHeadOf } from "@/server/inventory/cascades";
+import { teardownOf } from "@/server/inventory/datasets";
 import {
   claimDeleteBlockers,
   describeBlocker,
@@ -6,10 +8,11 @@ import {
 } from "@/server/inventory/delete-blockers";
 import type { Inventory } from "@/server/inventory/inventory";
 import { describeGap } from "@/server/model/fact";
-import type { Evidence } from "@/server/model/finding";
+import type { Evidence, Remedy } from "@/server/model/finding";
 import { Namespaces } from "@/server/model/kubernetes/cluster";
+import { Datasets } from "@/server/model/kubernetes/fluid";
 import type { KubeObject } from "@/server/model/kubernetes/object";
-import { reclaimPolicyOf } from "@/server/model/kubernetes/storage";
+import { reclaimPolicyOf, type Claim } from "@/server/model/kubernetes/storage";
 import { describeRef, refOf, type Ref } from "@/server/model/ref";
 import type { Volume } from "@/server/model/volume";
 import { capitalize, formatDuration } from "@/server/model/words";
@@ -51,14 +54,36 @@ export function stuckTerminating(
   };
 }
 
-function withOutcome(draft: Draft, { claim, pv, users }: Volume): Draft {
-  const destroys = pv && reclaimPolicyOf(pv) !== "Retain";
-  const text = destroys
+export function outcomeOf({ pv }: Volume): string {
+  return pv && reclaimPolicyOf(pv) !== "Retain"
     ? "When the delete goes through, the disk is destroyed."
     : "When the delete goes through, no data is destroyed.";
-  const inUse = claim && pv && users.some(({ active }) => active);
-  const rescue = inUse ? [{ playbook: "rescue-volume", target: claim, title: "It was a mistake: rescue it" }] : [];
-  return { ...draft, evidence: [...draft.evidence, { text }], remedies: [...(draft.remedies ?? []), ...rescue] };
+}
+
+export function rescueOf(volume: Volume, title: string, inventory: Inventory): Remedy[] {
+  const { claim, pv, users } = volume;
+  return claim && pv && users.some(({ active }) => active) && teardownOf(volume, inventory).length === 0
+    ? [{ playbook: "rescue-volume", target: claim, title }]
+    : [];
+}
+
+/** The namespace is then the top of the chain, and its finding covers this claim. */
+export function isCoveredByNamespace(claim: Claim, inventory: Inventory): boolean {
+  const namespace = inventory.optional(() => inventory.at(claim).get(Namespaces, claim.namespace ?? ""));
+  return namespace?.deletedAt != null && inventory.isOverdue(namespace.deletedAt);
+}
+
+/** Where Fluid is tearing a volume down, this takes the subject of Fluid's finding, and so gives way to it. */
+function stuckVolume(volume: Volume, object: KubeObject, read: () => DeleteBlocker[], inventory: Inventory): Draft {
+  const draft = stuckTerminating(object, blockerEvidence(inventory, read), inventory);
+  return {
+    ...draft,
+    subject: teardownOf(volume, inventory).find(
+      ({ kind, deletedAt }) => (kind === Datasets.kind || !volume.claim) && inventory.isOverdue(deletedAt),
+    ),
+    evidence: [...draft.evidence, { text: outcomeOf(volume) }],
+    remedies: [...(draft.remedies ?? []), ...rescueOf(volume, "It was a mistake: rescue it", inventory)],
+  };
 }
 
 export const terminatingClaim: VolumeRule = {
@@ -67,18 +92,9 @@ export const terminatingClaim: VolumeRule = {
   check(volume, _usage, inventory) {
     const { claim } = volume;
     if (!claim || claim.deletedAt === null || !inventory.isOverdue(claim.deletedAt)) return null;
-    const cluster = inventory.at(claim);
-    // The namespace is then the top of the chain, and its finding covers this claim.
-    const namespace = inventory.optional(() => cluster.get(Namespaces, claim.namespace ?? ""));
-    if (namespace?.deletedAt != null && inventory.isOverdue(namespace.deletedAt)) return null;
-    return withOutcome(
-      stuckTerminating(
-        claim,
-        blockerEvidence(inventory, () => claimDeleteBlockers(cluster, claim)),
-        inventory,
-      ),
-      volume,
-    );
+    const head = cascadeHeadOf(claim, inventory);
+    if (isCoveredByNamespace(claim, inventory) || (head && inventory.isOverdue(head.deletedAt))) return null;
+    return stuckVolume(volume, claim, () => claimDeleteBlockers(inventory.at(claim), claim), inventory);
   },
 };
 
@@ -90,13 +106,6 @@ export const terminatingPv: VolumeRule = {
     if (claim || !pv || pv.deletedAt === null || !inventory.isOverdue(pv.deletedAt)) return null;
     // Bound with no claim in sight: it may well be in use, which `deletedPvInUse` reports.
     if (pv.status.phase === "Bound") return null;
-    return withOutcome(
-      stuckTerminating(
-        pv,
-        blockerEvidence(inventory, () => pvDeleteBlockers(inventory.at(pv), pv)),
-        inventory,
-      ),
-      volume,
-    );
+    return stuckVolume(volume, pv, () => pvDeleteBlockers(inventory.at(pv), pv), inventory);
   },
 };

@@ -3,10 +3,12 @@ import { leftoverBackendObject, stuckBackendObject } from "./backend-objects";
 import { danglingMark } from "./dangling-mark";
 import { contentHistorian, orphanedSnapshot, orphanedSnapshotContent } from "./orphaned-snapshots";
 import { sharedDisk } from "./shared-disk";
+import { stuckCascade } from "./stuck-cascade";
 import { stuckDataset, stuckRuntimes } from "./stuck-dataset";
 
 export const operatorRules: RuleSet = {
   rules: [
+    stuckCascade,
     stuckDataset,
     ...stuckRuntimes,
     stuckBackendObject,

@@ -6,18 +6,29 @@ import {
   referencesTo,
   runtimesOf,
   staleReferencesTo,
+  teardownBlockers,
 } from "@/server/inventory/datasets";
+import { describeBlocker, isCollectorFinalizer } from "@/server/inventory/delete-blockers";
+import type { Scope } from "@/server/inventory/inventory";
 import type { Evidence } from "@/server/model/finding";
 import { Datasets, runtimeKinds, type Dataset } from "@/server/model/kubernetes/fluid";
 import type { KubeObject } from "@/server/model/kubernetes/object";
 import { isFinished, type Pod } from "@/server/model/kubernetes/workloads";
 import { describeRef, qualifiedName, refKey } from "@/server/model/ref";
-import { listOf } from "@/server/model/words";
+import { capitalize, listOf } from "@/server/model/words";
 import type { ObjectRule } from "../rule";
 
 function podEvidence(pod: Pod): Evidence {
   const state = pod.deletedAt === null ? (pod.status.phase ?? "Pending") : "Terminating";
   return { text: `Pod ${qualifiedName(pod)} (${state}) mounts its claim.`, ref: pod };
+}
+
+/** This finding stands in for those of the claim and the PV, so it says what holds them. */
+function volumeEvidence(cluster: Scope, named: KubeObject): Evidence[] {
+  const { value, gaps } = cluster.inventory.probe(() => teardownBlockers(cluster, named));
+  return value
+    .filter(({ blocker }) => blocker.type !== "spent" || gaps.length === 0)
+    .map(({ held, blocker }) => ({ text: `${capitalize(describeRef(held))}: ${describeBlocker(blocker)}`, ref: held }));
 }
 
 export const stuckDataset: ObjectRule<Dataset> = {
@@ -34,13 +45,18 @@ export const stuckDataset: ObjectRule<Dataset> = {
       .flatMap(({ head }) => (references.some(({ uid }) => uid === head.uid) ? [] : head));
     const stale = staleReferencesTo(cluster, dataset);
     const claim = inventory.optional(() => claimOfDataset(cluster, dataset));
+    const made = claim ? [claim] : inventory.optional(() => pvsOfDataset(cluster, dataset));
+    const runtimes = inventory.optional(() => runtimesOf(cluster, dataset));
+    const going = runtimes.filter(({ deletedAt }) => deletedAt !== null);
+    const onlyCollector = dataset.finalizers.length > 0 && dataset.finalizers.every(isCollectorFinalizer);
+    const controller = onlyCollector ? "the garbage collector" : "Fluid's dataset controller";
     const blockers = [
       ...[...pods, ...references, ...standing].map(describeRef),
       ...stale.map((name) => `a stale reference from ${name}`),
     ];
     return {
       verdict: "stuck",
-      summary: `Dataset ${qualifiedName(dataset)} was deleted, and waits for ${listOf(blockers) || "Fluid's dataset controller"}.`,
+      summary: `Dataset ${qualifiedName(dataset)} was deleted, and waits for ${listOf(blockers) || controller}.`,
       evidence: [
         ...pods.map(podEvidence),
         ...references.map((other) => ({ text: `Dataset ${qualifiedName(other)} mounts it.`, ref: other })),
@@ -49,23 +65,22 @@ export const stuckDataset: ObjectRule<Dataset> = {
           ref: other,
         })),
         ...stale.map((name) => ({ text: `Its status lists ${name} as a reference, and no such Dataset mounts it.` })),
+        ...going.map((runtime) => ({
+          text: `${describeRef(runtime)} is being deleted too. Fluid deletes the claim as often as it is made again.`,
+          ref: runtime,
+        })),
+        ...volumeEvidence(cluster, dataset),
         ...(blockers.length === 0
           ? [
               {
-                text: `No pod or Dataset holds it, yet it keeps ${listOf(dataset.finalizers)}. See that the controller is running.`,
+                text: `No pod or Dataset holds it, yet it keeps ${listOf(dataset.finalizers)}. See that ${controller} is running.`,
               },
             ]
           : []),
       ],
-      related: [
-        ...pods,
-        ...references,
-        ...standing,
-        ...inventory.optional(() => runtimesOf(cluster, dataset)),
-        ...(claim ? [claim] : []),
-      ],
+      related: [...pods, ...references, ...standing, ...runtimes, ...made],
       remedies: [{ playbook: "unblock-delete", target: dataset, title: "Finish the delete" }],
-      volumeIds: claim ? [refKey(claim)] : [],
+      volumeIds: made.map(refKey),
       since: dataset.deletedAt,
     };
   },
@@ -91,6 +106,7 @@ export const stuckRuntimes = runtimeKinds.map((kind): ObjectRule<KubeObject> => 
       summary: `${describeRef(runtime)} was deleted, and waits for ${waitsFor}.`,
       evidence: [
         ...pods.map(podEvidence),
+        ...volumeEvidence(cluster, runtime),
         {
           text: "Its controller removes the claim, the PV and the cache engine, in that order, and then its finalizer.",
           ref: runtime,
@@ -98,7 +114,7 @@ export const stuckRuntimes = runtimeKinds.map((kind): ObjectRule<KubeObject> => 
       ],
       related: [runtime, ...pods, ...left],
       remedies: [{ playbook: "unblock-delete", target: runtime, title: "Finish the delete" }],
-      volumeIds: claim ? [refKey(claim)] : [],
+      volumeIds: (claim ? [claim] : left).map(refKey),
       since: runtime.deletedAt,
     };
   },

@@ -1,5 +1,4 @@
 import { Claims, PersistentVolumes, type Claim, type PersistentVolume } from "@/server/model/kubernetes/storage";
-import { parseQuantity } from "@/server/model/quantity";
 import type { Volume } from "@/server/model/volume";
 import { backendVolumeOf } from "../backends";
 import { handleOfPv } from "../disk-handles";
@@ -7,6 +6,7 @@ import { podsInlining } from "../inline-users";
 import type { Inventory } from "../inventory";
 import { attachmentsOf, boundClaim, boundPv, disksFor, podsNaming } from "../links";
 import { homeNodes, isLocal, pinnedTo } from "../locality";
+import { capacityOf } from "./capacity";
 import { emptyVolume, podAsUser, type Chain } from "./chain";
 
 function localNodes(inventory: Inventory, pv: PersistentVolume): string[] {
@@ -31,7 +31,7 @@ function withPv(volume: Volume, pv: PersistentVolume | undefined, inventory: Inv
     users,
     disks: pv && handle ? inventory.optional(() => disksFor(inventory, pv, handle)) : [],
     nodes: [...new Set(nodes)],
-    bytes: parseQuantity(pv?.spec.capacity?.storage) ?? volume.bytes,
+    bytes: capacityOf(volume.claim, pv),
     storageClass: pv?.spec.storageClassName || volume.storageClass,
   };
 }
@@ -43,7 +43,6 @@ export function volumeOfClaim(claim: Claim, inventory: Inventory): Volume {
     claim,
     users: podsNaming(cluster, claim).map((pod) => podAsUser(inventory, pod)),
     namespace: claim.namespace ?? null,
-    bytes: parseQuantity(claim.status.capacity?.storage ?? claim.spec.resources?.requests?.storage),
     storageClass: claim.spec.storageClassName || null,
   };
   return withPv(volume, boundPv(cluster, claim), inventory);

@@ -9,7 +9,10 @@ export const getRepairs = defineOperation({
   effect: "read",
   input: z.object({ id: z.string().max(2048) }),
   run(context, { id }) {
-    const entry = viewerOf(context).volume(id);
-    return entry ? repairsFor(entry.volume) : { policy: null, remedies: [] };
+    const viewer = viewerOf(context);
+    const entry = viewer.volume(id);
+    return entry
+      ? repairsFor(entry.volume, viewer.survey.inventory(entry.volume.head.source))
+      : { policy: null, remedies: [] };
   },
 });

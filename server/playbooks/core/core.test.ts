@@ -164,8 +164,9 @@ describe("unblock-delete", () => {
     });
     expect(outline(plan)).toEqual([
       "Set PV pv-data to Retain",
-      "Remove finalizer example.test/hold from claim shop/data",
       "Delete pod shop/web",
+      "See the other finalizers of claim shop/data go",
+      "Remove finalizer example.test/hold from claim shop/data",
       "See claim shop/data go",
     ]);
     expect(plan.confirmations.map(({ expected }) => expected)).toEqual(["example.test/hold"]);

@@ -9,6 +9,7 @@ import { keep } from "./keep";
 import { settleKind } from "./settle-kind";
 import { settleManager } from "./settle-manager";
 import { unblockDelete } from "./unblock-delete";
+import { hasOnlyFinalizers } from "./unblock-finalizers";
 import { finalizerGuardsNothing, isUnmounted } from "./unblock-moves";
 
 export const corePlaybooks: PlaybookSet = {
@@ -23,6 +24,7 @@ export const corePlaybooks: PlaybookSet = {
     diskIsFree,
     copyIsUsable,
     finalizerGuardsNothing,
+    hasOnlyFinalizers,
     isUnmounted,
   ],
 };

@@ -1,16 +1,22 @@
+import { claimsOfCascade, withOwnBlockers } from "@/server/inventory/cascades";
+import { isCollectorFinalizer } from "@/server/inventory/delete-blockers";
+import type { Inventory } from "@/server/inventory/inventory";
 import { Fault } from "@/server/model/fault";
+import { isKubeObject } from "@/server/model/kubernetes/object";
 import { Pods, type Pod } from "@/server/model/kubernetes/workloads";
-import { describeRef, kindId } from "@/server/model/ref";
+import { describeRef, kindId, refOf } from "@/server/model/ref";
 import { capitalize, listOf } from "@/server/model/words";
 import { classUnblocker } from "../classes/unblock-class";
 import { attachmentUnblocker } from "../nodes/release-attachment";
 import { backendUnblockers } from "../operators/backend-objects";
 import { datasetUnblockers } from "../operators/delete-dataset";
-import { definePlaybook, refusal, targetOf } from "../playbook";
+import { awaitGoneStep } from "../parts/steps";
+import { definePlaybook, refusal, targetOf, type PlanDraft } from "../playbook";
+import { unblockContents } from "./unblock-contents";
 import { whyPodStays } from "./unblock-moves";
 import { namespaceUnblocker } from "./unblock-namespace";
 import { claimUnblocker, pvUnblocker } from "./unblock-volume";
-import { unblockOptions, type Unblocker } from "./unblocker";
+import { unblockDeleteOptions, type UnblockDeleteRequest, type Unblocker } from "./unblocker";
 
 const objectUnblockers: readonly Unblocker[] = [claimUnblocker, pvUnblocker];
 
@@ -30,25 +36,44 @@ const unblockers: readonly Unblocker[] = [
   namespaceUnblocker(objectUnblockers, datasetUnblockers),
 ];
 
+/** For an object of any kind whose foreground delete waits for claims. */
+function cascadePlan(request: UnblockDeleteRequest, inventory: Inventory): PlanDraft | undefined {
+  const head = inventory.optional(() => inventory.resolve(request.target));
+  if (!head || !isKubeObject(head) || head.deletedAt === null) return undefined;
+  const claims = inventory.optional(() => claimsOfCascade(head, inventory));
+  if (claims.length === 0) return undefined;
+  const drafts = withOwnBlockers(claims).map((claim) =>
+    claimUnblocker.plan(claim, { ...request, target: refOf(claim) }, inventory),
+  );
+  const others = claims[0] === head ? [] : head.finalizers.filter((each) => !isCollectorFinalizer(each));
+  const gone = awaitGoneStep(head, { reason: "With its claims gone, the garbage collector lets it go." });
+  if (others.length === 0) return unblockContents(head, drafts, [gone]);
+  const draft = unblockContents(head, drafts, []);
+  const warning = `The plan does not wait for ${describeRef(head)} itself, which also has ${listOf(others)}.`;
+  return { ...draft, warnings: [...(draft.warnings ?? []), warning] };
+}
+
+function ownPlan(request: UnblockDeleteRequest, inventory: Inventory): PlanDraft {
+  const { target } = request;
+  const unblocker = unblockers.find(({ kind }) => kind.id === kindId(target));
+  if (!unblocker) {
+    const kinds = [...unblockers.map(({ kind }) => kind.kind), "any owner whose foreground delete waits for claims"];
+    throw new Fault("bad-input", `unblock-delete does not take a ${target.kind}. It takes ${listOf(kinds, 30)}.`);
+  }
+  const object = targetOf(inventory, target, unblocker.kind);
+  if (object.deletedAt === null)
+    return refusal(`Unblock the delete of ${describeRef(target)}`, {
+      message: `${capitalize(describeRef(target))} is not being deleted.`,
+    });
+  return unblocker.plan(object, request, inventory);
+}
+
 export const unblockDelete = definePlaybook({
   id: "unblock-delete",
-  options: unblockOptions,
+  options: unblockDeleteOptions,
   plan(request, inventory) {
-    const { target } = request;
-    const unblocker = unblockers.find(({ kind }) => kind.id === kindId(target));
-    if (!unblocker)
-      throw new Fault(
-        "bad-input",
-        `unblock-delete does not take a ${target.kind}. It takes ${listOf(
-          unblockers.map(({ kind }) => kind.kind),
-          20,
-        )}.`,
-      );
-    const object = targetOf(inventory, target, unblocker.kind);
-    if (object.deletedAt === null)
-      return refusal(`Unblock the delete of ${describeRef(target)}`, {
-        message: `${capitalize(describeRef(target))} is not being deleted.`,
-      });
-    return unblocker.plan(object, request, inventory);
+    const draft = cascadePlan(request, inventory) ?? ownPlan(request, inventory);
+    const { waitSeconds: deadlineSeconds } = request.options;
+    return deadlineSeconds ? { ...draft, steps: draft.steps.map((step) => ({ ...step, deadlineSeconds })) } : draft;
   },
 });

@@ -121,18 +121,23 @@ function podMove(pod: Pod, inventory: Inventory): Move {
   };
 }
 
+export const ABANDONED_CLEAN_UP =
+  "You are saying that its controller is gone for good, and that its clean-up will never run.";
+
 function finalizerMove(object: KubeObject, blocker: DeleteBlocker, chosen: boolean): Move {
   const { finalizer } = blocker;
   if (!chosen)
     return {
       blocker: {
-        message: `${describeBlocker(blocker)} Bring that controller back, or choose to remove the finalizer.`,
+        message: `${describeBlocker(blocker)} ${blocker.type === "collector" ? "See what holds those" : "Bring that controller back"}, or choose to remove the finalizer.`,
       },
     };
   const word =
     blocker.type === "spent"
       ? "Its purpose is met."
-      : "You are saying that its controller is gone for good, and that its clean-up will never run.";
+      : blocker.type === "collector"
+        ? "Whatever it still owns is then deleted in the background."
+        : ABANDONED_CLEAN_UP;
   return {
     step: removeFinalizerStep(object, finalizer, {
       reason: `A last resort. ${word}`,
@@ -185,6 +190,7 @@ export function moveFor(
     case "reclaim":
       return {};
     case "spent":
+    case "collector":
     case "foreign":
       return finalizerMove(object, blocker, removeFinalizers.includes(blocker.finalizer));
   }

@@ -1,6 +1,6 @@
 import { volumeOfClaim, volumeOfPv } from "@/server/inventory/chains/kubernetes";
 import { freedBy } from "@/server/inventory/cost";
-import { describeBlocker, type DeleteBlocker } from "@/server/inventory/delete-blockers";
+import { describeBlocker, isOnlyAFinalizer, type DeleteBlocker } from "@/server/inventory/delete-blockers";
 import type { Inventory } from "@/server/inventory/inventory";
 import type { KubeObject } from "@/server/model/kubernetes/object";
 import { Claims, PersistentVolumes, type Claim, type PersistentVolume } from "@/server/model/kubernetes/storage";
@@ -14,6 +14,7 @@ import { typedName } from "../parts/confirmations";
 import { awaitGoneStep } from "../parts/steps";
 import type { PlanDraft, StepDraft } from "../playbook";
 import { pendingDeleteOf, type PendingDelete } from "./pending-delete";
+import { awaitOtherFinalizers } from "./unblock-finalizers";
 import { blockersOfVolumeObject, moveFor } from "./unblock-moves";
 import type { Unblocker, UnblockRequest } from "./unblocker";
 
@@ -24,7 +25,7 @@ const NOTHING_DESTROYED = {
 
 function finalizerChoice(blockers: DeleteBlocker[], chosen: string[]): Choice[] {
   const values = blockers.flatMap((blocker) =>
-    blocker.type === "spent" || blocker.type === "foreign"
+    isOnlyAFinalizer(blocker)
       ? { value: blocker.finalizer, label: blocker.finalizer, help: describeBlocker(blocker) }
       : [],
   );
@@ -75,8 +76,11 @@ function planFor(volume: Volume, object: KubeObject, request: UnblockRequest, in
   const moves = blockers.map((blocker) => {
     const { step, ...move } = moveFor(object, blocker, removeFinalizers, inventory);
     const companions = step ? companionsOf(blocker, object, request, inventory) : [];
-    return { ...move, companions, step: step && guarded(step, blocker, [own, ...companions]) };
+    const stripped = step && isOnlyAFinalizer(blocker) ? blocker.finalizer : undefined;
+    return { ...move, companions, stripped, step: step && guarded(step, blocker, [own, ...companions]) };
   });
+  const removals = moves.flatMap(({ step, stripped }) => (step && !stripped ? step : []));
+  const strips = moves.flatMap(({ step, stripped }) => (step && stripped ? step : []));
   const others = uniqueBy(
     moves.flatMap(({ companions }) => companions),
     (each) => each.object.uid,
@@ -85,7 +89,7 @@ function planFor(volume: Volume, object: KubeObject, request: UnblockRequest, in
   const doomed = all.filter(({ destroys }) => destroys);
   const undos = doomed.flatMap(({ undo }) => undo ?? []);
   const reclaim = blockers.find(({ type }) => type === "reclaim");
-  const onlyReclaim = own.destroys && reclaim && moves.every(({ step, blocker }) => !step && !blocker);
+  const onlyReclaim = own.destroys && reclaim && removals.length === 0 && moves.every(({ blocker }) => !blocker);
   const choices = new Map(all.flatMap((each) => each.choices).map((choice) => [choice.option, choice]));
   const lost = listOf(
     doomed.map((each) => describeRef(each.object)),
@@ -98,7 +102,12 @@ function planFor(volume: Volume, object: KubeObject, request: UnblockRequest, in
     undo: undos.find(({ possible }) => !possible) ?? undos[0] ?? NOTHING_DESTROYED,
     steps: [
       ...all.flatMap(({ before }) => before),
-      ...moves.flatMap(({ step }) => step ?? []),
+      ...removals,
+      ...awaitOtherFinalizers(
+        object,
+        moves.flatMap(({ stripped }) => stripped ?? []),
+      ),
+      ...strips,
       awaitGoneStep(object, { reason: "With the blockers gone, its controllers finish the delete." }),
       ...own.after,
     ],

@@ -3,6 +3,7 @@ import type { Inventory } from "@/server/inventory/inventory";
 import type { Kind } from "@/server/model/fact";
 import type { KubeObject } from "@/server/model/kubernetes/object";
 import { commonOptions, type PlanDraft, type PlanRequest } from "../playbook";
+import { deleteOptions } from "./deleter";
 
 export const unblockOptions = commonOptions.extend({
   keepDisk: z.boolean().default(false),
@@ -12,8 +13,19 @@ export const unblockOptions = commonOptions.extend({
 
 export type UnblockRequest = PlanRequest<z.output<typeof unblockOptions>>;
 
+export const waitSeconds = z.number().int().min(1).max(86_400);
+
+/** It makes the plan of `delete-dataset` for a Dataset, and so takes that playbook's options too. */
+export const unblockDeleteOptions = unblockOptions.extend({
+  ...deleteOptions.pick({ overrule: true, overruleReason: true }).shape,
+  deleteVolume: z.boolean().default(false),
+  waitSeconds: waitSeconds.optional(),
+});
+
+export type UnblockDeleteRequest = PlanRequest<z.output<typeof unblockDeleteOptions>>;
+
 /** How `unblock-delete` frees one kind of Terminating object. The plan ends by seeing it go. */
 export interface Unblocker<T extends KubeObject = KubeObject> {
   kind: Kind<T>;
-  plan(object: T, request: UnblockRequest, inventory: Inventory): PlanDraft;
+  plan(object: T, request: UnblockDeleteRequest, inventory: Inventory): PlanDraft;
 }

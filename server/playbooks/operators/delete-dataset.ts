@@ -1,27 +1,20 @@
 import { z } from "zod";
-import { staleReferencesTo } from "@/server/inventory/datasets";
-import type { Inventory } from "@/server/inventory/inventory";
-import {
-  DATASET_FINALIZER,
-  Datasets,
-  runtimeFinalizer,
-  runtimeKinds,
-  type Dataset,
-} from "@/server/model/kubernetes/fluid";
+import { teardownBlockers } from "@/server/inventory/datasets";
+import { describeBlocker } from "@/server/inventory/delete-blockers";
+import type { Inventory, Scope } from "@/server/inventory/inventory";
+import { Datasets, runtimeKinds, type Dataset } from "@/server/model/kubernetes/fluid";
 import type { KubeObject } from "@/server/model/kubernetes/object";
 import { KEEP_ANNOTATION } from "@/server/model/marks";
-import type { Check, Choice } from "@/server/model/plan";
-import { describeRef, qualifiedName } from "@/server/model/ref";
+import type { Blocker, Check } from "@/server/model/plan";
+import { describeRef, refOf } from "@/server/model/ref";
 import { capitalize, count, listOf } from "@/server/model/words";
 import { overrulingOf } from "../core/clearance";
 import { deleteOptions, type Deleter } from "../core/deleter";
-import type { Unblocker } from "../core/unblocker";
-import { isGone } from "../parts/checks";
+import { waitSeconds, type Unblocker } from "../core/unblocker";
 import { typedName } from "../parts/confirmations";
-import { NOT_KEPT } from "../parts/disposal";
-import { awaitGoneStep, deleteStep, patchStep, removeFinalizerStep } from "../parts/steps";
-import { definePlaybook, targetOf, type PlanDraft, type StepDraft } from "../playbook";
+import { definePlaybook, targetOf, type PlanDraft } from "../playbook";
 import { isRunning, objectionsToStopping, stopStep } from "./dataset-consumers";
+import { finalizerResort, volumeResort } from "./dataset-last-resorts";
 import {
   datasetIsFree,
   inDeleteOrder,
@@ -30,74 +23,22 @@ import {
   partsOf,
   type DatasetParts,
 } from "./dataset-parts";
+import { awaitTeardownSteps, deleteSteps } from "./dataset-steps";
 
 const options = deleteOptions.omit({ keepDisk: true }).extend({
   removeFinalizers: z.array(z.string()).default([]),
-  waitSeconds: z.number().int().min(1).max(86_400).default(600),
+  deleteVolume: z.boolean().default(false),
+  waitSeconds: waitSeconds.default(600),
 });
 
 type Options = z.output<typeof options>;
 
-function datasetSteps(dataset: Dataset, free: Check, inventory: Inventory): StepDraft[] {
-  const dropStale = staleReferencesTo(inventory.at(dataset), dataset).map((name) => {
-    const step = patchStep(dataset, {
-      title: `Drop the stale reference from ${name}`,
-      reason: "No such Dataset mounts this one, and Fluid waits for every entry.",
-      destroysData: dataset.deletedAt !== null,
-      preconditions: [free],
-      edits: [{ op: "remove-items", path: ["status", "datasetRef"], match: name }],
-      done: [],
-    });
-    return step.act?.type === "patch" ? { ...step, act: { ...step.act, subresource: "status" as const } } : step;
-  });
-  if (dataset.deletedAt !== null) return dropStale;
-  const reason = "Nothing mounts it now. Garbage collection then deletes its runtime.";
-  return [
-    ...dropStale,
-    deleteStep(dataset, {
-      reason,
-      destroysData: true,
-      preconditions: [free],
-      expect: [NOT_KEPT],
-    }),
-  ];
-}
-
-/** The finalizer that is left with no purpose: the head is Terminating, and nothing that it waits for remains. */
-function spentFinalizer({ head, dataset, claim, pvs, consumers }: DatasetParts, alone: boolean): string | undefined {
-  const finalizer = dataset ? DATASET_FINALIZER : runtimeFinalizer(head);
-  const waitsForNothing = dataset ? alone && consumers.length === 0 : !claim && pvs.length === 0;
-  return head.deletedAt !== null && waitsForNothing && head.finalizers.includes(finalizer) ? finalizer : undefined;
-}
-
-function teardownSteps({ head, dataset, runtimes, claim, pvs }: DatasetParts): StepDraft[] {
-  const unowned = runtimes.filter(
-    ({ owners, deletedAt }) => deletedAt === null && !owners.some(({ uid }) => uid === dataset?.uid),
-  );
-  const made = [...(claim ? [claim] : []), ...pvs];
-  const rest = [...made, ...runtimes];
-  return [
-    ...(dataset?.deletedAt != null
-      ? [awaitGoneStep(dataset, { reason: "With its blockers gone, Fluid drops its finalizer." })]
-      : []),
-    ...unowned.map((runtime) =>
-      deleteStep(runtime, {
-        reason: "The Dataset does not own it, so garbage collection would leave it.",
-        destroysData: true,
-        done: [],
-      }),
-    ),
-    ...(rest.length === 0
-      ? []
-      : [
-          awaitGoneStep(rest.at(-1) ?? head, {
-            title: `See ${listOf(rest.map(describeRef))} go`,
-            reason: "The runtime's controller removes the claim, the PV and the cache engine, in that order.",
-            done: rest.map((target) => isGone({ target })),
-            waitsFor: `Fluid to tear down ${qualifiedName(head)}`,
-          }),
-        ]),
-  ];
+/** Safety rule 12: no pod is stopped for a teardown that could not finish. */
+function objectionsFromVolume({ head }: DatasetParts, cluster: Scope): Blocker[] {
+  return teardownBlockers(cluster, head).map(({ held, blocker }) => ({
+    message: `${capitalize(describeRef(held))} would stay. ${describeBlocker(blocker)}`,
+    remedy: { playbook: "unblock-delete", target: refOf(held), title: "Unblock that delete first" },
+  }));
 }
 
 function planFor(head: KubeObject, all: DatasetParts[], chosen: Options, inventory: Inventory): PlanDraft {
@@ -119,35 +60,15 @@ function planFor(head: KubeObject, all: DatasetParts[], chosen: Options, invento
   const going = all.flatMap((parts) => [parts.head, ...(parts.claim ? [parts.claim] : [])]);
   const guards = all.map((parts) => free(parts, [...pods, ...going]));
   const own = all.at(-1);
-  const spent = own && spentFinalizer(own, all.length === 1);
-  const stripped = spent && chosen.removeFinalizers.includes(spent) ? spent : undefined;
-  const word = own?.dataset
-    ? "No pod or Dataset holds it."
-    : "Its claim and PV are gone. Any cache pods that are left must be removed by hand.";
-  const strip =
-    own && stripped
-      ? [
-          removeFinalizerStep(head, stripped, {
-            reason: `A last resort. ${word}`,
-            destroysData: true,
-            preconditions: [free(own, [])],
-          }),
-        ]
-      : [];
+  const resorts = own
+    ? [
+        finalizerResort(own, all.length === 1, chosen.removeFinalizers, free(own, [])),
+        volumeResort(own, chosen.deleteVolume, free(own, []), inventory),
+      ]
+    : [];
   const running = pods.filter(isRunning);
   const others = all.slice(0, -1).map((parts) => describeRef(parts.head));
   const doomed = all.flatMap(({ claim }) => claim?.uid ?? []);
-  const finalizerChoice: Choice[] = spent
-    ? [
-        {
-          type: "many",
-          option: "removeFinalizers",
-          label: "Remove a finalizer, as a last resort",
-          value: stripped ? [stripped] : [],
-          values: [{ value: spent, label: spent, help: word }],
-        },
-      ]
-    : [];
 
   return {
     title: `${head.deletedAt === null ? "Delete" : "Finish deleting"} ${describeRef(head)}`,
@@ -162,9 +83,9 @@ function planFor(head: KubeObject, all: DatasetParts[], chosen: Options, invento
         destroysData: deleting.length < all.length && pod.deletedAt === null,
       })),
       ...all.flatMap((parts) => [
-        ...(parts.dataset ? datasetSteps(parts.dataset, free(parts, []), inventory) : []),
-        ...(parts === own ? strip : []),
-        ...teardownSteps(parts),
+        ...deleteSteps(parts, free(parts, []), inventory),
+        ...(parts === own ? resorts.flatMap(({ steps }) => steps) : []),
+        ...awaitTeardownSteps(parts),
       ]),
     ].map((step) => ({ ...step, deadlineSeconds: chosen.waitSeconds })),
     blockers: [
@@ -176,6 +97,7 @@ function planFor(head: KubeObject, all: DatasetParts[], chosen: Options, invento
         ),
       ),
       ...overruling.blockers,
+      ...all.flatMap((parts) => objectionsFromVolume(parts, cluster)),
       ...deleting.flatMap((parts) =>
         KEEP_ANNOTATION in parts.head.annotations
           ? { message: `${capitalize(describeRef(parts.head))} is marked to be kept.` }
@@ -207,17 +129,9 @@ function planFor(head: KubeObject, all: DatasetParts[], chosen: Options, invento
             },
           ]
         : []),
-      ...(stripped
-        ? [
-            {
-              id: `finalizer-${stripped}`,
-              prompt: `Type the finalizer's name to remove it from ${describeRef(head)}. ${word}`,
-              expected: stripped,
-            },
-          ]
-        : []),
+      ...resorts.flatMap(({ confirmations }) => confirmations),
     ],
-    choices: [...overruling.choices, ...finalizerChoice],
+    choices: [...overruling.choices, ...resorts.flatMap(({ choices }) => choices)],
     locks: all.flatMap(({ head: each, claim, pvs }) => [each, ...(claim ? [claim] : []), ...pvs]),
   };
 }
@@ -247,7 +161,9 @@ export const datasetDeleter: Deleter<Dataset> = {
       users.length > 0
         ? [{ message: `It is no orphan: it is in use by ${listOf(users.map(describeRef))}.`, remedy }]
         : [];
-    return { ...draft, blockers: [...inUse, ...(draft.blockers ?? [])] };
+    // The last resorts are for `unblock-delete`, which takes their options.
+    const choices = draft.choices?.filter(({ option }) => option in deleteOptions.shape);
+    return { ...draft, choices, blockers: [...inUse, ...(draft.blockers ?? [])] };
   },
 };
 

@@ -1,0 +1,48 @@
+import { cascadeHeadOf, claimNamesUnder, claimsOfCascade, withOwnBlockers } from "@/server/inventory/cascades";
+import { volumeOfClaim } from "@/server/inventory/chains/kubernetes";
+import { claimDeleteBlockers } from "@/server/inventory/delete-blockers";
+import { sumOfKnown } from "@/server/model/lists";
+import { describeRef } from "@/server/model/ref";
+import { chainOf } from "@/server/model/volume";
+import { capitalize, listOf } from "@/server/model/words";
+import { blockerEvidence, isCoveredByNamespace, outcomeOf, rescueOf } from "../core/terminating";
+import type { VolumeRule } from "../rule";
+
+export const stuckCascade: VolumeRule = {
+  id: "stuck-cascade",
+  title: "Delete stuck on its claims",
+  check({ claim }, _usage, inventory) {
+    const head = claim && cascadeHeadOf(claim, inventory);
+    if (!claim || !head || !inventory.isOverdue(head.deletedAt) || isCoveredByNamespace(claim, inventory)) return null;
+    // The first claim speaks for them all.
+    if (inventory.optional(() => claimNamesUnder(head, inventory))[0] !== claim.name) return null;
+
+    const claims = inventory.optional(() => claimsOfCascade(head, inventory));
+    const volumes = claims.map((each) => inventory.optional(() => volumeOfClaim(each, inventory)));
+    const blocked = withOwnBlockers(claims).map((each) => ({
+      each,
+      ...blockerEvidence(inventory, () => claimDeleteBlockers(inventory.at(each), each)),
+    }));
+    const waitsFor = claims.filter((each) => each !== head).map(describeRef);
+    return {
+      verdict: "stuck",
+      subject: head,
+      summary: `${capitalize(describeRef(head))} was deleted with all that it owns, and waits for ${listOf(waitsFor)}.`,
+      evidence: [
+        ...blocked.flatMap(({ each, evidence }) =>
+          evidence.map((item) => ({ ...item, text: `Claim ${each.name}: ${item.text}`, ref: item.ref ?? each })),
+        ),
+        ...volumes.map((volume) => ({ text: `Claim ${volume.head.name}: ${outcomeOf(volume)}` })),
+      ],
+      related: [...volumes.flatMap(chainOf), ...blocked.flatMap(({ related }) => related)],
+      remedies: [
+        { playbook: "unblock-delete", target: head, title: "Unblock the delete" },
+        ...volumes.flatMap((volume) => rescueOf(volume, `Rescue claim ${volume.head.name}`, inventory)),
+      ],
+      volumeIds: volumes.map(({ id }) => id),
+      bytes: sumOfKnown(volumes.map(({ bytes }) => bytes)),
+      monthlyCost: null,
+      since: head.deletedAt,
+    };
+  },
+};
