@@ -32,7 +32,8 @@ const DRIVER_TAGS = [
 
 const PV_NAME = /(?:^|-)pvc-([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})$/;
 const VELERO_DISK = /^restore-[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/;
-const ACTOR_DISK = /^substrate-[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}-./;
+/** An actor's UID and the volume's name, or a shared volume's UID alone. */
+const ACTOR_DISK = /^substrate-[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}(-.|$)/;
 
 /** A cluster as a disk or a machine names it. */
 export interface ClusterTag {
