@@ -16,6 +16,8 @@ export type Attempt = {
   kube: Kube;
   claim: Claim;
   memory: Memory;
+  /** The driver grows a volume on the node alone. */
+  onNode: boolean;
   hasClass(name: string): Promise<boolean>;
   call(rpc: DriverCall["rpc"], subject: string): Promise<Answer>;
   event(reason: string, warning?: string): Promise<void>;

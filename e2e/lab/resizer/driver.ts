@@ -1,8 +1,8 @@
 /** A gRPC code, or `running` for a call that stays open until another answer is given. */
 export type Result = "OK" | "running" | (string & {});
 export type Answer = { result: Result; message: string };
-/** `subject` is a class for `modify` and a size for `expand`. */
-export type DriverCall = { rpc: "modify" | "expand"; claim: string; subject: string; result: Result };
+/** `subject` is a class for `modify`, a size for `expand`, and `node:` and a size for `node-expand`. */
+export type DriverCall = { rpc: "modify" | "expand" | "node-expand"; claim: string; subject: string; result: Result };
 
 const UNCERTAIN = ["Canceled", "DeadlineExceeded", "Unavailable", "ResourceExhausted", "Aborted"];
 

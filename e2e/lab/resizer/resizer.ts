@@ -19,6 +19,8 @@ export type ResizerOptions = {
   retryMs?: number;
   /** Makes 1.x miss a request that arrives during a call, which the real one does now and then. */
   losesRaces?: boolean;
+  /** For a driver that expands on the node alone. The kubelet's part is played here too. */
+  onNode?: boolean;
 };
 
 export type Resizer = {
@@ -40,7 +42,7 @@ const MOST_EVENTS_KEPT = 100;
 
 /** The external-resizer sidecar of one driver. */
 export async function startResizer(kube: Kube, options: ResizerOptions = {}): Promise<Resizer> {
-  const { driverName = LAB_DRIVER, handles = () => true, retryMs = 2000, losesRaces } = options;
+  const { driverName = LAB_DRIVER, handles = () => true, retryMs = 2000, losesRaces, onNode = false } = options;
   const [claims, pvs] = await Promise.all([kube.watch("PersistentVolumeClaim"), kube.watch("PersistentVolume")]);
   const driver = new ScriptedDriver();
   const works = new Map<string, Work>();
@@ -77,6 +79,7 @@ export async function startResizer(kube: Kube, options: ResizerOptions = {}): Pr
       kube,
       claim,
       memory,
+      onNode,
       hasClass: async (name) => Boolean(await kube.get("VolumeAttributesClass", name)),
       call: (rpc, subject) => driver.call(rpc, keyOf(claim), subject),
       async event(reason, warning) {

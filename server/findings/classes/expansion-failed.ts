@@ -13,7 +13,9 @@ export const expansionFailed: VolumeRule = {
     const refused = phase === "infeasible" || phase === "node-refused";
     // Growing a large disk can take hours, so only an error makes it stuck.
     const failing =
-      ["failing", "running", "undetermined"].includes(phase) && error !== null && inventory.isOverdue(since);
+      ["failing", "running", "undetermined", "node-failing"].includes(phase) &&
+      error !== null &&
+      inventory.isOverdue(since);
     if (!refused && !failing) return null;
     return {
       verdict: "stuck",

@@ -1,6 +1,6 @@
 import type { Inventory } from "@/server/inventory/inventory";
-import { boundPv, eventTime, warningsAbout } from "@/server/inventory/links";
-import { Warnings } from "@/server/model/kubernetes/cluster";
+import { boundPv, warningsAbout } from "@/server/inventory/links";
+import { eventTime, Warnings } from "@/server/model/kubernetes/cluster";
 import { conditionOf, timeOf } from "@/server/model/kubernetes/object";
 import type { Claim } from "@/server/model/kubernetes/storage";
 import { parseQuantity } from "@/server/model/quantity";
@@ -10,7 +10,7 @@ import { rpcErrorIn } from "./state";
 
 /** `undetermined` is either `running` or `failing`, which only events tell apart. */
 export type ExpansionPhase =
-  "not-picked-up" | "running" | "failing" | "undetermined" | "infeasible" | "on-node" | "node-refused";
+  "not-picked-up" | "running" | "failing" | "undetermined" | "infeasible" | "on-node" | "node-failing" | "node-refused";
 
 /** An expansion that has not finished. Sizes are bytes. */
 export interface Expansion {
@@ -37,6 +37,9 @@ const NODE_ALONE =
   "Lowering helps only if the driver expands on the node alone. With any other, the disk has already grown, and the cause must be fixed on the node.";
 export const RESIZE_CONDITIONS = ["Resizing", "ControllerResizeError", "NodeResizeError", "FileSystemResizePending"];
 
+/** The codes that the kubelet takes to mean that a size is infeasible. */
+const REFUSALS = ["InvalidArgument", "OutOfRange", "NotFound"];
+
 /** Up to 1.30 the infeasible values ended in "Failed". */
 const PHASES = new Map<string | undefined, ExpansionPhase>([
   ["ControllerResizeInfeasible", "infeasible"],
@@ -54,12 +57,17 @@ const SUMMARIES: Record<ExpansionPhase, (size: string) => string> = {
   undetermined: (size) => `The driver has failed to grow the disk to ${size}, and may since have begun on it.`,
   infeasible: (size) => `The driver refused to grow the disk to ${size}.`,
   "on-node": (size) => `The disk has grown to ${size}. Its filesystem grows when a pod mounts it.`,
+  "node-failing": (size) => `The node fails to grow the filesystem to ${size}.`,
   "node-refused": (size) => `The node refused to grow the filesystem to ${size}.`,
 };
 
 function phaseOf(claim: Claim, uncertain: boolean, inventory: Inventory): ExpansionPhase {
   const status = claim.status.allocatedResourceStatuses?.storage;
   const known = PHASES.get(status);
+  // The resizer answers a node's refusal by asking again within a second. The condition lasts until the size changes.
+  const onNode = conditionOf(claim, "NodeResizeError");
+  if (onNode && known === "on-node")
+    return REFUSALS.includes(rpcErrorIn(onNode.message)?.code ?? "") ? "node-refused" : "node-failing";
   if (known) return known;
   if (conditionOf(claim, "FileSystemResizePending")) return "on-node";
   if (!status && !conditionOf(claim, "Resizing")) return "not-picked-up";
@@ -71,6 +79,7 @@ function whyNotLower(phase: ExpansionPhase, diskHasGrown: boolean, canRecover: b
   const cannotHelp = (why: string): string => `Lowering the request cannot help. ${why}`;
   if (phase === "on-node")
     return cannotHelp("The disk has already grown, and nothing ever shrinks. A pod must mount it to finish.");
+  if (phase === "node-failing") return cannotHelp("The kubelet keeps trying, so mend the cause on the node.");
   if (diskHasGrown) return cannotHelp("The disk has already grown to the requested size, and nothing ever shrinks.");
   if (!canRecover)
     return "This cluster does not let a request be lowered (RecoverVolumeExpansionFailure, on from 1.32). The way out is to set the PV to Retain and make the claim again against it.";

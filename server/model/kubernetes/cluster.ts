@@ -1,6 +1,6 @@
 import { defineKind, type Fact } from "../fact";
 import type { Ref } from "../ref";
-import { conditionOf, kubeKind, type Condition, type KubeObject } from "./object";
+import { conditionOf, kubeKind, timeOf, type Condition, type KubeObject } from "./object";
 
 export type Node = KubeObject<
   { unschedulable?: boolean; providerID?: string; taints?: { key: string; value?: string; effect: string }[] },
@@ -51,6 +51,18 @@ export interface ClusterEvent extends KubeObject {
   count?: number;
   lastTimestamp?: string | null;
   eventTime?: string | null;
+  /** The newer events API, which the scheduler uses, counts repeats here and leaves the fields above as they were. */
+  series?: { count?: number; lastObservedTime?: string } | null;
+}
+
+/** When it last happened. */
+export function eventTime(event: ClusterEvent): number {
+  const { series, lastTimestamp, eventTime: first, createdAt } = event;
+  return timeOf(series?.lastObservedTime) ?? timeOf(lastTimestamp) ?? timeOf(first) ?? createdAt ?? 0;
+}
+
+export function eventCount({ series, count }: ClusterEvent): number {
+  return series?.count ?? count ?? 1;
 }
 
 /** Only warnings are watched: normal events are most of a cluster's churn and explain no fault. */
@@ -58,7 +70,7 @@ export const Warnings = kubeKind<ClusterEvent>({
   kind: "Event",
   plural: "events",
   fieldSelector: "type=Warning",
-  keep: ["involvedObject", "type", "reason", "message", "count", "lastTimestamp", "eventTime"],
+  keep: ["involvedObject", "type", "reason", "message", "count", "lastTimestamp", "eventTime", "series"],
 });
 
 /**

@@ -8,6 +8,7 @@ interface Sizes {
   disk?: string;
   status?: string;
   condition?: string;
+  message?: string;
 }
 
 const [DATA, PV] = bound("shop/data");
@@ -18,7 +19,7 @@ function objectsFor({ request = "100Gi", capacity = "10Gi", allocated = "100Gi",
     allocatedResources: allocated ? { storage: allocated } : undefined,
     allocatedResourceStatuses: rest.status && { storage: rest.status },
     conditions: rest.condition
-      ? [{ type: rest.condition, status: "True", message: "It failed", lastTransitionTime: ago(60) }]
+      ? [{ type: rest.condition, status: "True", message: rest.message ?? "It failed", lastTransitionTime: ago(60) }]
       : [],
   };
   return [
@@ -76,6 +77,26 @@ describe("a size that the node refused", () => {
     ["the larger size", { capacity: "100Gi" }, "failed", LANDED],
   ])("is followed to %s", (_name, after, state, note) => {
     expect(outcomeOf(nodeRefused, after)).toEqual({ state, note: expect.stringMatching(note) });
+  });
+});
+
+describe.each(["NodeResizeInfeasible", "NodeResizePending", "NodeResizeInProgress"])("in status %s", (status) => {
+  const findingOn = (code: string) => {
+    const message = `failed to expand pvc with Expander.NodeExpand failed to expand the volume rpc error: code = ${code} desc = No`;
+    const world = worldOf(objectsFor({ ...nodeRefused, status, message }));
+    return world.findings().find(({ rule }) => rule === "expansion-failed");
+  };
+
+  test("the node's refusal is the same finding", () => {
+    expect(findingOn("OutOfRange")).toMatchObject({
+      summary: expect.stringContaining("The node refused"),
+      since: Date.parse(ago(60)),
+      remedies: [{ playbook: "recover-expansion" }],
+    });
+  });
+
+  test("another error on the node is a finding too", () => {
+    expect(findingOn("Internal")?.evidence).toContainEqual({ text: expect.stringContaining("code = Internal") });
   });
 });
 

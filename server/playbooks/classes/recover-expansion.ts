@@ -61,7 +61,8 @@ function outcome(claim: Claim, lowering: Lowering, inventory: Inventory): Judgem
     return largerLanded(claim, size, lowering) ?? met(`Grown: the volume has ${capacity?.storage}.`);
   }
   const { phase, attempted, floor, summary, error } = expansion;
-  if (phase === "on-node" && !byNode && floor >= bytes) return largerLanded(claim, floor, lowering) ?? met(summary);
+  const onNode = phase === "on-node" || phase === "node-failing";
+  if (onNode && !byNode && floor >= bytes) return largerLanded(claim, floor, lowering) ?? met(summary);
   if (attempted !== bytes) {
     const only = byNode ? " It does so only for a driver that expands on the node alone." : "";
     return pending(`The resizer has not yet taken up the lower request.${only}`);
