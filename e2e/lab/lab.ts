@@ -5,7 +5,7 @@ import { addUser, type Grant, type LabUser } from "./control-plane/users";
 import { startAttacher } from "./csi/attacher";
 import type { Driver } from "./csi/backend";
 import { MemoryDisks } from "./csi/memory-disks";
-import { startProvisioner } from "./csi/provisioner";
+import { startProvisioner, type Provisioner } from "./csi/provisioner";
 import { SNAPSHOT_CRDS, snapshotClass } from "./csi/snapshot-kinds";
 import { startSnapshotter } from "./csi/snapshotter";
 import { isReady } from "./kube/objects";
@@ -34,7 +34,7 @@ export type Lab = ControlPlane & {
   /** The disks of `LAB_DRIVER`. */
   disks: MemoryDisks;
   kubelet: KubeletTiming;
-  addDriver(driver: Driver): Promise<void>;
+  addDriver(driver: Driver): Promise<{ provisioner: Provisioner }>;
   addUser(name: string, grant?: Grant): Promise<LabUser>;
   /** Makes an object older than the API server would let it be. */
   backdate(kind: string, key: string, ages: Ages): Promise<void>;
@@ -61,8 +61,9 @@ function equip(plane: ControlPlane, drivers: Map<string, Driver>): Lab {
       const attachRequired = driver.attaches ?? true;
       drivers.set(driver.name, driver);
       await kube.apply(manifest("storage.k8s.io/v1", "CSIDriver", driver.name, { spec: { attachRequired } }));
-      await startProvisioner(kube, driver);
+      const provisioner = await startProvisioner(kube, driver);
       if (attachRequired) await startAttacher(kube, driver);
+      return { provisioner };
     },
     addUser: (name, grant) => addUser(plane, name, grant),
     backdate: (kind, key, ages) => backdate(plane.etcd, kind, key, ages),

@@ -2,6 +2,7 @@ import { ActorHistories, makerOf } from "@/server/inventory/actors";
 import { ContentHistories } from "@/server/inventory/content-history";
 import { DiskHistories } from "@/server/inventory/disks/history";
 import type { Inventory } from "@/server/inventory/inventory";
+import { KeptClaims, keptClaimKey, KeptPvs, missingClaimOf } from "@/server/inventory/kept-records";
 import { placeOfNotes, sightingKeys, Sightings } from "@/server/inventory/sightings";
 import { Actors } from "@/server/model/actor";
 import { Disks } from "@/server/model/cloud";
@@ -32,7 +33,17 @@ export function lapsedNotes(readInFull: readonly string[], volumes: readonly Vol
   };
   // What we knew of an actor explains the disk that it leaves behind.
   const makers = all(Disks).flatMap((disk) => makerOf(disk) ?? []);
+  // A kept manifest is dropped once its volume is whole again, since it would only grow out of date.
+  const broken = volumes.flatMap(({ claim, pv }) => (claim && (!pv || pv.deletedAt !== null) ? claim.uid : []));
+  const inRescue = volumes.flatMap(({ claim, pv, head: { source } }) => {
+    const name = claim
+      ? claim.deletedAt !== null && claim.spec.volumeName
+      : pv && missingClaimOf(pv, inventory) && pv.name;
+    return name ? keptClaimKey({ source, name }, inventory) : [];
+  });
   return [
+    ...allBut(KeptPvs, broken),
+    ...allBut(KeptClaims, inRescue),
     ...allBut(Sightings, volumes.flatMap(sightingKeys)),
     ...allBut(DiskHistories, uidsOf(Disks)),
     ...allBut(ClassHistories, uidsOf(Claims)),

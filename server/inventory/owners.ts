@@ -7,7 +7,7 @@ const MOST_OWNERS = 6;
 
 export function ownerRef(
   inventory: Inventory,
-  owned: KubeObject,
+  owned: Pick<Ref, "source" | "namespace">,
   { apiVersion, kind, name, uid }: OwnerReference,
 ): Ref {
   const group = groupOf(apiVersion);

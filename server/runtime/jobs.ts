@@ -2,6 +2,7 @@ import { HOUR, MINUTE } from "@/server/model/words";
 import { expireApprovals } from "@/server/runs/approvals";
 import { dropUnappliedPlans } from "@/server/runs/plan-shelf";
 import { dropRemovedNotes } from "@/server/store/memory";
+import { keepPlannedPvs } from "./keep-planned-pvs";
 import { noteWatches } from "./note-watches";
 import { pruneNotes } from "./prune-notes";
 import { purgeBin } from "./purge-bin";
@@ -13,6 +14,7 @@ export const periodicJobs: readonly PeriodicJob[] = [
   { name: "purge-bin", everyMs: MINUTE, run: purgeBin },
   { name: "note-watches", everyMs: 10 * MINUTE, run: noteWatches },
   { name: "sample-waste", everyMs: HOUR, run: sampleWaste },
+  { name: "keep-planned-pvs", everyMs: HOUR, run: keepPlannedPvs },
   { name: "prune-notes", everyMs: HOUR, run: pruneNotes },
   { name: "drop-unapplied-plans", everyMs: HOUR, run: ({ store }) => store.write(dropUnappliedPlans) },
   { name: "drop-removed-notes", everyMs: HOUR, run: ({ store }) => store.write(dropRemovedNotes) },

@@ -8,8 +8,16 @@ import { readySnapshotHandle } from "./snapshotter";
 
 const FINALIZER = "external-provisioner.volume.kubernetes.io/finalizer";
 
+/** The sidecar's own error, made before it calls the driver. */
+class OwnRefusal extends Error {}
+
+export type Provisioner = {
+  /** Takes it down, until the returned function is called. */
+  stop(): () => void;
+};
+
 /** The external-provisioner sidecar of one driver. */
-export async function startProvisioner(kube: Kube, driver: Driver): Promise<void> {
+export async function startProvisioner(kube: Kube, driver: Driver): Promise<Provisioner> {
   const [claims, pvs, classes, nodes, attachments] = await Promise.all([
     kube.watch("PersistentVolumeClaim"),
     kube.watch("PersistentVolume"),
@@ -20,26 +28,36 @@ export async function startProvisioner(kube: Kube, driver: Driver): Promise<void
   const { backend, honoursReclaimPolicy = true, attaches = true } = driver;
   const adopted = new Set<string>();
   const reported = new Set<string>();
+  let down = false;
 
   async function reporting<T>(object: AnyObject, reason: string, call: () => Promise<T>): Promise<T> {
     try {
       return await call();
     } catch (error) {
       const report = `${object.metadata.uid} ${String(error)}`;
-      if (!reported.has(report)) await warn(kube, object, reason, `rpc error: ${(error as Error).message}`);
+      const prefix = error instanceof OwnRefusal ? "" : "rpc error: ";
+      if (!reported.has(report)) await warn(kube, object, reason, prefix + (error as Error).message);
       reported.add(report);
       throw error;
     }
   }
 
-  async function sourceOf({ metadata, spec: { dataSource } }: Claim): Promise<string | undefined> {
+  async function sourceOf({ metadata, spec: { dataSource, resources } }: Claim): Promise<string | undefined> {
     if (!dataSource) return undefined;
     const key = `${metadata.namespace}/${dataSource.name}`;
     const handle =
       dataSource.kind === "VolumeSnapshot"
         ? await readySnapshotHandle(kube, key)
         : pvs.get(claims.get(key)?.spec.volumeName)?.spec.csi?.volumeHandle;
-    if (!handle) throw new Error(`${dataSource.kind} ${key} is not ready to be copied`);
+    const refusal = (why: string): Error =>
+      new OwnRefusal(`error getting handle for DataSource Type ${dataSource.kind} by Name ${dataSource.name}: ${why}`);
+    if (!handle) throw refusal("it is not ready to be copied");
+    const snapshot = dataSource.kind === "VolumeSnapshot" ? await kube.get("VolumeSnapshot", key) : undefined;
+    const [asked, least] = [bytesOf(resources?.requests?.storage), bytesOf(snapshot?.status?.restoreSize)];
+    if (asked < least)
+      throw refusal(
+        `requested volume size ${asked} is less than the size ${least} for the source snapshot ${dataSource.name}`,
+      );
     return handle;
   }
 
@@ -97,6 +115,17 @@ export async function startProvisioner(kube: Kube, driver: Driver): Promise<void
     if (left) await setFinalizer(kube, left, FINALIZER, false);
   }
 
-  reconcile(kube, claims, [classes, nodes], provision);
-  reconcile(kube, pvs, [attachments], reclaim);
+  const pokes = [
+    reconcile(kube, claims, [classes, nodes], async (claim) => (down ? undefined : provision(claim))),
+    reconcile(kube, pvs, [attachments], async (volume) => (down ? undefined : reclaim(volume))),
+  ];
+  return {
+    stop() {
+      down = true;
+      return () => {
+        down = false;
+        for (const poke of pokes) poke();
+      };
+    },
+  };
 }

@@ -57,6 +57,15 @@ export function quotasHeldByTarget(cluster: Scope, claim: Claim): Quota[] {
     .filter((quota) => counts(quota, namesOf(state)) && !counts(quota, without));
 }
 
+/** The quotas that would refuse this claim if it were made again, since they are over their limit with it. */
+export function overdrawnQuotas(cluster: Scope, claim: Claim): Quota[] {
+  const names = namesOf(classStateOf(claim));
+  return cluster
+    .list(Quotas, claim.namespace)
+    .filter((quota) => requirementsOf(quota).length === 0 || counts(quota, names))
+    .filter((quota) => allowancesOf(quota).some((each) => each.used > each.hard && chargeOf(claim, each) > 0));
+}
+
 /** A sentence for each quota that has no room for all of these claims to request `to`. */
 export function quotaShortfalls(cluster: Scope, claims: readonly Claim[], to: string | null): string[] {
   const namespaces = new Set(claims.map(({ namespace }) => namespace));

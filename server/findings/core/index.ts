@@ -8,11 +8,13 @@ import { stalledReclaim } from "./stalled-reclaim";
 import { terminatingClaim, terminatingPv } from "./terminating";
 import { terminatingNamespace } from "./terminating-namespace";
 import { claimlessPv, failedPv, neverClaimedPv, releasedPv } from "./unclaimed-pv";
+import { deletedPvs, unfinishedRescue, unfinishedRestore } from "./unfinished";
 import { unusedClaim } from "./unused-claim";
 
 export const coreRules: RuleSet = {
   rules: [
     terminatingNamespace,
+    unfinishedRescue,
     terminatingClaim,
     terminatingPv,
     stalledReclaim,
@@ -20,11 +22,12 @@ export const coreRules: RuleSet = {
     pendingClaim,
     deletedPvInUse,
     keptButCollectable,
+    unfinishedRestore,
     unusedClaim,
     releasedPv,
     failedPv,
     neverClaimedPv,
     claimlessPv,
   ],
-  observers: [sightings],
+  observers: [sightings, deletedPvs],
 };

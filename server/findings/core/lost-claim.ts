@@ -1,3 +1,4 @@
+import { missingPvOf } from "@/server/inventory/kept-records";
 import { PersistentVolumes, type Claim, type PersistentVolume } from "@/server/model/kubernetes/storage";
 import { qualifiedName, refOf } from "@/server/model/ref";
 import type { Draft, VolumeRule } from "../rule";
@@ -46,18 +47,22 @@ export const lostClaim: VolumeRule = {
     );
     const related = [...(pv ? [pv] : []), ...users.map(({ ref }) => ref)];
     if (pv && isReservedFor(claim, pv)) return { ...reserved(claim, pv), related };
+    const kept = gaps.length === 0 && missingPvOf(claim, inventory);
+    const wanted =
+      usage.state === "in-use" || (usage.state === "held" && usage.holders.some(({ overrulable }) => !overrulable));
     return {
       verdict: "stuck",
       summary: `Claim ${qualifiedName(claim)} is Lost: its PV ${claim.spec.volumeName} ${fateOf(pv, gaps.length > 0)}.`,
       evidence: [
         NO_POD,
         { text: "If the disk still exists, a new PV with that name and handle binds the claim again." },
+        ...(kept ? [{ text: "Unberth saw that PV being deleted, and kept its manifest." }] : []),
       ],
       related,
-      remedies:
-        usage.state === "in-use" || (usage.state === "held" && usage.holders.some(({ overrulable }) => !overrulable))
-          ? []
-          : [{ playbook: "delete-orphan", target: refOf(claim), title: "Delete the claim" }],
+      remedies: [
+        ...(kept ? [{ playbook: "rescue-volume", target: refOf(claim), title: "Make its PV again" }] : []),
+        ...(wanted ? [] : [{ playbook: "delete-orphan", target: refOf(claim), title: "Delete the claim" }]),
+      ],
     };
   },
 };

@@ -164,6 +164,6 @@ export const PROVISIONED_BY = "pv.kubernetes.io/provisioned-by";
 export const RECLAIM_POLICY_PATH = ["spec", "persistentVolumeReclaimPolicy"] as const;
 
 /** A hand-made PV with no policy defaults to Retain. */
-export function reclaimPolicyOf(pv: PersistentVolume): ReclaimPolicy {
+export function reclaimPolicyOf(pv: Pick<PersistentVolume, "spec">): ReclaimPolicy {
   return pv.spec.persistentVolumeReclaimPolicy ?? "Retain";
 }

@@ -1,11 +1,20 @@
 import { z } from "zod";
 import { isRetired } from "@/server/inventory/peers";
 import type { Inventory } from "@/server/inventory/inventory";
-import { claimSavedOn, asSafetyCopy, CopyOrigins, type SafetyCopy } from "@/server/inventory/safety-copies";
+import {
+  claimSavedOn,
+  asSafetyCopy,
+  CopyOrigins,
+  type SafetyCopy,
+  type SavedClaim,
+} from "@/server/inventory/safety-copies";
 import { DiskCopies, type DiskCopy } from "@/server/model/cloud";
 import { Fault } from "@/server/model/fault";
-import { Snapshots, type Snapshot } from "@/server/model/kubernetes/snapshots";
-import { PersistentVolumes, StorageClasses } from "@/server/model/kubernetes/storage";
+import { valueAt } from "@/server/model/json";
+import { AttributesClasses } from "@/server/model/kubernetes/classes";
+import { SnapshotContents, Snapshots, type Snapshot } from "@/server/model/kubernetes/snapshots";
+import { PersistentVolumes, StorageClasses, type StorageClass } from "@/server/model/kubernetes/storage";
+import { parseQuantity } from "@/server/model/quantity";
 import { describeRef, type Ref } from "@/server/model/ref";
 import { hasFields } from "../parts/checks";
 import { claimNameChoice, createClaimStep, obstaclesTo } from "../parts/saved-claim";
@@ -87,13 +96,42 @@ function fromCloud(copy: DiskCopy, { options, planId }: Request, inventory: Inve
   };
 }
 
+function whyNotProvisioned(
+  snapshot: Snapshot,
+  { spec }: SavedClaim,
+  storageClass: StorageClass | undefined,
+  inventory: Inventory,
+): string[] {
+  if (!storageClass) return ["Its storage class is gone, so nothing could provision the new disk."];
+  const { name, provisioner } = storageClass;
+  const cluster = inventory.at(snapshot);
+  const content = snapshot.status.boundVolumeSnapshotContentName ?? "";
+  const driver = inventory.optional(() => cluster.get(SnapshotContents, content))?.spec.driver ?? provisioner;
+  // Kubernetes hands the work of its built-in provisioners to a CSI driver of another name.
+  if (driver !== provisioner && !provisioner.startsWith("kubernetes.io/"))
+    return [`Storage class ${name} now uses ${provisioner}, which cannot read a snapshot of ${driver}.`];
+  const attributes = spec.volumeAttributesClassName;
+  return typeof attributes === "string" && attributes && !cluster.get(AttributesClasses, attributes)
+    ? [`Its VolumeAttributesClass ${attributes} is gone, and the provisioner would wait for it. Create it again first.`]
+    : [];
+}
+
 function fromSnapshot(snapshot: Snapshot, { options }: Request, inventory: Inventory): Omit<PlanDraft, "title"> {
   const saved = claimSavedOn(snapshot);
   if (!saved)
     return refusal("", {
       message: "The snapshot no longer holds its claim's manifest. Create a claim from it by hand.",
     });
-  const claim = { ...saved, namespace: snapshot.namespace ?? "", name: options.claimName ?? saved.name };
+  const { restoreSize } = snapshot.status;
+  const asked = valueAt(saved.spec, ["resources", "requests", "storage"]) as string | undefined;
+  // A PV may be larger than its claim asked for, and the provisioner refuses less than the snapshot's size.
+  const grown = restoreSize && (parseQuantity(restoreSize) ?? 0) > (parseQuantity(asked) ?? 0) ? restoreSize : null;
+  const claim = {
+    ...saved,
+    namespace: snapshot.namespace ?? "",
+    name: options.claimName ?? saved.name,
+    spec: grown ? { ...saved.spec, resources: { requests: { storage: grown } } } : saved.spec,
+  };
   const storageClass = inventory.at(snapshot).get(StorageClasses, saved.spec.storageClassName as string);
   const waitsForPod = storageClass?.volumeBindingMode === "WaitForFirstConsumer";
   const dataSource = { apiGroup: Snapshots.group ?? "", kind: Snapshots.kind, name: snapshot.name };
@@ -109,11 +147,16 @@ function fromSnapshot(snapshot: Snapshot, { options }: Request, inventory: Inven
     steps: [waitsForPod ? { ...step, done: [hasFields({ target: step.target, expect: [] })] } : step],
     blockers: [
       ...obstaclesTo(snapshot.source, claim, inventory),
-      ...(storageClass ? [] : [{ message: "Its storage class is gone, so nothing could provision the new disk." }]),
+      ...whyNotProvisioned(snapshot, saved, storageClass, inventory).map((message) => ({ message })),
     ],
-    warnings: waitsForPod
-      ? ["Its class waits for a pod, so the claim stays Pending until one uses it. Keep the snapshot until then."]
-      : [],
+    warnings: [
+      ...(grown
+        ? [`The claim asked for ${asked}. The new one asks for ${grown}, which is the size of the snapshot.`]
+        : []),
+      ...(waitsForPod
+        ? ["Its class waits for a pod, so the claim stays Pending until one uses it. Keep the snapshot until then."]
+        : []),
+    ],
     choices: [claimNameChoice(claim)],
   };
 }

@@ -14,6 +14,7 @@ import { describeRef, refOf } from "@/server/model/ref";
 import type { Volume } from "@/server/model/volume";
 import type { StepDraft } from "../playbook";
 import { backendIsGone, snapshotGuards, whyOutOfReach } from "./backends";
+import { isGone } from "./checks";
 import { deleteDiskStep, diskIsFree, liveDiskOf } from "./disks";
 import { awaitGoneStep, deleteStep, patchStep, phaseIs, policyIs, setPolicyStep } from "./steps";
 import { ownsItsDisk } from "./volume-checks";
@@ -67,6 +68,7 @@ export function awaitReclaimed(volume: Volume, pv: PersistentVolume, inventory: 
   return [
     awaitGoneStep(pv, {
       reason,
+      done: [isGone({ target: pv, reclaimedAfter: inventory.now })],
       waitsFor: `the provisioner to delete ${describeRef(pv)}`,
       deadlineSeconds: RECLAIM_DEADLINE_SECONDS,
     }),

@@ -5,7 +5,7 @@ import { Namespaces } from "@/server/model/kubernetes/cluster";
 import { Claims, type Claim, type PersistentVolume } from "@/server/model/kubernetes/storage";
 import type { Blocker, Choice } from "@/server/model/plan";
 import { parseQuantity } from "@/server/model/quantity";
-import { describeRef, type Ref } from "@/server/model/ref";
+import { describeRef, refOf, type Ref } from "@/server/model/ref";
 import { oneTarget } from "../arguments";
 import { defineCheck, failed, met, storable } from "../check";
 import type { StepDraft } from "../playbook";
@@ -17,7 +17,7 @@ import { phaseIs, type StepDetails } from "./steps";
 const BINDING_ANNOTATION = /^(pv|volume(\.beta)?)\.kubernetes\.io\/(?!storage-class$)/;
 
 /** The spec agrees with the PV where a resize or a class change was half done, since only then will they bind. */
-export function saveClaim(claim: Claim, pv: PersistentVolume): SavedClaim {
+export function saveClaim(claim: Claim, pv: Pick<PersistentVolume, "spec">): SavedClaim {
   const { accessModes, volumeMode, resources } = claim.spec;
   const [asked, capacity] = [resources?.requests?.storage, pv.spec.capacity?.storage];
   const storage = (parseQuantity(asked) ?? Infinity) > (parseQuantity(capacity) ?? Infinity) ? capacity : asked;
@@ -65,7 +65,15 @@ export function obstaclesTo(source: string, claim: SavedClaim, inventory: Invent
       { message: `Namespace ${claim.namespace} is ${namespace ? "being deleted" : "gone"}. Create it again first.` },
     ];
   const taken = cluster.get(Claims, claim.name, claim.namespace);
-  return taken ? [{ message: `There is a new ${describeRef(taken)}. Restore this one under another name.` }] : [];
+  if (!taken) return [];
+  if (taken.status.phase !== "Pending")
+    return [{ message: `There is a new ${describeRef(taken)}. Restore this one under another name.` }];
+  return [
+    {
+      message: `There is a new ${describeRef(taken)}, which is Pending. Delete it, or restore this one under another name.`,
+      remedy: { playbook: "delete-orphan", target: refOf(taken), title: "Delete the Pending claim" },
+    },
+  ];
 }
 
 /** Creates the claim with `origin` added to its spec, and waits for it to bind. */

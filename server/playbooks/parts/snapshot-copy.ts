@@ -8,6 +8,7 @@ import { oneTarget } from "../arguments";
 import { defineCheck, failed, met, pending } from "../check";
 import type { StepDraft } from "../playbook";
 import { testField } from "../shell/kubectl";
+import { cannotHeal } from "./dead-ends";
 import { saveClaim } from "./saved-claim";
 import { tokenOf } from "./token";
 
@@ -27,10 +28,12 @@ export const snapshotIsReady = defineCheck({
   judge({ target }, inventory) {
     const snapshot = inventory.resolve(target, Snapshots);
     if (!snapshot || snapshot.deletedAt !== null) return failed(`${capitalize(describeRef(target))} was deleted.`);
-    // The snapshotter tries again after an error, so one is no reason to give up.
-    return snapshot.status.readyToUse
-      ? met(`The safety copy is ${describeRef(target)}.`)
-      : pending(snapshot.status.error?.message ?? "The snapshot is still being made.");
+    if (snapshot.status.readyToUse) return met(`The safety copy is ${describeRef(target)}.`);
+    // The snapshotter tries again after an error, so most are no reason to give up.
+    const error = snapshot.status.error?.message;
+    return cannotHeal(error)
+      ? failed(`The safety copy cannot be made, so nothing was deleted: ${error}`)
+      : pending(error ?? "The snapshot is still being made.");
   },
   shell: ({ target }, kubectl) =>
     testField(kubectl(target.source), target, { path: ["status", "readyToUse"], value: true }),

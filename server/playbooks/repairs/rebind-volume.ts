@@ -116,7 +116,7 @@ function bindingSteps(pv: PersistentVolume, wanted: SavedClaim, existing: Claim 
   ];
 }
 
-function twinWarnings(pv: PersistentVolume, inventory: Inventory): string[] {
+export function twinWarnings(pv: PersistentVolume, inventory: Inventory): string[] {
   return pvsSharingDisk(inventory, pv).map(
     (twin) => `PV ${twin.name} stands on the same disk. Two writers can corrupt it.`,
   );

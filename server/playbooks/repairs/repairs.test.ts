@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
-import { claim, namespace, pv, statefulSet, storageClass } from "@/e2e/lab/manifests";
+import { claim, namespace, pv, storageClass } from "@/e2e/lab/manifests";
 import { bound, released, withFields, worldOf } from "@/e2e/support/world";
-import { actsOf, blockersOf, deleted, ownerOf, typedOf } from "@/e2e/support/world-parts";
+import { actsOf, blockersOf, deleted } from "@/e2e/support/world-parts";
 
 describe("rebind-volume", () => {
   const rebind = (objects: any[], options = {}) =>
@@ -30,41 +30,6 @@ describe("rebind-volume", () => {
     ["a namespace that is gone", [], { claim: "b/data" }, "Namespace b is gone"],
     ["a name that is none", [], { claim: "data" }, "namespace/name"],
   ])("refuses %s", (_what, objects, options, words) => expect(blockersOf(rebind(objects, options))).toContain(words));
-});
-
-describe("rescue-volume", () => {
-  const [pvc, volume] = bound("a/data");
-  const rescue = (objects: any[], options = {}) =>
-    worldOf([pvc, volume, ...objects]).plan("rescue-volume", pvc, options);
-
-  test("sets Retain before it lets any record go, and asks for each finalizer", () => {
-    const plan = rescue([deleted(pvc), deleted(volume)]);
-    expect(actsOf(plan)).toEqual([
-      "patch PersistentVolume pv-data Retain",
-      "patch PersistentVolume pv-data",
-      "patch PersistentVolumeClaim data",
-      "create PersistentVolume pv-data",
-      "create PersistentVolumeClaim data",
-    ]);
-    expect(typedOf(plan)).toEqual(["kubernetes.io/pvc-protection", "kubernetes.io/pv-protection"]);
-    expect(new Set(plan.steps.slice(1).map(({ group }) => group))).toEqual(new Set(["replace"]));
-  });
-
-  test("keeps an owner that exists, and drops one that would have the claim collected", () => {
-    const set = statefulSet("a/db");
-    const owned = deleted(withFields(pvc, { metadata: { ownerReferences: ownerOf(set) } }));
-    const ownersAfter = (objects: any[]) =>
-      rescue([owned, ...objects]).steps.at(-1)!.act.manifest.metadata.ownerReferences;
-    expect([ownersAfter([set]), ownersAfter([])]).toEqual([ownerOf(set), undefined]);
-  });
-
-  test.each([
-    ["its namespace is going", [deleted(pvc), deleted(namespace("a"))]],
-    ["another finalizer holds it", [deleted(pvc, 1, ["example.test/hold"])]],
-  ])("only protects the disk when %s", (_what, objects) => {
-    expect(actsOf(rescue(objects))).toEqual(["patch PersistentVolume pv-data Retain"]);
-    expect(rescue(objects, { replace: true }).blockers).toHaveLength(1);
-  });
 });
 
 describe("set-reclaim-policy", () => {

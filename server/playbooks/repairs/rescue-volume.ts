@@ -1,40 +1,68 @@
 import { z } from "zod";
+import { overdrawnQuotas } from "@/server/findings/classes/quota";
 import { volumeOf } from "@/server/inventory/chains";
+import { handleOfPv } from "@/server/inventory/disk-handles";
 import type { Inventory } from "@/server/inventory/inventory";
-import { ownerRef } from "@/server/inventory/owners";
-import type { Edit } from "@/server/model/act";
+import {
+  KeptClaims,
+  keptClaimKey,
+  missingClaimOf,
+  missingPvOf,
+  type KeptClaim,
+  type SavedPv,
+} from "@/server/inventory/kept-records";
+import { disksFor } from "@/server/inventory/links";
+import { placeOfNotes } from "@/server/inventory/sightings";
 import { Fault } from "@/server/model/fault";
-import type { JsonObject } from "@/server/model/json";
-import { Namespaces } from "@/server/model/kubernetes/cluster";
+import { Namespaces, type Namespace } from "@/server/model/kubernetes/cluster";
 import type { KubeObject } from "@/server/model/kubernetes/object";
 import {
-  CLAIM_PROTECTION,
   Claims,
   PersistentVolumes,
   PROVISIONER_FINALIZER,
-  PV_PROTECTION,
   reclaimPolicyOf,
   type Claim,
   type PersistentVolume,
 } from "@/server/model/kubernetes/storage";
-import type { Check } from "@/server/model/plan";
-import { describeRef, kindId, refOf } from "@/server/model/ref";
+import type { Check, Choice, Confirmation } from "@/server/model/plan";
+import { describeRef, kindId, qualifiedName } from "@/server/model/ref";
 import { capitalize, listOf } from "@/server/model/words";
-import { storable } from "../check";
-import { hasFields, isGone } from "../parts/checks";
+import { hasFields } from "../parts/checks";
 import { retainStep } from "../parts/disposal";
-import { createClaimStep, saveClaim } from "../parts/saved-claim";
-import { patchStep, phaseIs, policyIs } from "../parts/steps";
-import { commonOptions, definePlaybook, refusal, targetOf, type StepDraft } from "../playbook";
-import { reserveStep } from "./rebind-volume";
+import { rememberStep } from "../parts/remember";
+import { claimRefFor, nameIsFree, obstaclesTo, saveClaim } from "../parts/saved-claim";
+import { phaseIs, policyIs } from "../parts/steps";
+import { commonOptions, definePlaybook, refusal, targetOf, type PlanDraft, type StepDraft } from "../playbook";
+import { reserveStep, twinWarnings } from "./rebind-volume";
+import {
+  awaitBoundStep,
+  awaitProvisionerStep,
+  group,
+  guardsOf,
+  letGoStep,
+  recreateClaimStep,
+  recreatePvStep,
+  trialStep,
+} from "./replacement";
 
-const group = "replace";
+const options = commonOptions.extend({
+  replace: z.boolean().optional(),
+  removeFinalizers: z.array(z.literal(PROVISIONER_FINALIZER)).default([]),
+});
 
-/** These guard the data against the record's removal, which Retain and the new record now do. */
-function guardsOf({ finalizers }: KubeObject): string[] {
-  return finalizers.filter(
-    (each) => each === CLAIM_PROTECTION || each === PV_PROTECTION || each.startsWith("external-attacher/"),
-  );
+type Options = z.output<typeof options>;
+
+/** A claim with its PV. Where that is gone, `live` is absent and `pv` is the manifest that we kept. */
+interface Pair {
+  claim: Claim;
+  pv: SavedPv;
+  live?: PersistentVolume;
+}
+
+const UNDO = { possible: true, text: "No data is touched. The old manifests are kept in the audit trail." };
+
+function goingOf({ claim, live }: Pair): KubeObject[] {
+  return [claim, live].flatMap((object) => (object?.deletedAt != null ? object : []));
 }
 
 /** The provisioner drops its own once the policy is Retain. */
@@ -42,148 +70,187 @@ function otherFinalizersOf(object: KubeObject): string[] {
   return object.finalizers.filter((each) => each !== PROVISIONER_FINALIZER && !guardsOf(object).includes(each));
 }
 
-function letGoStep(object: KubeObject, preconditions: Check[]): StepDraft {
-  return patchStep(object, {
-    title: `Let the record of ${describeRef(object)} go, by removing ${listOf(guardsOf(object))}`,
-    reason: "A delete cannot be called off, so the record is replaced. The disk stays attached and mounted meanwhile.",
-    group,
-    preconditions,
-    edits: guardsOf(object).map((match): Edit => ({ op: "remove-items", path: ["metadata", "finalizers"], match })),
-    done: [isGone({ target: object })],
-    waitsFor: `${describeRef(object)} to go`,
-  });
+function removedFrom(object: KubeObject, { removeFinalizers }: Options): string[] {
+  return [...guardsOf(object), ...removeFinalizers.filter((each) => object.finalizers.includes(each))];
 }
 
-function recreatePvStep(pv: PersistentVolume, claim: Claim): StepDraft {
-  const target = refOf({ ...pv, uid: undefined });
-  const staying = claim.deletedAt === null;
-  const claimRef = {
-    apiVersion: "v1",
-    kind: Claims.kind,
-    namespace: claim.namespace,
-    name: claim.name,
-    uid: staying ? claim.uid : undefined,
-  };
-  // A value that ends in an ellipsis was cut short when it was read.
-  const annotations = Object.fromEntries(Object.entries(pv.annotations).filter(([, value]) => !value.endsWith("…")));
-  const metadata = { name: pv.name, labels: pv.labels, annotations, finalizers: guardsOf(pv) };
-  const spec = { ...pv.spec, claimRef, persistentVolumeReclaimPolicy: "Retain" };
-  return {
-    title: `Create PV ${pv.name} again`,
-    reason: "It has the same name and the same disk, and is reserved for the same claim.",
-    target,
-    group,
-    act: {
-      type: "create",
-      target,
-      manifest: storable({ apiVersion: "v1", kind: PersistentVolumes.kind, metadata, spec }) as unknown as JsonObject,
-    },
-    done: [
-      hasFields({ target, expect: [policyIs("Retain"), ...(staying ? [phaseIs("Bound")] : [])] }),
-      ...(staying ? [hasFields({ target: claim, expect: [phaseIs("Bound")] })] : []),
-    ],
-    waitsFor: staying ? "the claim to be bound again" : "the PV to be there",
-  };
+function namespaceOf(claim: Claim, inventory: Inventory): Namespace | undefined {
+  return inventory.optional(() => inventory.at(claim).get(Namespaces, claim.namespace ?? ""));
 }
 
-/** An owner that is gone would have the new claim collected at once. */
-function recreateClaimStep(claim: Claim, pv: PersistentVolume, inventory: Inventory): StepDraft {
-  const ownerReferences = claim.owners.filter(
-    (owner) =>
-      inventory.optional(() => inventory.resolve<KubeObject>(ownerRef(inventory, claim, owner)))?.deletedAt === null,
-  );
-  const saved = { ...saveClaim(claim, pv), ...(ownerReferences.length > 0 && { ownerReferences }) };
-  return createClaimStep(
-    claim.source,
-    saved,
-    { volumeName: pv.name },
-    { reason: "It has the same name, so its pods carry on as they are.", group },
-  );
-}
-
-function replacementSteps(claim: Claim, pv: PersistentVolume, inventory: Inventory): StepDraft[] {
-  const [claimGoes, pvGoes] = [claim.deletedAt !== null, pv.deletedAt !== null];
-  const bound = [
-    hasFields({ target: pv, expect: [policyIs("Retain"), phaseIs("Bound")] }),
-    hasFields({ target: claim, expect: [{ path: ["finalizers"], value: [...claim.finalizers] }] }),
-  ];
-  const going = [...(pvGoes ? [pv] : []), ...(claimGoes ? [claim] : [])];
+function obstaclesIn(pair: Pair, inventory: Inventory): string[] {
+  const { claim } = pair;
+  const quotas = claim.deletedAt === null ? [] : inventory.optional(() => overdrawnQuotas(inventory.at(claim), claim));
   return [
-    ...going.map((object, i) => letGoStep(object, i === 0 ? bound : [])),
-    pvGoes ? recreatePvStep(pv, claim) : reserveStep(pv, saveClaim(claim, pv), { group }),
-    ...(claimGoes ? [recreateClaimStep(claim, pv, inventory)] : []),
+    ...(namespaceOf(claim, inventory)?.deletedAt != null
+      ? [`Namespace ${claim.namespace} is being deleted, so nothing can be created in it.`]
+      : []),
+    ...quotas.map((quota) => `Quota ${qualifiedName(quota)} is over its limit, so it would refuse the new claim.`),
+    ...goingOf(pair).flatMap((object) =>
+      otherFinalizersOf(object).map((each) => `Finalizer ${each} would keep ${describeRef(object)} from going.`),
+    ),
   ];
+}
+
+function lastLook({ claim, pv, live }: Pair, inventory: Inventory): Check[] {
+  const namespace = namespaceOf(claim, inventory);
+  return [
+    hasFields({ target: claim, expect: [{ path: ["spec", "volumeName"], value: pv.name }] }),
+    live
+      ? hasFields({
+          target: live,
+          expect: [policyIs("Retain"), { path: ["spec", "claimRef", "name"], value: claim.name }],
+        })
+      : nameIsFree({ target: { source: claim.source, kind: PersistentVolumes.kind, name: pv.name } }),
+    ...(namespace?.status.phase === "Active" ? [hasFields({ target: namespace, expect: [phaseIs("Active")] })] : []),
+  ];
+}
+
+/** Safety rule 12. All that can fail comes first, and the PV is back before the claim goes, so one record is always left. */
+function replacementSteps(pair: Pair, chosen: Options, inventory: Inventory): StepDraft[] {
+  const { claim, pv, live } = pair;
+  const place = { source: claim.source, name: pv.name };
+  const goingPv = live?.deletedAt != null ? live : undefined;
+  const letGo = (object: KubeObject): StepDraft => letGoStep(object, removedFrom(object, chosen));
+  const newPv = goingPv || !live ? [recreatePvStep(pv, claim)] : [];
+  const awaited = goingPv?.finalizers.includes(PROVISIONER_FINALIZER) && chosen.removeFinalizers.length === 0;
+  const before = goingPv ? [...(awaited ? [awaitProvisionerStep(goingPv)] : []), ...newPv.flatMap(trialStep)] : [];
+  const swap = [...(goingPv ? [letGo(goingPv)] : []), ...newPv];
+  const after: StepDraft[] = [];
+
+  if (claim.deletedAt === null) after.push(awaitBoundStep(claim, pv.name));
+  else {
+    const { uid, owners } = claim;
+    const kept: KeptClaim = { place: placeOfNotes(claim.source, inventory), uid, claim: saveClaim(claim, pv), owners };
+    const newClaim = recreateClaimStep(kept, place, inventory);
+    before.push(
+      ...trialStep(newClaim),
+      rememberStep(claim, KeptClaims, keptClaimKey(place, inventory), kept, {
+        title: `Keep the manifest of ${describeRef(claim)}`,
+        reason: "If the run stops once the old claim has gone, a finding offers to make it again from this.",
+      }),
+    );
+    swap.push(letGo(claim), ...(live && !goingPv ? [reserveStep(live, kept.claim, { group })] : []), newClaim);
+  }
+  const looked = swap.map((step, i) =>
+    i === 0 ? { ...step, preconditions: [...lastLook(pair, inventory), ...(step.preconditions ?? [])] } : step,
+  );
+  return [...before, ...looked, ...after];
+}
+
+/** Nobody has watched over the disk of a PV that is gone. */
+function doubtsAbout({ claim, pv: saved }: Pair, inventory: Inventory): string[] {
+  const pv = { ...saved, source: claim.source } as PersistentVolume;
+  const handle = handleOfPv(pv);
+  const seen = handle && inventory.optional(() => disksFor(inventory, pv, handle)).length > 0;
+  return [
+    ...(seen
+      ? []
+      : ["No connected source shows its disk. If that is gone too, the claim binds, but no pod can mount it."]),
+    ...twinWarnings(pv, inventory),
+  ];
+}
+
+function consentsFor(object: KubeObject, chosen: Options): Confirmation[] {
+  return removedFrom(object, chosen).map((finalizer) => ({
+    id: `finalizer-${finalizer}`,
+    prompt: `Type the finalizer's name to remove it from ${describeRef(object)}. ${finalizer === PROVISIONER_FINALIZER ? "With Retain, the provisioner has no disk to delete." : "Retain and the new record take over its purpose."}`,
+    expected: finalizer,
+  }));
+}
+
+function choicesFor(live: PersistentVolume, replace: boolean, { removeFinalizers }: Options): Choice[] {
+  const help = "For when the provisioner is not running. Otherwise the run waits for it to drop this itself.";
+  const lastResort: Choice = {
+    type: "many",
+    option: "removeFinalizers",
+    label: "Remove a finalizer, as a last resort",
+    value: removeFinalizers,
+    values: [{ value: PROVISIONER_FINALIZER, label: PROVISIONER_FINALIZER, help }],
+  };
+  return [
+    {
+      type: "toggle",
+      option: "replace",
+      label: "Replace the deleted records",
+      help: "Without this, the PV is only set to Retain.",
+      value: replace,
+    },
+    ...(replace && live.deletedAt !== null && live.finalizers.includes(PROVISIONER_FINALIZER) ? [lastResort] : []),
+  ];
+}
+
+function rescuePair(pair: Pair, chosen: Options, inventory: Inventory): Omit<PlanDraft, "title"> {
+  const { claim, pv, live } = pair;
+  const [going, obstacles] = [goingOf(pair), obstaclesIn(pair, inventory)];
+  const replace = !live || (chosen.replace ?? obstacles.length === 0);
+  const policy = reclaimPolicyOf(pv);
+  const replaces = `replaces ${listOf(going.map(describeRef))} with the same under the same name`;
+  const setBack = {
+    playbook: "set-reclaim-policy",
+    target: { source: claim.source, kind: PersistentVolumes.kind, name: pv.name },
+    title: "Set the PV back to Delete",
+    options: { policy },
+  };
+  return {
+    summary: !live
+      ? `Makes PV ${pv.name} again, on the same disk, from the manifest that Unberth kept${going.length > 0 ? `, then ${replaces}` : ""}. No pod is stopped.`
+      : replace
+        ? `Protects the disk, then ${replaces}. No pod is stopped.`
+        : "Protects the disk, and lets the delete go on. The data stays when the records go.",
+    undo: live ? UNDO : { possible: true, text: "No data is touched. The new PV has the policy Retain." },
+    steps: [...(live ? retainStep(live) : []), ...(replace ? replacementSteps(pair, chosen, inventory) : [])],
+    blockers: replace
+      ? obstacles.map((message) => ({ message }))
+      : policy === "Retain"
+        ? [{ message: "Its PV is set to Retain already, so the data is safe." }]
+        : [],
+    warnings: [
+      ...(live ? [] : doubtsAbout(pair, inventory)),
+      ...(replace ? ["If a tool or an operator deleted it, that may delete it again."] : obstacles),
+    ],
+    confirmations: replace ? going.flatMap((object) => consentsFor(object, chosen)) : [],
+    choices: live ? choicesFor(live, replace, chosen) : [],
+    locks: [claim, ...(live ? [live] : [])],
+    followUps: replace && policy === "Delete" ? [setBack] : [],
+  };
+}
+
+/** Goes on from where a rescue stopped with the old claim gone. */
+function finishRescue(pv: PersistentVolume, kept: KeptClaim, inventory: Inventory): Omit<PlanDraft, "title"> {
+  const preconditions = [nameIsFree({ target: claimRefFor(pv.source, kept.claim) })];
+  return {
+    summary: `Makes claim ${qualifiedName(kept.claim)} again, from the manifest that Unberth kept, and binds it to this PV.`,
+    undo: UNDO,
+    steps: [
+      ...retainStep(pv),
+      reserveStep(pv, kept.claim, { group, preconditions }),
+      recreateClaimStep(kept, pv, inventory),
+    ],
+    blockers: obstaclesTo(pv.source, kept.claim, inventory),
+  };
 }
 
 export const rescueVolume = definePlaybook({
   id: "rescue-volume",
-  options: commonOptions.extend({ replace: z.boolean().optional() }),
-  plan({ target, options }, inventory) {
+  options,
+  plan({ target, options: chosen }, inventory) {
     if (![Claims.id, PersistentVolumes.id].includes(kindId(target)))
       throw new Fault("bad-input", `This playbook takes a claim or a PV, not a ${target.kind}.`);
     const title = `Rescue ${describeRef(target)}`;
-    const { claim, pv } = volumeOf(targetOf(inventory, target), inventory) ?? {};
-    const going = [claim, pv].flatMap((object) => (object?.deletedAt != null ? object : []));
-    if (going.length === 0)
+    const { claim, pv: live } = volumeOf(targetOf(inventory, target), inventory) ?? {};
+    const kept = !claim && live && missingClaimOf(live, inventory);
+    if (kept) return { title, ...finishRescue(live, kept, inventory) };
+
+    const pv = live ?? (claim && missingPvOf(claim, inventory));
+    if (!pv && claim?.status.phase === "Lost")
+      return refusal(title, {
+        message: `Unberth has no manifest from which to make PV ${claim.spec.volumeName} again.`,
+      });
+    if (pv === live && claim?.deletedAt == null && live?.deletedAt == null)
       return refusal(title, { message: `${capitalize(describeRef(target))} is not being deleted.` });
     if (!claim || !pv)
       return refusal(title, { message: "It is not one of a bound claim and PV, so there is no binding to save." });
-
-    const namespace = inventory.optional(() => inventory.at(claim).get(Namespaces, claim.namespace ?? ""));
-    const obstacles = [
-      ...(namespace?.deletedAt != null
-        ? [`Namespace ${namespace.name} is being deleted, so nothing can be created in it.`]
-        : []),
-      ...going.flatMap((object) =>
-        otherFinalizersOf(object).map(
-          (finalizer) => `Finalizer ${finalizer} would keep ${describeRef(object)} from going.`,
-        ),
-      ),
-    ];
-    const replace = options.replace ?? obstacles.length === 0;
-    const policy = reclaimPolicyOf(pv);
-    const records = listOf(going.map(describeRef));
-    return {
-      title,
-      summary: replace
-        ? `Protects the disk, then replaces ${records} with the same under the same name. No pod is stopped.`
-        : "Protects the disk, and lets the delete go on. The data stays when the records go.",
-      undo: { possible: true, text: "No data is touched. The old manifests are kept in the audit trail." },
-      steps: [...retainStep(pv), ...(replace ? replacementSteps(claim, pv, inventory) : [])],
-      blockers: replace
-        ? obstacles.map((message) => ({ message }))
-        : policy === "Retain"
-          ? [{ message: "Its PV is set to Retain already, so the data is safe." }]
-          : [],
-      warnings: replace ? ["If a tool or an operator deleted it, that may delete it again."] : obstacles,
-      confirmations: (replace ? going : []).flatMap((object) =>
-        guardsOf(object).map((finalizer) => ({
-          id: `finalizer-${finalizer}`,
-          prompt: `Type the finalizer's name to remove it from ${describeRef(object)}. Retain and the new record take over its purpose.`,
-          expected: finalizer,
-        })),
-      ),
-      choices: [
-        {
-          type: "toggle",
-          option: "replace",
-          label: "Replace the deleted records",
-          help: "Without this, the PV is only set to Retain.",
-          value: replace,
-        },
-      ],
-      locks: [claim, pv],
-      followUps:
-        replace && policy === "Delete"
-          ? [
-              {
-                playbook: "set-reclaim-policy",
-                target: refOf({ ...pv, uid: undefined }),
-                title: "Set the PV back to Delete",
-                options: { policy },
-              },
-            ]
-          : [],
-    };
+    return { title, ...rescuePair({ claim, pv, live }, chosen, inventory) };
   },
 });

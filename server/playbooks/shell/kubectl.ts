@@ -23,7 +23,7 @@ export function objectArguments({ kind, group, namespace, name }: Ref): string {
 }
 
 /** Prints one field, or nothing if the field or the object is absent. */
-function printField(kubectl: string, target: Ref, path: Path): string {
+export function printField(kubectl: string, target: Ref, path: Path): string {
   const jsonPath = path.map((key) => `.${key.replaceAll(".", "\\.")}`).join("");
   return `${kubectl} get ${objectArguments(target)} --ignore-not-found -o ${quote(`jsonpath={${jsonPath}}`)}`;
 }
@@ -113,7 +113,8 @@ export function kubectlCommand(act: KubernetesAct, inventory: Inventory): string
       );
     }
     case "create":
-      return sending(act.manifest, "create");
+      if (!act.dryRun) return sending(act.manifest, "create");
+      return `said=$(${sending(act.manifest, "create --dry-run=server")} 2>&1) || grep -qE 'AlreadyExists|exceeded quota' <<< "$said" || { echo "$said" >&2; false; }`;
     case "patch": {
       const flags = [
         ...(act.subresource ? [`--subresource=${act.subresource}`] : []),

@@ -23,10 +23,10 @@ type Reading = Effect | "ask-done";
 
 function kubernetesEffect(act: KubernetesAct, step: Step, manifest: Json | null): Reading {
   const read = (path: Path): unknown => valueAt(manifest, path);
+  if ("dryRun" in act && act.dryRun) return "none";
   if (act.type === "create") return manifest === null ? "none" : "begun";
   const gone = read(["metadata", "uid"]) !== act.target.uid;
   if (act.type === "patch") {
-    if (act.dryRun) return "none";
     const removes = act.edits.every(({ op }) => op === "remove-items" || op === "unset");
     if (gone) return removes || step.destroysData ? "made" : "ask-done";
     if (editsAreMade(act.edits, read)) return "made";

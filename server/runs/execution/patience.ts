@@ -9,6 +9,8 @@ const FIRST_DELAY_MS = 250;
 const LONGEST_DELAY_MS = 5000;
 /** An API server that has just restarted refuses everyone until it has read its roles. */
 const TRIES_WHEN_FORBIDDEN = 4;
+/** Inside a group, quota may still count an object that the step before has removed. */
+const TRIES_WHEN_FORBIDDEN_IN_GROUP = 9;
 
 /** Giving up would part a group, or strand a run whose cluster is slower to come back than we are. */
 export const LONG_PATIENCE_MS = 15 * MINUTE;
@@ -46,12 +48,13 @@ export async function patiently<T>(
   attempt: (tries: number) => Promise<T>,
   gate?: () => Promise<boolean>,
 ): Promise<T> {
+  const mostRefusals = step.group && patienceMs > 0 ? TRIES_WHEN_FORBIDDEN_IN_GROUP : TRIES_WHEN_FORBIDDEN;
   for (let tries = 0, refusals = 0, since = Date.now(); ; tries++) {
     if (await gate?.()) since = Date.now();
     try {
       return await attempt(tries);
     } catch (error) {
-      const refused = isFault(error, "forbidden") && ++refusals < TRIES_WHEN_FORBIDDEN;
+      const refused = isFault(error, "forbidden") && ++refusals < mostRefusals;
       if (!refused && !mayPass(error)) throw error;
       const { message } = error as Fault;
       if (Date.now() - since >= Math.max(step.deadlineSeconds * SECOND, patienceMs))

@@ -124,12 +124,24 @@ export class Actuator {
   private async create(act: ActOf<"create">, found: RawObject | null): Promise<Outcome> {
     // The server picks the version, and takes no status with a new object.
     const { apiVersion: _version, status: _status, ...wanted } = act.manifest;
+    const body = { ...wanted, apiVersion: this.resource.apiVersion };
+    const call = { method: "POST", body, path: pathOf(this.resource, act.target.namespace) } as const;
+    if (act.dryRun) return this.tryCreate(act, call, found);
     if (found?.metadata.deletionTimestamp) throw stale(act, "is still being deleted");
     if (found && !contains(found, wanted)) throw stale(act, "already exists, and is not what the plan would create");
     if (found) return { changed: false, object: found };
-    const body = { ...wanted, apiVersion: this.resource.apiVersion };
-    const path = pathOf(this.resource, act.target.namespace);
-    return { changed: true, object: await this.write(act, { method: "POST", body, path }) };
+    return { changed: true, object: await this.write(act, call) };
+  }
+
+  /** The object that is to be replaced still has its name and its quota. The server asks about those two last. */
+  private async tryCreate(act: ActOf<"create">, call: Partial<Call>, found: RawObject | null): Promise<Outcome> {
+    try {
+      await this.write(act, { ...call, query: { dryRun: "All" } });
+    } catch (error) {
+      const inTheWay = isRefusal(error, 409) || (isRefusal(error, 403) && error.message.includes("exceeded quota"));
+      if (!found || !inTheWay) throw error;
+    }
+    return { changed: false, object: null };
   }
 
   private write({ target }: KubernetesAct, call: Partial<Call>, subresource?: string): Promise<RawObject> {

@@ -1,0 +1,65 @@
+import { KeptPvs, missingClaimOf, missingPvOf, savePv } from "@/server/inventory/kept-records";
+import { placeOfNotes } from "@/server/inventory/sightings";
+import { QUARANTINE_ANNOTATION } from "@/server/model/marks";
+import { noteOn } from "@/server/model/memory";
+import { qualifiedName, refOf } from "@/server/model/ref";
+import type { VolumeObserver, VolumeRule } from "../rule";
+
+/** Whoever then removes its finalizers leaves the claim Lost, and takes the only record of which disk was its. */
+export const deletedPvs: VolumeObserver = {
+  observe({ claim, pv }, _usage, inventory) {
+    if (!claim || pv?.deletedAt == null) return [];
+    return [noteOn(KeptPvs, claim.uid, { place: placeOfNotes(pv.source, inventory), pv: savePv(pv) })];
+  },
+};
+
+export const unfinishedRescue: VolumeRule = {
+  id: "unfinished-rescue",
+  title: "Half of a volume's records are gone",
+  check({ claim, pv, users }, usage, inventory) {
+    if (claim?.deletedAt != null && users.some(({ active }) => active) && missingPvOf(claim, inventory))
+      return {
+        verdict: "stuck",
+        summary: `Claim ${qualifiedName(claim)} is in use and being deleted, and its PV ${claim.spec.volumeName} is gone.`,
+        evidence: [
+          { text: "When its last pod ends, the claim goes too, and nothing in the cluster names the disk." },
+          { text: "Unberth kept the PV's manifest." },
+        ],
+        remedies: [{ playbook: "rescue-volume", target: refOf(claim), title: "Rescue the claim and its PV" }],
+        since: claim.deletedAt,
+      };
+
+    const kept = !claim && pv && missingClaimOf(pv, inventory);
+    if (!kept) return null;
+    return {
+      verdict: "stuck",
+      summary: `A rescue of claim ${qualifiedName(kept.claim)} has not made it again. PV ${pv.name} has its data.`,
+      evidence: [{ text: "No new pod can start until the claim is back." }, { text: "Unberth kept its manifest." }],
+      remedies: [
+        { playbook: "rescue-volume", target: refOf(pv), title: "Make the claim again" },
+        ...(usage.state === "unwanted" ? [{ playbook: "quarantine", target: refOf(pv), title: "Quarantine" }] : []),
+      ],
+    };
+  },
+};
+
+export const unfinishedRestore: VolumeRule = {
+  id: "leftover-quarantine-mark",
+  title: "Quarantine mark on a bound volume",
+  check({ claim, pv }, usage, inventory) {
+    if (!claim || claim.deletedAt !== null || !pv || !(QUARANTINE_ANNOTATION in pv.annotations)) return null;
+    // A quarantine or a restore passes through this state, and an orphan has a finding already.
+    if (usage.state === "unwanted" || !inventory.isOverdue(claim.createdAt)) return null;
+    return {
+      verdict: "at-risk",
+      summary: `PV ${pv.name} is bound to claim ${qualifiedName(claim)}, but is still marked as in quarantine.`,
+      evidence: [
+        { text: "A quarantine or a restore stopped half-way.", ref: pv },
+        {
+          text: "If the claim is deleted, the PV is in the recycle bin under the old date, and with the old manifest.",
+        },
+      ],
+      remedies: [{ playbook: "restore-volume", target: refOf(pv), title: "Take the mark off" }],
+    };
+  },
+};
