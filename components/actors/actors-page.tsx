@@ -22,11 +22,12 @@ import { ActorState } from "./actor-state";
 
 function Disks({ disks }: Pick<ActorRow, "disks">): ReactNode {
   if (disks.length === 0) return <Absent />;
-  return disks.map(({ volumeId, name, bytes, verdict }) => (
+  return disks.map(({ volumeId, name, shared, bytes, verdict }) => (
     <div key={volumeId} className="flex flex-wrap items-center gap-x-2">
       <Link href={paths.volume(volumeId)} className="link">
         {name}
       </Link>
+      {shared && <span className="text-xs text-dim">shared: {shared}</span>}
       {bytes !== null && <Bytes value={bytes} />}
       {verdict && verdict !== "in-use" && verdict !== "held" && <VerdictBadge verdict={verdict} />}
     </div>

@@ -4,6 +4,7 @@ import { refKey } from "@/server/model/ref";
 import { actorsOfDisk, diskOfVolume, recordedNode, rememberedNode, sharersOf } from "./actors";
 import { hostsOf, type Host } from "./disks/machines";
 import type { Inventory } from "./inventory";
+import { borrowedBy } from "./shared-volumes";
 
 /** One of an actor's volumes, with all that we can see of it. */
 export interface ActorDisk {
@@ -24,13 +25,18 @@ export function waitsBehind(actor: Actor, host: Host, inventory: Inventory): boo
   return actor.state === "RESUMING" && node !== null && comparable && node.split(".")[0] !== host.label.split(".")[0];
 }
 
+export function isWaitingFor(actor: Actor, { hosts }: ActorDisk, inventory: Inventory): boolean {
+  return hosts.some((host) => waitsBehind(actor, host, inventory));
+}
+
 /** The live actors that may be using a disk through one attachment. */
 export function usersOn(disk: Disk, host: Host, inventory: Inventory): Actor[] {
   return actorsOfDisk(disk, inventory).filter((actor) => isLive(actor) && !waitsBehind(actor, host, inventory));
 }
 
-function volumeIdOf(actor: Actor, volume: ActorVolume, disk: Disk | undefined): string {
-  return disk ? refKey(disk) : `${refKey(actor)}|${volume.name}`;
+function volumeIdOf(actor: Actor, volume: ActorVolume, disk: Disk | undefined, inventory: Inventory): string {
+  const head = disk ?? inventory.optional(() => borrowedBy(actor, volume, inventory));
+  return head ? refKey(head) : `${refKey(actor)}|${volume.name}`;
 }
 
 /** A volume with no handle and no disk has never been made, and is left out. */
@@ -41,12 +47,29 @@ export function disksOfActor(actor: Actor, inventory: Inventory): ActorDisk[] {
     const hosts = disk ? inventory.optional(() => hostsOf(disk, inventory)) : [];
     return {
       volume,
-      volumeId: volumeIdOf(actor, volume, disk),
+      volumeId: volumeIdOf(actor, volume, disk, inventory),
       disk,
       sharers: sharersOf(actor, volume, inventory),
       hosts,
     };
   });
+}
+
+/**
+ * What deleting an actor does to one of its disks. `may-go` is for a shared volume that goes with its last actor, when
+ * the others on its record are themselves going or gone.
+ */
+export function fateOf(
+  actor: Actor,
+  { volume, sharers }: ActorDisk,
+  inventory: Inventory,
+): "goes" | "may-go" | "stays" {
+  if (!volume.shared) return "goes";
+  const shared = borrowedBy(actor, volume, inventory);
+  if (!shared?.goesWithLastActor) return "stays";
+  const others = new Set(shared.actorUids.filter((uid) => uid !== actor.uid));
+  if (others.size === 0) return "goes";
+  return sharers.some(({ uid, state }) => others.has(uid) && state !== "DELETING") ? "stays" : "may-go";
 }
 
 /** Three accounts of where a disk is attached. `cloud` is null when no source lists the disk, and else is trusted. */

@@ -1,4 +1,13 @@
-import { Actors, isLive, Workers, type Actor, type ActorVolume, type Worker } from "@/server/model/actor";
+import {
+  Actors,
+  CALL_UNDER_WAY,
+  isLive,
+  Workers,
+  type Actor,
+  type ActorVolume,
+  type SharedVolume,
+  type Worker,
+} from "@/server/model/actor";
 import { Disks, type Disk } from "@/server/model/cloud";
 import { Nodes } from "@/server/model/kubernetes/cluster";
 import { defineTopic } from "@/server/model/memory";
@@ -8,6 +17,7 @@ import { defineIndex } from "./fact-index";
 import type { Inventory } from "./inventory";
 import { disksFor } from "./links";
 import { inEveryPeer } from "./peers";
+import { sharedVolumesOfDisk } from "./shared-volumes";
 import { csiKey } from "./storage-keys";
 
 /** By the actor's UID. A crash wipes the node from its record, and a delete the record itself. */
@@ -15,7 +25,7 @@ export const ActorHistories = defineTopic<{ place: string; atespace: string; nam
   "actor",
 );
 
-export function handleOfActorVolume({ driver, handle }: ActorVolume): DiskHandle | null {
+export function handleOfActorVolume({ driver, handle }: Pick<ActorVolume, "driver" | "handle">): DiskHandle | null {
   return handle ? csiHandle(driver, handle) : null;
 }
 
@@ -31,6 +41,9 @@ function volumeKey(volume: ActorVolume): string[] {
 
 const actorsByVolume = defineIndex(Actors, ({ volumes }) => volumes.flatMap(volumeKey));
 const actorsByUid = defineIndex(Actors, ({ uid }) => [uid]);
+const actorsBySharedVolume = defineIndex(Actors, ({ namespace, volumes }) => [
+  ...new Set(volumes.flatMap(({ shared }) => (shared ? `${namespace}/${shared}` : []))),
+]);
 const disksByCsiName = defineIndex(Disks, (disk) => (isActorDisk(disk) ? csiNamesOf(disk) : []));
 const workersByPod = defineIndex(Workers, ({ podNamespace, pod }) => [`${podNamespace}/${pod}`]);
 
@@ -76,7 +89,13 @@ export function actorsOfCsiVolume(
 
 /** Whether a disk is for the actor rules to judge, and not the cloud's. */
 export function belongsToSubstrate(disk: Disk, inventory: Inventory): boolean {
-  return isActorDisk(disk) || actorsOfDisk(disk, inventory).length > 0;
+  return (
+    isActorDisk(disk) || actorsOfDisk(disk, inventory).length > 0 || sharedVolumesOfDisk(disk, inventory).length > 0
+  );
+}
+
+export function borrowersOf(shared: SharedVolume, inventory: Inventory): readonly Actor[] {
+  return inventory.at(shared).find(actorsBySharedVolume, `${shared.namespace}/${shared.name}`, shared.namespace);
 }
 
 /** The other actors that name this volume's disk. */
@@ -88,14 +107,28 @@ export function sharersOf(actor: Actor, volume: ActorVolume, inventory: Inventor
   return all.filter(({ uid }) => uid !== actor.uid);
 }
 
+/** By its handle or, before it has one, by the name that its disk is made under. */
+function findDisk(
+  from: { source: string },
+  volume: Pick<ActorVolume, "driver" | "handle">,
+  name: string,
+  inventory: Inventory,
+): Disk | undefined {
+  const handle = handleOfActorVolume(volume);
+  if (handle) return disksFor(inventory, from, handle)[0];
+  const clouds = inventory
+    .peers(from, "cloud")
+    .filter(({ source }) => inventory.source(source)?.type === providerOfDriver(volume.driver));
+  return clouds.flatMap((cloud) => cloud.find(disksByCsiName, name))[0];
+}
+
 /** The disk behind an actor's volume, where a cloud source lists it. */
 export function diskOfVolume(actor: Actor, volume: ActorVolume, inventory: Inventory): Disk | undefined {
-  const handle = handleOfActorVolume(volume);
-  if (handle) return disksFor(inventory, actor, handle)[0];
-  const clouds = inventory
-    .peers(actor, "cloud")
-    .filter(({ source }) => inventory.source(source)?.type === providerOfDriver(volume.driver));
-  return clouds.flatMap((cloud) => cloud.find(disksByCsiName, csiName(actor, volume)))[0];
+  return findDisk(actor, volume, csiName(actor, volume), inventory);
+}
+
+export function diskOfSharedVolume(shared: SharedVolume, inventory: Inventory): Disk | undefined {
+  return findDisk(shared, shared, `substrate-${shared.uid}`, inventory);
 }
 
 function workerOf(actor: Actor, inventory: Inventory): Worker | undefined {
@@ -107,6 +140,11 @@ function workerOf(actor: Actor, inventory: Inventory): Worker | undefined {
 
 export function hasLostWorker(actor: Actor, inventory: Inventory): boolean {
   return isLive(actor) && actor.worker !== null && !workerOf(actor, inventory);
+}
+
+/** A call failed half-way, or should have ended long ago. Substrate never takes one up again by itself. */
+export function isStranded(actor: Actor, inventory: Inventory): boolean {
+  return CALL_UNDER_WAY.has(actor.state) && inventory.isOverdue(actor.changedAt);
 }
 
 /** Where Substrate says that the actor is. */

@@ -5,6 +5,8 @@ export interface ActorVolume {
   /** The CSI volumeHandle. Null until the actor first resumes. */
   handle: string | null;
   driver: string;
+  /** The name of the shared volume, in the actor's atespace, that it borrows. Without one the disk is the actor's own. */
+  shared?: string;
 }
 
 /** A Substrate actor. `namespace` is its atespace. */
@@ -23,6 +25,24 @@ export interface Actor extends Fact {
 }
 
 export const Actors = defineKind<Actor>({ kind: "Actor", system: "substrate", plural: "actors", namespaced: true });
+
+/** What Substrate calls an ExternalVolume: a disk with a record of its own, which actors borrow. */
+export interface SharedVolume extends Fact {
+  /** The CSI volumeHandle. Null while it is being provisioned. */
+  handle: string | null;
+  driver: string;
+  /** Some servers can be told to delete it, and its disk, with the last actor that borrows it. */
+  goesWithLastActor: boolean;
+  /** The actors that its own record lists. */
+  actorUids: string[];
+}
+
+export const SharedVolumes = defineKind<SharedVolume>({
+  kind: "ExternalVolume",
+  system: "substrate",
+  plural: "external volumes",
+  namespaced: true,
+});
 
 /** A pod that hosts actors. Its name is opaque. */
 export interface Worker extends Fact {
@@ -49,6 +69,14 @@ export const ACTOR_STATES = [
   "DELETING",
   "REVERTING",
 ];
+
+/** The `kubectl ate` verb whose call is under way in each state. One that fails leaves the actor in that state. */
+export const CALL_UNDER_WAY: ReadonlyMap<string, string> = new Map([
+  ["RESUMING", "resume"],
+  ["SUSPENDING", "suspend"],
+  ["PAUSING", "pause"],
+  ["REVERTING", "revert"],
+]);
 
 /** Whether it may have its disks mounted. A state that we do not know may. */
 export function isLive({ state }: Pick<Actor, "state">): boolean {

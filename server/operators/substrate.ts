@@ -1,8 +1,14 @@
 import { actorsNaming, actorsOfCsiVolume, actorsOfDisk } from "@/server/inventory/actors";
 import { handleOfPv } from "@/server/inventory/disk-handles";
-import { isActorDisk } from "@/server/inventory/disks/marks";
+import { csiNamesOf, isActorDisk } from "@/server/inventory/disks/marks";
 import type { Inventory } from "@/server/inventory/inventory";
-import { Actors, Workers, type Actor } from "@/server/model/actor";
+import {
+  isSharedVolumeName,
+  sharedVolumesNaming,
+  sharedVolumesOfCsiVolume,
+  sharedVolumesOfDisk,
+} from "@/server/inventory/shared-volumes";
+import { Actors, SharedVolumes, Workers, type Actor, type SharedVolume } from "@/server/model/actor";
 import type { Fact } from "@/server/model/fact";
 import { backendOfObject } from "@/server/model/kubernetes/backends";
 import type { Volume } from "@/server/model/volume";
@@ -33,27 +39,58 @@ function requireListingOf(disk: Fact, inventory: Inventory): void {
   }
 }
 
-function actorsOf({ head, pv, disks: [disk] }: Volume, inventory: Inventory): Actor[] {
-  if (head.kind === Actors.kind) return [head as Actor];
-  if (pv) {
-    const [handle, { csi }] = [handleOfPv(pv), pv.spec];
-    if (handle) return actorsNaming(inventory, pv, handle);
-    return csi?.volumeHandle ? actorsOfCsiVolume(pv, csi.driver, csi.volumeHandle, inventory) : [];
-  }
-  const driver = backendOfObject(head)?.driver;
-  if (!disk && !driver) return [];
-  const actors = disk ? actorsOfDisk(disk, inventory) : actorsOfCsiVolume(head, driver ?? "", head.name, inventory);
-  if (actors.length === 0 && (disk ? isActorDisk(disk) : MADE_BY_SUBSTRATE.test(head.name)))
-    requireListingOf(head, inventory);
-  return actors;
+/** The disk's name shows that some server has shared volumes, so one that lists none is not the whole story. */
+function requireSharedVolumes(disk: Fact, inventory: Inventory): void {
+  const substrates = inventory.peers(disk, "substrate");
+  if (substrates[0] && !substrates.some((each) => each.serves(SharedVolumes)))
+    inventory.addGap({
+      source: substrates[0].source,
+      kind: SharedVolumes.plural,
+      state: "not-exported",
+      reason: "It has no list of them, and this disk is named as one.",
+      fix: "Connect the Substrate that made it, or import `kubectl ate get externalvolumes -A -o json`.",
+    });
 }
 
-/** An actor's disk goes with the actor and never without it, whatever state that is in. */
+type Records = [actors: readonly Actor[], shared: readonly SharedVolume[]];
+
+function recordsOfCsiVolume(from: Fact, driver: string, handle: string, inventory: Inventory): Records {
+  return [
+    actorsOfCsiVolume(from, driver, handle, inventory),
+    sharedVolumesOfCsiVolume(from, driver, handle, inventory),
+  ];
+}
+
+function recordsOf({ head, pv, disks: [disk] }: Volume, inventory: Inventory): Records {
+  if (head.kind === Actors.kind) return [[head as Actor], []];
+  if (head.kind === SharedVolumes.kind) return [[], [head as SharedVolume]];
+  if (pv) {
+    const [handle, { csi }] = [handleOfPv(pv), pv.spec];
+    if (handle) return [actorsNaming(inventory, pv, handle), sharedVolumesNaming(pv, handle, inventory)];
+    return csi?.volumeHandle ? recordsOfCsiVolume(pv, csi.driver, csi.volumeHandle, inventory) : [[], []];
+  }
+  const driver = backendOfObject(head)?.driver;
+  if (!disk && !driver) return [[], []];
+  const records: Records = disk
+    ? [actorsOfDisk(disk, inventory), sharedVolumesOfDisk(disk, inventory)]
+    : recordsOfCsiVolume(head, driver ?? "", head.name, inventory);
+  if (records.flat().length === 0 && (disk ? isActorDisk(disk) : MADE_BY_SUBSTRATE.test(head.name))) {
+    requireListingOf(head, inventory);
+    if ((disk ? csiNamesOf(disk) : [head.name]).some(isSharedVolumeName)) requireSharedVolumes(head, inventory);
+  }
+  return records;
+}
+
+/** A disk goes with its record in Substrate and never without it, whatever state that is in. */
 export const substrate: Operator = {
   id: "substrate",
-  kinds: [Actors, Workers],
-  holdsVolume: (volume, inventory) =>
-    actorsOf(volume, inventory).map((actor) =>
-      heldBy(actor, `It is ${actor.state}, and this is its disk.`, { overrulable: false }),
-    ),
+  kinds: [Actors, Workers, SharedVolumes],
+  holdsVolume(volume, inventory) {
+    const [actors, shared] = recordsOf(volume, inventory);
+    const firm = { overrulable: false };
+    return [
+      ...shared.map((each) => heldBy(each, "This is its disk, which Substrate keeps for actors to share.", firm)),
+      ...actors.map((actor) => heldBy(actor, `It is ${actor.state}, and this is its disk.`, firm)),
+    ];
+  },
 };

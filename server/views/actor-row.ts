@@ -1,6 +1,6 @@
-import { recoveryRemedies } from "@/server/findings/actors/remedies";
+import { isKnownWorkerless, recoveryRemedies } from "@/server/findings/actors/remedies";
 import { disksOfActor, whereaboutsOf, type Whereabouts } from "@/server/inventory/actor-disks";
-import { hasLostWorker, recordedNode, rememberedNode } from "@/server/inventory/actors";
+import { isStranded, recordedNode, rememberedNode } from "@/server/inventory/actors";
 import { isLive, type Actor } from "@/server/model/actor";
 import type { Remedy, Verdict } from "@/server/model/finding";
 import { refOf, type Ref } from "@/server/model/ref";
@@ -15,15 +15,24 @@ export interface ActorRow {
   node: string | null;
   /** Where we last saw it, when its record names no node. */
   lastNode: string | null;
-  disks: { volumeId: string; name: string; bytes: number | null; verdict: Verdict | null; where: Whereabouts }[];
+  disks: {
+    volumeId: string;
+    name: string;
+    /** The shared volume that it borrows. */
+    shared: string | null;
+    bytes: number | null;
+    verdict: Verdict | null;
+    where: Whereabouts;
+  }[];
   remedies: Remedy[];
 }
 
 export function actorRow(actor: Actor, viewer: Viewer): ActorRow {
   const inventory = viewer.survey.inventory(actor.source);
   const node = recordedNode(actor, inventory);
-  const workerless = inventory.probe(() => hasLostWorker(actor, inventory));
-  const broken = (!isLive(actor) && actor.state !== "SUSPENDED") || (workerless.value && workerless.gaps.length === 0);
+  const broken = isLive(actor)
+    ? isKnownWorkerless(actor, inventory) || isStranded(actor, inventory)
+    : actor.state !== "SUSPENDED";
   return {
     ref: refOf(actor),
     state: actor.state,
@@ -35,6 +44,7 @@ export function actorRow(actor: Actor, viewer: Viewer): ActorRow {
     disks: disksOfActor(actor, inventory).map((found) => ({
       volumeId: found.volumeId,
       name: found.volume.name,
+      shared: found.volume.shared ?? null,
       bytes: found.disk?.bytes ?? null,
       verdict: viewer.volume(found.volumeId)?.verdict ?? null,
       where: whereaboutsOf(actor, found, inventory),

@@ -1,4 +1,5 @@
 import { handleOfPv } from "@/server/inventory/disk-handles";
+import { SharedVolumes } from "@/server/model/actor";
 import { Disks } from "@/server/model/cloud";
 import type { Kind } from "@/server/model/fact";
 import type { KubeObject } from "@/server/model/kubernetes/object";
@@ -84,6 +85,7 @@ function diskLink(volume: Volume, { survey }: Viewer): ChainLink {
   const read = disks.map((disk) =>
     item(disk.displayName || disk.name, disk.state, [disk.type, disk.zone].filter(Boolean).join(", ") || null),
   );
+  if (volume.unlistedDisk) return link("Disk", [item(volume.unlistedDisk, "Not read")], "");
   if (read.length > 0 || !pv) return link("Disk", read, "No disk");
   const { csi, local, hostPath, nfs } = pv.spec;
   const name = handleOf(volume) ?? local?.path ?? hostPath?.path ?? (nfs && `${nfs.server}:${nfs.path}`);
@@ -138,7 +140,7 @@ export function chainView(volume: Volume, viewer: Viewer): ChainLink[] {
     return item(name, state && NODE_STATES[state]);
   });
   // Substrate attaches its disks itself, so a claim and a PV are not missing from an actor's chain.
-  const ofActor = !claim && !pv && users.some(({ ref }) => ref.kind === "Actor");
+  const ofActor = !claim && !pv && (head.kind === SharedVolumes.kind || users.some(({ ref }) => ref.kind === "Actor"));
 
   return [
     link(

@@ -1,4 +1,4 @@
-import type { LabActor, LabWorker } from "./actors";
+import type { LabActor, LabSharedVolume, LabWorker } from "./actors";
 
 const DRIVER = "pd.csi.storage.gke.io";
 const POOL = { worker_namespace: "agents", worker_pool: "agents" };
@@ -7,11 +7,19 @@ function timestamp(ms: number): object {
   return { seconds: Math.floor(ms / 1000), nanos: (ms % 1000) * 1e6 };
 }
 
-/** Holds the fields of both shapes. Each schema drops those that it lacks. */
+/** Holds the fields of every shape. Each schema drops those that it lacks. */
 export function actorRecord(actor: LabActor): object {
-  const { atespace, name, uid, version, state, template, worker, disk } = actor;
+  const { atespace, name, uid, version, state, template, worker, disk, shared } = actor;
   const changed = timestamp(actor.changedAt);
-  const volumes = [{ name: "data", volume_name: "data", storage_volume_id: disk ?? "", volume_type: DRIVER }];
+  const volumes = [
+    {
+      name: "data",
+      volume_name: "data",
+      storage_volume_id: disk ?? "",
+      volume_type: DRIVER,
+      external_volume_name: shared,
+    },
+  ];
   return {
     metadata: {
       atespace,
@@ -37,6 +45,16 @@ export function actorRecord(actor: LabActor): object {
       actor_volumes: volumes,
       external_volumes: { volumes },
     },
+  };
+}
+
+export function sharedVolumeRecord({ disk, lastActor, ...metadata }: LabSharedVolume, actors: LabActor[]): object {
+  return {
+    metadata,
+    volume_id: disk,
+    driver_name: DRIVER,
+    delete_trigger: lastActor ? "DELETE_TRIGGER_LAST_ACTOR" : "DELETE_TRIGGER_MANUAL",
+    refs: actors.map(({ uid, name }) => ({ actor_uid: uid, actor_name: name })),
   };
 }
 

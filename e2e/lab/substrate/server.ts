@@ -14,7 +14,7 @@ import { loadSync } from "@grpc/proto-loader";
 import { generate } from "selfsigned";
 import type { Gce } from "../clouds";
 import { ActorWorld } from "./actors";
-import { actorRecord, workerRecord } from "./records";
+import { actorRecord, sharedVolumeRecord, workerRecord } from "./records";
 import { addReflection } from "./reflection";
 import { PACKAGES, SCHEMAS, type ShapeName } from "./schemas";
 
@@ -45,6 +45,8 @@ export class Substrate extends ActorWorld {
   readonly calls: { line: string; request: Request }[] = [];
   /** Keys that the next scan leaves out, as a real one can. */
   readonly missOnce = new Set<string>();
+  /** Calls to answer with an error, by name. */
+  readonly refusals = new Map<string, status>();
   accepts = (token: string): boolean => token === TOKEN;
   port = 0;
   certificate = "";
@@ -135,12 +137,20 @@ export class Substrate extends ActorWorld {
         const { keys, next_page_token } = this.page([...this.workers.keys()], request);
         return { workers: keys.flatMap((key) => this.workers.get(key) ?? []).map(workerRecord), next_page_token };
       },
+      ListExternalVolumes: (request) => {
+        const { keys, next_page_token } = this.page([...this.sharedVolumes.keys()], request);
+        const volumes = keys.flatMap((key) => this.sharedVolumes.get(key) ?? []);
+        return {
+          external_volumes: volumes.map((volume) => sharedVolumeRecord(volume, this.actorsOn(volume))),
+          next_page_token,
+        };
+      },
       GetActor: (_request, key) => actorRecord(this.actor(key)),
       DeleteActor: (request, key) => this.deleteActor(request, key),
       RevertActor: (_request, key) => {
         if (!["CRASHED", "RUNNING", "REVERTING"].includes(this.actor(key).state))
           refuse(status.FAILED_PRECONDITION, "the actor cannot be reverted");
-        this.suspend(key);
+        this.stopRunning(key);
         return { actor: actorRecord(this.actor(key)) };
       },
     };
@@ -151,6 +161,8 @@ export class Substrate extends ActorWorld {
         this.calls.push({ line: `${name} ${key}`.trim(), request });
         if (this.calls.length > 20_000) this.calls.splice(0, 10_000);
         try {
+          const refusal = this.refusals.get(name);
+          if (refusal) refuse(refusal, `${name} was refused`);
           if (key && !this.actors.has(key)) refuse(status.NOT_FOUND, `actor ${key} not found`);
           reply(null, answer(request, key));
         } catch (error) {

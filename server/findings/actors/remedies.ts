@@ -1,26 +1,68 @@
+import { disksOfActor, isWaitingFor } from "@/server/inventory/actor-disks";
+import { hasLostWorker, isStranded } from "@/server/inventory/actors";
 import type { Inventory } from "@/server/inventory/inventory";
-import type { Actor } from "@/server/model/actor";
+import { CALL_UNDER_WAY, isLive, type Actor } from "@/server/model/actor";
 import type { Remedy } from "@/server/model/finding";
-import { refOf } from "@/server/model/ref";
+import { describeRef, refOf } from "@/server/model/ref";
+import { capitalize } from "@/server/model/words";
 
-export const RECOVERIES = ["revert", "free", "delete"] as const;
+export const RECOVERIES = ["retry", "revert", "free", "delete"] as const;
 export type Recovery = (typeof RECOVERIES)[number];
 
 export const RECOVERY_TITLES: Record<Recovery, string> = {
+  retry: "Retry the call",
   revert: "Revert the actor",
   free: "Free the disk",
   delete: "Delete the actor",
 };
 
+/** False while the workers are unread. */
+export function isKnownWorkerless(actor: Actor, inventory: Inventory): boolean {
+  const { value, gaps } = inventory.probe(() => hasLostWorker(actor, inventory));
+  return value && gaps.length === 0;
+}
+
+export function waitsForADisk(actor: Actor, inventory: Inventory): boolean {
+  return inventory.optional(() => disksOfActor(actor, inventory).some((disk) => isWaitingFor(actor, disk, inventory)));
+}
+
+function serverRefusal(actor: Actor, recovery: Recovery, inventory: Inventory): string | undefined {
+  const { revert, anyState, deletePreconditions } = inventory.source(actor.source)?.details ?? {};
+  if (recovery === "revert" && revert !== "yes") return "This Substrate server cannot revert an actor.";
+  // The servers that dropped `any_state` delete in any state, and all of those take preconditions.
+  if (recovery === "delete" && isLive(actor) && anyState === "no" && deletePreconditions === "no")
+    return "This Substrate server deletes only an actor that is SUSPENDED or CRASHED.";
+  return undefined;
+}
+
+function stateRefusal({ state }: Actor, recovery: Recovery): string | undefined {
+  if (state === "DELETING") return recovery === "delete" ? undefined : "An actor in DELETING can only be deleted.";
+  if (recovery === "revert" && !["CRASHED", "RUNNING", "REVERTING"].includes(state))
+    return `Substrate does not revert an actor that is ${state}.`;
+  if (recovery === "retry" && (!CALL_UNDER_WAY.has(state) || state === "REVERTING"))
+    return `An actor that is ${state} has no resume, suspend or pause to retry.`;
+  return undefined;
+}
+
+/** For a live actor whose worker is still there. Substrate suspends none that is between two states. */
+function workerRefusal(actor: Actor, recovery: Recovery, inventory: Inventory): string | undefined {
+  const is = `${capitalize(describeRef(actor))} is ${actor.state}`;
+  if (!CALL_UNDER_WAY.has(actor.state)) return `${is}. Suspend it first.`;
+  const waiting = waitsForADisk(actor, inventory);
+  if (recovery === "revert" || (recovery === "free" && waiting)) return undefined;
+  if (!isStranded(actor, inventory)) return `${is}, and that call may yet finish. Wait for it.`;
+  if (recovery === "free") return `${is} on a worker that is still there, and may have its disks mounted.`;
+  return recovery === "retry" && waiting
+    ? "Its disk is attached to another node, so the call would fail again."
+    : undefined;
+}
+
 /** Why a recovery is not open to this actor, if it is not. */
 export function recoveryRefusal(actor: Actor, recovery: Recovery, inventory: Inventory): string | undefined {
-  if (actor.state === "DELETING")
-    return recovery === "delete" ? undefined : "An actor in DELETING can only be deleted.";
-  if (recovery !== "revert") return undefined;
-  if (inventory.source(actor.source)?.details.revert !== "yes") return "This Substrate server cannot revert an actor.";
-  return ["CRASHED", "RUNNING", "REVERTING"].includes(actor.state)
-    ? undefined
-    : `An actor that is ${actor.state} has nothing to revert.`;
+  const refusal = stateRefusal(actor, recovery) ?? serverRefusal(actor, recovery, inventory);
+  if (refusal || !isLive(actor)) return refusal;
+  if (!isKnownWorkerless(actor, inventory)) return workerRefusal(actor, recovery, inventory);
+  return recovery === "retry" ? "Its worker is gone, so the call cannot finish." : undefined;
 }
 
 export function recoveryRemedy(actor: Actor, action: Recovery): Remedy {

@@ -1,14 +1,21 @@
-import { disksOfActor, usersOn, waitsBehind, whereaboutsOf, type ActorDisk } from "@/server/inventory/actor-disks";
-import { hasLostWorker } from "@/server/inventory/actors";
+import {
+  disksOfActor,
+  fateOf,
+  usersOn,
+  waitsBehind,
+  whereaboutsOf,
+  type ActorDisk,
+} from "@/server/inventory/actor-disks";
+import { hasLostWorker, isStranded } from "@/server/inventory/actors";
 import type { Host } from "@/server/inventory/disks/machines";
 import type { Inventory } from "@/server/inventory/inventory";
-import { Actors, isLive, type Actor } from "@/server/model/actor";
+import { Actors, CALL_UNDER_WAY, isLive, type Actor } from "@/server/model/actor";
 import type { Evidence } from "@/server/model/finding";
 import { sumOfKnown } from "@/server/model/lists";
 import { describeRef, qualifiedName } from "@/server/model/ref";
 import { formatDuration, listOf } from "@/server/model/words";
 import type { Draft, ObjectRule } from "../rule";
-import { recoveryRemedies, recoveryRemedy } from "./remedies";
+import { recoveryRemedies, recoveryRemedy, waitsForADisk } from "./remedies";
 
 function visibleDisks(actor: Actor, inventory: Inventory): ActorDisk[] {
   return inventory.optional(() => disksOfActor(actor, inventory));
@@ -72,7 +79,8 @@ export const deletingActor: ObjectRule<Actor> = {
   check(actor, inventory) {
     if (!isOverdueIn("DELETING", actor, inventory)) return null;
     const disks = visibleDisks(actor, inventory);
-    const nodes = nodesOf(disks, inventory);
+    const doomed = disks.filter((disk) => inventory.optional(() => fateOf(actor, disk, inventory)) !== "stays");
+    const nodes = nodesOf(doomed, inventory);
     const cause = nodes
       ? `Its disk is still attached to ${nodes}, so it cannot be deleted.`
       : "Substrate never retries a failed delete by itself.";
@@ -102,6 +110,35 @@ export const blockedActor: ObjectRule<Actor> = {
       ...draft,
       related: [...(draft.related ?? []), ...formers],
       remedies: [recoveryRemedy(formers[0] ?? actor, "free")],
+    };
+  },
+};
+
+export const strandedActor: ObjectRule<Actor> = {
+  id: "stranded-actor",
+  title: "Actor stranded between two states",
+  kind: Actors,
+  check(actor, inventory) {
+    // One that waits for a disk on another node is not at fault. If that attachment is left over, it has its own finding.
+    if (!isStranded(actor, inventory) || waitsForADisk(actor, inventory)) return null;
+    const disks = visibleDisks(actor, inventory);
+    if (disks.length === 0) return null;
+    const nodes = listOf([...new Set(disks.flatMap(({ hosts }) => hosts.map(({ label }) => label)))]);
+    const waited = actor.changedAt === null ? "" : ` for ${formatDuration(inventory.now - actor.changedAt)}`;
+    const summary = `Actor ${qualifiedName(actor)} has been ${actor.state}${waited}${nodes && `, with its disk attached to ${nodes}`}. Substrate never retries a failed ${CALL_UNDER_WAY.get(actor.state)} by itself.`;
+    const draft = draftOn(actor, disks, summary, inventory);
+    // With no cloud to ask, the cause may be a disk that a crashed actor left on another node.
+    const former = disks.flatMap(({ disk, sharers }) => (disk ? [] : sharers)).find(({ state }) => state === "CRASHED");
+    const free = former && actor.state === "RESUMING" ? [recoveryRemedy(former, "free")] : [];
+    return {
+      ...draft,
+      evidence: [
+        ...draft.evidence,
+        {
+          text: "The log of Substrate's API server has the call's error. A node agent that is down is a common cause.",
+        },
+      ],
+      remedies: [...free, ...(draft.remedies ?? [])],
     };
   },
 };

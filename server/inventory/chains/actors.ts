@@ -1,12 +1,22 @@
-import { Actors, isLive, type Actor } from "@/server/model/actor";
+import { Actors, isLive, SharedVolumes, type Actor, type SharedVolume } from "@/server/model/actor";
 import { Disks, type Disk } from "@/server/model/cloud";
 import { refOf } from "@/server/model/ref";
 import type { User, Volume } from "@/server/model/volume";
 import { disksOfActor, waitsBehind } from "../actor-disks";
-import { ActorHistories, actorsOfDisk, belongsToSubstrate, clusterWithNode, makerOf, recordedNode } from "../actors";
+import {
+  ActorHistories,
+  actorsOfDisk,
+  belongsToSubstrate,
+  borrowersOf,
+  clusterWithNode,
+  diskOfSharedVolume,
+  makerOf,
+  recordedNode,
+} from "../actors";
 import { pvsOfDisk } from "../disks/clusters";
 import { hostsOf, type Host } from "../disks/machines";
 import type { Inventory } from "../inventory";
+import { borrowedBy, sharedVolumesOfDisk } from "../shared-volumes";
 import { emptyVolume, type Chain } from "./chain";
 import { volumeOfDisk } from "./disk";
 
@@ -35,7 +45,7 @@ export function volumeOfActorDisk(disk: Disk, inventory: Inventory): Volume {
     ...actors.map((actor) => actorAsUser(actor, hosts, inventory)),
     ...bare.users.filter(({ ref }) => ref.kind === "Pod"),
   ];
-  const atespaces = new Set(actors.map((actor) => actor.namespace));
+  const atespaces = new Set([...actors, ...sharedVolumesOfDisk(disk, inventory)].map(({ namespace }) => namespace));
   // A disk that several atespaces share is in none, so that a role in one does not show the others' actors.
   const [atespace = inventory.recall(ActorHistories, makerOf(disk) ?? "")?.atespace] = atespaces;
   const namespace = atespaces.size > 1 ? null : (atespace ?? null);
@@ -54,13 +64,32 @@ export const actorDiskChain: Chain<Disk> = {
       : [],
 };
 
-/** An actor's volumes whose disks no cloud source lists. */
+/** A shared volume whose disk no cloud source lists. */
+export const sharedVolumeChain: Chain<SharedVolume> = {
+  kind: SharedVolumes,
+  volumes(shared, inventory) {
+    if (inventory.optional(() => diskOfSharedVolume(shared, inventory))) return [];
+    const users = inventory
+      .optional(() => borrowersOf(shared, inventory))
+      .map((actor) => actorAsUser(actor, [], inventory));
+    const nodes = new Set(users.flatMap(({ active, node }) => (active && node) || []));
+    const unlisted = {
+      ...emptyVolume(shared),
+      users,
+      namespace: shared.namespace ?? null,
+      unlistedDisk: shared.handle ?? undefined,
+    };
+    return [onNodes(unlisted, [...nodes], inventory)];
+  },
+};
+
+/** An actor's other volumes whose disks no cloud source lists. */
 export const actorChain: Chain<Actor> = {
   kind: Actors,
   volumes: (actor, inventory) =>
     inventory
       .optional(() => disksOfActor(actor, inventory))
-      .filter(({ disk }) => !disk)
+      .filter(({ disk, volume }) => !disk && !inventory.optional(() => borrowedBy(actor, volume, inventory)))
       .map(({ volume, volumeId }) => {
         const user = actorAsUser(actor, [], inventory);
         const unlisted = {

@@ -3,13 +3,21 @@ import { PersistentVolumes, type PersistentVolume } from "@/server/model/kuberne
 import { kindId } from "@/server/model/ref";
 import type { Volume } from "@/server/model/volume";
 import type { Inventory } from "../inventory";
-import { actorChain, actorDiskChain } from "./actors";
+import { actorChain, actorDiskChain, sharedVolumeChain } from "./actors";
 import { backendChains } from "./backends";
 import type { Chain } from "./chain";
 import { diskChain } from "./disk";
 import { claimChain, pvChain, volumeOfPv } from "./kubernetes";
 
-export const chains: readonly Chain[] = [claimChain, pvChain, diskChain, actorDiskChain, actorChain, ...backendChains];
+export const chains: readonly Chain[] = [
+  claimChain,
+  pvChain,
+  diskChain,
+  actorDiskChain,
+  actorChain,
+  sharedVolumeChain,
+  ...backendChains,
+];
 
 /** The volumes that start at this fact. */
 export function volumesHeadedBy(fact: Fact, inventory: Inventory): Volume[] {

@@ -1,3 +1,5 @@
+import { isStranded } from "@/server/inventory/actors";
+import type { Inventory } from "@/server/inventory/inventory";
 import { Actors, type Actor } from "@/server/model/actor";
 import { qualifiedName } from "@/server/model/ref";
 import { actorRow } from "@/server/views/actor-row";
@@ -8,10 +10,9 @@ import { filterText, viewerOf } from "../viewing";
 
 const TROUBLED = new Set(["CRASHED", "DELETING"]);
 
-function byTroubleThenName(a: Actor, b: Actor): number {
-  return (
-    Number(TROUBLED.has(b.state)) - Number(TROUBLED.has(a.state)) || (qualifiedName(a) < qualifiedName(b) ? -1 : 1)
-  );
+function byTroubleThenName(inventory: Inventory): (a: Actor, b: Actor) => number {
+  const trouble = (actor: Actor): number => Number(TROUBLED.has(actor.state) || isStranded(actor, inventory));
+  return (a, b) => trouble(b) - trouble(a) || (qualifiedName(a) < qualifiedName(b) ? -1 : 1);
 }
 
 export const listActors = defineOperation({
@@ -37,7 +38,7 @@ export const listActors = defineOperation({
               actor.uid,
               actor.worker?.pod,
               actor.node,
-              ...actor.volumes.map(({ handle }) => handle),
+              ...actor.volumes.flatMap(({ handle, shared }) => [handle, shared]),
             ]),
           )),
     );
@@ -47,7 +48,7 @@ export const listActors = defineOperation({
         .sort()
         .slice(0, 500);
     return {
-      ...paginate(shown.sort(byTroubleThenName), page, (actor) => actorRow(actor, viewer)),
+      ...paginate(shown.sort(byTroubleThenName(inventory)), page, (actor) => actorRow(actor, viewer)),
       atespaces: distinct(all.map(({ namespace }) => namespace)),
       states: distinct(all.map((actor) => actor.state)),
       sources: sources.map(({ id, state: sourceState }) => ({ id, state: sourceState })),

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { disksOfActor, type ActorDisk } from "@/server/inventory/actor-disks";
+import { disksOfActor, fateOf, type ActorDisk } from "@/server/inventory/actor-disks";
 import { hasLostWorker } from "@/server/inventory/actors";
 import { Actors } from "@/server/model/actor";
 import { describeRef } from "@/server/model/ref";
@@ -13,6 +13,8 @@ const actorAsPlannedArgs = z.object({
   state: z.string(),
   /** Set when the plan treats a live actor as dead, because its worker is gone. */
   workerless: z.boolean(),
+  /** Set when the plan takes it for stranded: it may leave that state and enter it again. */
+  version: z.string().optional(),
   /** Set where someone else's retry may finish the job first. */
   mayBeGone: z.boolean().optional(),
 });
@@ -23,10 +25,12 @@ export const actorIsAsPlanned = defineCheck({
   type: "actor-as-planned",
   args: actorAsPlannedArgs,
   text: ({ target, state }) => `${capitalize(describeRef(target))} is still ${state}.`,
-  judge({ target, state, workerless, mayBeGone }, inventory) {
+  judge({ target, state, workerless, version, mayBeGone }, inventory) {
     const [actor, name] = [inventory.resolve(target, Actors), capitalize(describeRef(target))];
     if (!actor) return mayBeGone ? met() : failed(`${name} is gone, or another actor has its name.`);
     if (actor.state !== state) return failed(`${name} is now ${actor.state}.`);
+    if (version !== undefined && actor.version !== version)
+      return failed(`${name} has changed, so a call may be under way.`);
     return workerless && !hasLostWorker(actor, inventory) ? failed(`${name} has a worker again.`) : met();
   },
 });
@@ -55,7 +59,12 @@ export const actorDisksMayGo = defineCheck({
   judge({ target, disks, sharers, machines = [] }, inventory) {
     const actor = inventory.resolve(target, Actors);
     if (!actor) return met();
-    const [objection] = disksOfActor(actor, inventory).flatMap((found) => [
+    const all = disksOfActor(actor, inventory);
+    const doomed = all.filter((found) => fateOf(actor, found, inventory) !== "stays");
+    const spared = all.find((found) => !doomed.includes(found) && disks.includes(diskKeyOf(found)));
+    if (spared) return failed(`Disk ${diskKeyOf(spared)} is now to outlive the actor.`);
+    const [objection] = doomed.flatMap((found) => [
+      ...(disks.includes(diskKeyOf(found)) ? [] : [`Disk ${diskKeyOf(found)} would now be destroyed with it, too.`]),
       ...objectionsToDelete(actor, found, inventory),
       ...found.sharers
         .filter(({ uid }) => !sharers.includes(uid))
@@ -63,7 +72,6 @@ export const actorDisksMayGo = defineCheck({
       ...machinesOf(found)
         .filter((machine) => !machines.includes(machine))
         .map((machine) => `Disk ${diskKeyOf(found)} is now attached to machine ${machine}.`),
-      ...(disks.includes(diskKeyOf(found)) ? [] : [`It now has disk ${diskKeyOf(found)}, too.`]),
     ]);
     return objection ? failed(objection) : met();
   },
@@ -79,11 +87,12 @@ export function diskKeyOf({ volume, disk }: ActorDisk): string {
 
 export const actorReaches = defineCheck({
   type: "actor-reaches",
-  args: z.object({ target: storedRef, states: strings }),
+  args: z.object({ target: storedRef, states: strings, failsIn: strings.optional() }),
   text: ({ target, states }) => `${capitalize(describeRef(target))} is ${states.join(" or ")}.`,
-  judge({ target, states }, inventory) {
+  judge({ target, states, failsIn = [] }, inventory) {
     const actor = inventory.resolve(target, Actors);
     if (!actor) return failed(`${capitalize(describeRef(target))} is gone.`);
+    if (failsIn.includes(actor.state)) return failed(`${capitalize(describeRef(target))} is now ${actor.state}.`);
     return (states.includes(actor.state) ? met : pending)(`${capitalize(describeRef(target))} is ${actor.state}.`);
   },
 });

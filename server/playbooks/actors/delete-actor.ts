@@ -1,22 +1,31 @@
-import { join } from "shlex";
-import type { ActorDisk } from "@/server/inventory/actor-disks";
+import { fateOf, type ActorDisk } from "@/server/inventory/actor-disks";
 import { volumeOfActorDisk } from "@/server/inventory/chains/actors";
 import { freedBy } from "@/server/inventory/cost";
 import type { Inventory } from "@/server/inventory/inventory";
+import { borrowedBy } from "@/server/inventory/shared-volumes";
 import { isLive, type Actor } from "@/server/model/actor";
 import { describeRef, refOf } from "@/server/model/ref";
-import { capitalize, count } from "@/server/model/words";
+import { capitalize, count, listOf } from "@/server/model/words";
 import { typedName } from "../parts/confirmations";
 import { deleteDiskStep, describeDisk } from "../parts/disks";
 import { safetyCopyOf } from "../parts/safety-copy";
 import { awaitGoneStep } from "../parts/steps";
 import type { PlanDraft, StepDraft } from "../playbook";
 import { actorDisksMayGo, actorIsAsPlanned, diskKeyOf, machinesOf, type ActorAsPlanned } from "./checks";
-import { detachAll } from "./detach";
-import { objectionsToDelete } from "./other-claims";
+import { detachAll, withoutMounted } from "./detach";
+import { kubectlAte } from "./kubectl-ate";
+import { objectionsToDelete, objectionsToDetach } from "./other-claims";
 
-export function kubectlAte(verb: string, { name, namespace = "" }: Actor, ...flags: string[]): string {
-  return join(["kubectl", "ate", verb, "actor", "-a", namespace, ...flags, "--", name]);
+function sentences(...parts: string[]): string {
+  return parts.filter(Boolean).join(" ");
+}
+
+function summaryOf(doomed: readonly ActorDisk[], kept: readonly ActorDisk[]): string {
+  const names = listOf(kept.map(({ volume }) => volume.shared ?? volume.name));
+  return sentences(
+    `Deletes the actor${doomed.length > 0 ? `, and with it ${count(doomed.length, "disk")}` : ""}.`,
+    names && (kept.length === 1 ? `Shared volume ${names} stays.` : `Shared volumes ${names} stay.`),
+  );
 }
 
 function diskGoneSteps({ disk, volume }: ActorDisk): StepDraft[] {
@@ -37,12 +46,15 @@ function diskGoneSteps({ disk, volume }: ActorDisk): StepDraft[] {
 /** The copy comes first: once the disk is detached, anyone's retry of the delete destroys it. */
 export function deleteActorPlan(
   actor: Actor,
-  disks: ActorDisk[],
+  all: ActorDisk[],
   planned: ActorAsPlanned,
   request: { safetyCopy: boolean; planId: string },
   inventory: Inventory,
 ): PlanDraft {
   const target = refOf(actor);
+  const fates = new Map(all.map((disk) => [disk, fateOf(actor, disk, inventory)]));
+  const disks = all.filter((disk) => fates.get(disk) !== "stays");
+  const kept = all.filter((disk) => fates.get(disk) === "stays");
   const sharers = [...new Set(disks.flatMap((disk) => disk.sharers))];
   const mayGo = actorDisksMayGo({
     target,
@@ -55,18 +67,27 @@ export function deleteActorPlan(
   const copies = volumes.map((volume) =>
     safetyCopyOf(volume, { wanted: request.safetyCopy, planId: request.planId, preconditions }, inventory),
   );
-  const deleting = actor.state === "DELETING";
-  const reason = `Substrate cannot delete a disk that is attached.${deleting ? " From here on, anyone's retry of the delete destroys it." : ""}`;
-  const detach = detachAll(actor, disks, { reason, preconditions, destroysData: deleting }, inventory);
+  const deleting = actor.state === "DELETING" && disks.length > 0;
+  const why = disks.length > 0 ? "Substrate cannot delete a disk that is attached." : "";
+  const whyKept = kept.length > 0 ? "Nothing would detach a shared disk once the actor has gone." : "";
+  const risk = deleting ? "From here on, anyone's retry of the delete destroys its disks." : "";
+  // A shared disk that someone else has attached is no obstacle to the delete.
+  const leftOver = kept.filter((disk) => objectionsToDetach(actor, disk, inventory).length === 0);
+  const detach = detachAll(
+    actor,
+    withoutMounted(actor, [...leftOver, ...disks], inventory),
+    { reason: sentences(why, whyKept, risk), preconditions, destroysData: deleting },
+    inventory,
+  );
   const copied = copies.length === disks.length && copies[0]?.undo.possible;
   const data = copied
     ? "Its disks can be restored from the safety copy, in the recycle bin."
     : "No copy of its disks is made.";
-  const undo = { possible: false, text: `The actor cannot be brought back. ${disks.length > 0 ? data : ""}`.trim() };
+  const undo = { possible: false, text: sentences("The actor cannot be brought back.", disks.length > 0 ? data : "") };
 
   return {
     title: `Delete ${describeRef(actor)}`,
-    summary: `Deletes the actor, and with it ${count(disks.length, "disk")}.`,
+    summary: summaryOf(disks, kept),
     undo,
     steps: [
       ...copies.flatMap(({ steps }) => steps),
@@ -79,19 +100,23 @@ export function deleteActorPlan(
         command: kubectlAte(
           "delete",
           actor,
-          ...(isLive(actor) && inventory.source(actor.source)?.details.anyState === "yes" ? ["--any-state"] : []),
+          inventory,
+          isLive(actor) && inventory.source(actor.source)?.details.anyState === "yes" ? ["--any-state"] : [],
         ),
         deadlineSeconds: 660,
       }),
-      ...disks.flatMap(diskGoneSteps),
+      ...disks.filter((disk) => fates.get(disk) === "goes").flatMap(diskGoneSteps),
     ],
     blockers: [
       ...disks.flatMap((disk) => objectionsToDelete(actor, disk, inventory)).map((message) => ({ message })),
       ...detach.blockers,
     ],
+    warnings: disks.flatMap(({ volume: { shared } }) =>
+      shared ? `Shared volume ${shared} is set to go with its last actor, and no other is sure to keep it.` : [],
+    ),
     choices: copies[0]?.choices ?? [],
     confirmations: [
-      typedName(actor, "It and its disks will be destroyed."),
+      typedName(actor, disks.length > 0 ? "It and its disks will be destroyed." : "It will be destroyed."),
       ...detach.confirmations,
       ...sharers.map((sharer, i) => ({
         id: `sharer-${i + 1}`,
@@ -99,6 +124,7 @@ export function deleteActorPlan(
         expected: sharer.name,
       })),
     ],
+    locks: all.flatMap(({ volume }) => borrowedBy(actor, volume, inventory) ?? []),
     affects: sharers,
     frees: freedBy(volumes, inventory),
   };

@@ -1,24 +1,27 @@
-import { usersOn, waitsBehind, type ActorDisk } from "@/server/inventory/actor-disks";
-import { recordedNode, rememberedNode } from "@/server/inventory/actors";
+import { isWaitingFor, usersOn, waitsBehind, type ActorDisk } from "@/server/inventory/actor-disks";
+import { hasLostWorker, recordedNode, rememberedNode } from "@/server/inventory/actors";
 import type { Host } from "@/server/inventory/disks/machines";
 import type { Inventory } from "@/server/inventory/inventory";
-import type { Actor } from "@/server/model/actor";
+import { isLive, type Actor } from "@/server/model/actor";
 import { refOf } from "@/server/model/ref";
 import { detachFrom, type Detaching } from "../parts/detach";
 import type { StepDetails } from "../parts/steps";
+import { kubectlFor } from "../shell/kubectl";
 import { actorDiskMayBeDetached } from "./checks";
-import { manualDetachCommand } from "./manual-detach";
+import { manualDetachOf } from "./manual-detach";
 import { objectionsToDetach } from "./other-claims";
 
 const NOTHING: Detaching = { steps: [], confirmations: [], blockers: [] };
 
 function byHand(actor: Actor, { volume }: ActorDisk, details: StepDetails, inventory: Inventory): Detaching {
   const node = (actor.state === "RESUMING" ? null : recordedNode(actor, inventory)) ?? rememberedNode(actor, inventory);
-  const where = node
-    ? `It was last seen on ${node}; the first command shows where it is.`
-    : "We do not know its node, so put the one that the cloud shows in place of NODE.";
+  const { command, guide } = manualDetachOf(
+    volume,
+    node,
+    kubectlFor(inventory, inventory.source(actor.source)?.host ?? ""),
+  );
   const target = refOf(actor);
-  const instructions = `No connected cloud lists disk ${volume.handle}. ${where} Make sure that nothing there mounts it, detach it, and wait until that has finished. If it is attached nowhere, there is nothing to do.`;
+  const instructions = `No connected cloud lists disk ${volume.handle}. ${guide} Make sure that nothing mounts it, detach it, and wait until that has finished. If it is attached nowhere, there is nothing to do.`;
   return {
     ...NOTHING,
     steps: [
@@ -27,7 +30,7 @@ function byHand(actor: Actor, { volume }: ActorDisk, details: StepDetails, inven
         title: `Detach volume ${volume.name} by hand`,
         target,
         act: { type: "manual", target, instructions },
-        command: manualDetachCommand(volume, node),
+        command,
       },
     ],
   };
@@ -46,6 +49,12 @@ function detachActorDisk(actor: Actor, found: ActorDisk, given: StepDetails, inv
   const inItsWay = (host: Host): boolean => waitsBehind(actor, host, inventory);
   const wanted = hosts.some(inItsWay) ? leftovers.filter(inItsWay) : leftovers;
   return detachFrom(disk, wanted, { ...details, deadActor: actor.uid });
+}
+
+/** A live actor's worker may have its disks mounted. Substrate stops the actor there first, and then detaches them itself. */
+export function withoutMounted(actor: Actor, disks: readonly ActorDisk[], inventory: Inventory): readonly ActorDisk[] {
+  const onWorker = isLive(actor) && !hasLostWorker(actor, inventory);
+  return onWorker ? disks.filter((disk) => isWaitingFor(actor, disk, inventory)) : disks;
 }
 
 /** One typed word for each machine, however many of the actor's disks are on it. */

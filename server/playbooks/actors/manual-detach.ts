@@ -1,5 +1,5 @@
 import { join } from "shlex";
-import { csiHandle } from "@/server/inventory/disk-handles";
+import { csiHandle, type DiskHandle } from "@/server/inventory/disk-handles";
 import type { ActorVolume } from "@/server/model/actor";
 import type { Provider } from "@/server/model/cloud";
 import { lastPart } from "@/server/model/ref";
@@ -39,14 +39,36 @@ const COMMANDS: Record<Provider, (id: string, node: string) => string[][]> = {
   ],
 };
 
-/** The commands for a disk that no connected cloud lists. `node` is our best knowledge of where it is. */
-export function manualDetachCommand({ driver, handle }: ActorVolume, node: string | null): string {
-  const disk = csiHandle(driver, handle ?? "");
-  if (disk)
-    return COMMANDS[disk.provider](disk.id, node ?? NODE)
-      .map(join)
-      .join("\n");
-  const endpoint = join(["kubectl", "get", `csidriverconfig/${driver}`, "-o", "jsonpath={.spec.controllerEndpoint}"]);
+export interface ManualDetach {
+  command: string;
+  /** How to use that command. */
+  guide: string;
+}
+
+function throughCloud({ provider, id }: DiskHandle, node: string | null): ManualDetach {
+  const lines = COMMANDS[provider](id, node ?? NODE);
+  const known = node ? `It was last seen on ${node}` : "We do not know its node";
+  const fill = lines.flat().some((word) => word === NODE || word.endsWith(`=${NODE}`))
+    ? ` Put that in place of ${NODE}.`
+    : "";
+  return { command: lines.map(join).join("\n"), guide: `${known}; the first command shows where it is.${fill}` };
+}
+
+/** By the CSI specification, a request with no node detaches the volume from all of them. */
+function throughDriver({ driver, handle }: ActorVolume, node: string | null, kubectl: string): ManualDetach {
+  const endpoint = `${kubectl} ${join(["get", `csidriverconfig/${driver}`, "-o", "jsonpath={.spec.controllerEndpoint}"])}`;
   const request = JSON.stringify({ volume_id: handle, ...(node && { node_id: node }) });
-  return `endpoint=$(${endpoint})\n${join(["grpcurl", "-plaintext", "-proto", "csi.proto", "-d", request])} "\${endpoint#tcp://}" csi.v1.Controller/ControllerUnpublishVolume`;
+  const reach = node
+    ? `It was last seen on ${node}, and the commands ask its CSI driver to detach it from there.`
+    : "We do not know its node, so the commands ask its CSI driver to detach it from every node.";
+  return {
+    command: `endpoint=$(${endpoint})\n${join(["grpcurl", "-plaintext", "-proto", "csi.proto", "-d", request])} "\${endpoint#tcp://}" csi.v1.Controller/ControllerUnpublishVolume`,
+    guide: `${reach} Run them where the driver's endpoint can be reached, beside csi.proto from github.com/container-storage-interface/spec.`,
+  };
+}
+
+/** For a disk that no connected cloud lists. `node` is our best knowledge of where it is. */
+export function manualDetachOf(volume: ActorVolume, node: string | null, kubectl: string): ManualDetach {
+  const disk = csiHandle(volume.driver, volume.handle ?? "");
+  return disk ? throughCloud(disk, node) : throughDriver(volume, node, kubectl);
 }

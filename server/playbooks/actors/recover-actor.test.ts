@@ -194,7 +194,7 @@ test("with a bad token or no Substrate at all, an actor's disk is unknown", asyn
   });
   expect(await refused.source()).toMatchObject({
     state: "failed",
-    kinds: [{ reason: expect.stringContaining("UNAUTHENTICATED") }, {}],
+    kinds: [{ reason: expect.stringContaining("UNAUTHENTICATED") }, {}, {}],
   });
   expect(JSON.stringify(await refused.source())).not.toContain("lab-secret");
   const absent = await start({ shape: "older" }, (world) => (leave(world), { substrate: [] }));
@@ -208,7 +208,7 @@ test("a certificate for another name is refused", async () => {
   }));
   expect(await source()).toMatchObject({
     state: "failed",
-    kinds: [{ reason: expect.stringMatching(/altnames|certificate/i) }, {}],
+    kinds: [{ reason: expect.stringMatching(/altnames|certificate/i) }, {}, {}],
   });
 });
 

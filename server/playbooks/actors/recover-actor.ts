@@ -1,28 +1,70 @@
 import { z } from "zod";
-import { RECOVERIES, RECOVERY_TITLES, recoveryRefusal, type Recovery } from "@/server/findings/actors/remedies";
-import { disksOfActor, waitsBehind, whereaboutsOf, type ActorDisk } from "@/server/inventory/actor-disks";
+import {
+  RECOVERIES,
+  RECOVERY_TITLES,
+  recoveryRefusal,
+  recoveryRemedy,
+  type Recovery,
+} from "@/server/findings/actors/remedies";
+import { disksOfActor, whereaboutsOf, type ActorDisk } from "@/server/inventory/actor-disks";
 import { hasLostWorker } from "@/server/inventory/actors";
 import type { Inventory } from "@/server/inventory/inventory";
-import { Actors, isLive, type Actor } from "@/server/model/actor";
+import { Actors, CALL_UNDER_WAY, type Actor } from "@/server/model/actor";
 import type { PlanTable } from "@/server/model/plan";
 import { describeRef, refOf } from "@/server/model/ref";
-import { capitalize, listOf } from "@/server/model/words";
+import { listOf } from "@/server/model/words";
 import { typedName } from "../parts/confirmations";
 import { commonOptions, definePlaybook, refusal, targetOf, type PlanDraft } from "../playbook";
 import { actorIsAsPlanned, actorReaches, type ActorAsPlanned } from "./checks";
-import { deleteActorPlan, kubectlAte } from "./delete-actor";
-import { detachAll } from "./detach";
+import { deleteActorPlan } from "./delete-actor";
+import { detachAll, withoutMounted } from "./detach";
+import { kubectlAte } from "./kubectl-ate";
 
 const HELP: Record<Recovery, string> = {
+  retry: "Makes the call that failed again. It goes on from where it stopped, and touches no data.",
   revert: "Keeps the disks and ends SUSPENDED. Execution state since the last durable snapshot is lost.",
   free: "Detaches its disks, and leaves the actor and its data as they are.",
-  delete: "Destroys the actor and its disks.",
+  delete: "Destroys the actor and its own disks.",
 };
 
+/** By hand: Unberth never starts or stops a workload in Substrate. */
+function retryPlan(actor: Actor, _disks: ActorDisk[], planned: ActorAsPlanned, inventory: Inventory): PlanDraft {
+  const [target, verb] = [refOf(actor), CALL_UNDER_WAY.get(actor.state) ?? ""];
+  const title = `Retry the ${verb} of ${describeRef(actor)}`;
+  const instructions =
+    "See that the atelet pod on its node is Ready, then run the command. If it fails again, its error says what stranded the actor.";
+  return {
+    title,
+    summary: HELP.retry,
+    undo: { possible: true, text: "No disk is touched. An error that cannot be retried leaves the actor CRASHED." },
+    steps: [
+      {
+        title,
+        reason: `Substrate takes up a ${verb} only when it is called again.`,
+        target,
+        preconditions: [actorIsAsPlanned(planned)],
+        act: { type: "manual", target, instructions },
+        command: kubectlAte(verb, actor, inventory),
+        done: [actorReaches({ target, states: ["RUNNING", "SUSPENDED", "PAUSED"], failsIn: ["CRASHED", "DELETING"] })],
+        waitsFor: `the ${verb} to finish`,
+        deadlineSeconds: 660,
+      },
+    ],
+  };
+}
+
+/** Substrate resumes neither a crashed actor nor one whose worker is gone. */
+function afterFreeing(actor: Actor, { workerless }: ActorAsPlanned, canRevert: boolean): string {
+  if (actor.state !== "CRASHED" && !workerless) return "The next resume attaches the disk again.";
+  const outlook = canRevert ? "cannot be resumed until it is reverted" : "can only be deleted, not resumed";
+  return `The actor stays ${actor.state}, and ${outlook}.`;
+}
+
 function freePlan(actor: Actor, disks: ActorDisk[], planned: ActorAsPlanned, inventory: Inventory): PlanDraft {
+  const canRevert = !recoveryRefusal(actor, "revert", inventory);
   const detach = detachAll(
     actor,
-    disks,
+    withoutMounted(actor, disks, inventory),
     {
       reason: "Substrate has lost track of this attachment, and will never end it.",
       preconditions: [actorIsAsPlanned(planned)],
@@ -37,7 +79,8 @@ function freePlan(actor: Actor, disks: ActorDisk[], planned: ActorAsPlanned, inv
     ...detach,
     title: `Free the disks of ${describeRef(actor)}`,
     summary: HELP.free,
-    undo: { possible: true, text: "No data is touched. The next resume attaches the disk again." },
+    undo: { possible: true, text: `No data is touched. ${afterFreeing(actor, planned, canRevert)}` },
+    followUps: canRevert ? [recoveryRemedy(actor, "revert")] : [],
     blockers: [...detach.blockers, ...idle],
   };
 }
@@ -62,7 +105,7 @@ function revertPlan(actor: Actor, disks: ActorDisk[], planned: ActorAsPlanned, i
         target,
         preconditions,
         act: { type: "revert-actor", target, states: [...new Set([actor.state, "REVERTING"])] },
-        command: kubectlAte("revert", actor),
+        command: kubectlAte("revert", actor, inventory),
         // A request may wake it the moment that it is suspended.
         done: [
           actorReaches({ target, states: planned.workerless ? ["SUSPENDED"] : ["SUSPENDED", "RESUMING", "RUNNING"] }),
@@ -105,25 +148,22 @@ export const recoverActor = definePlaybook({
   plan({ target, options, planId }, inventory) {
     const actor = targetOf(inventory, target, Actors);
     const disks = disksOfActor(actor, inventory);
-    const action = options.action ?? RECOVERIES.find((each) => !recoveryRefusal(actor, each, inventory)) ?? "delete";
-    const workerless = hasLostWorker(actor, inventory);
-    const waiting =
-      action === "free" && disks.some(({ hosts }) => hosts.some((host) => waitsBehind(actor, host, inventory)));
-    const alive = isLive(actor) && !workerless && !waiting && !(action === "revert" && actor.state === "REVERTING");
-    const problem =
-      recoveryRefusal(actor, action, inventory) ??
-      (alive && `${capitalize(describeRef(actor))} is ${actor.state}. Suspend it first.`);
+    const offered = RECOVERIES.filter((each) => each !== "retry" || CALL_UNDER_WAY.has(actor.state));
+    const action = options.action ?? offered.find((each) => !recoveryRefusal(actor, each, inventory)) ?? "free";
+    const problem = recoveryRefusal(actor, action, inventory);
 
-    const planned = { target: refOf(actor), state: actor.state, workerless };
+    const planned = { target: refOf(actor), state: actor.state, workerless: hasLostWorker(actor, inventory) };
+    const version = CALL_UNDER_WAY.has(actor.state) ? actor.version : undefined;
     const planners = {
+      retry: retryPlan,
       free: freePlan,
       revert: revertPlan,
-      delete: () => deleteActorPlan(actor, disks, planned, { ...options, planId }, inventory),
+      delete: () => deleteActorPlan(actor, disks, { ...planned, version }, { ...options, planId }, inventory),
     };
     const draft = problem
       ? refusal(`Recover ${describeRef(actor)}`, { message: problem })
       : planners[action](actor, disks, planned, inventory);
-    const values = RECOVERIES.map((value) => ({
+    const values = offered.map((value) => ({
       value,
       label: RECOVERY_TITLES[value],
       help: HELP[value],
@@ -136,7 +176,7 @@ export const recoverActor = definePlaybook({
         ...(draft.choices ?? []),
       ],
       tables: disks.length > 0 ? [whereaboutsTable(actor, disks, inventory)] : [],
-      locks: [actor, ...disks.flatMap(({ disk }) => disk ?? [])],
+      locks: [actor, ...disks.flatMap(({ disk }) => disk ?? []), ...(draft.locks ?? [])],
     };
   },
 });

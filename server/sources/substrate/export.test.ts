@@ -1,6 +1,6 @@
 import { Readable } from "node:stream";
 import fc from "fast-check";
-import { expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { stringify } from "yaml";
 import { Actors } from "@/server/model/actor";
 import { isFault } from "@/server/model/fault";
@@ -24,17 +24,17 @@ const newer = {
   actorTemplate: { name: "agent" },
   status: { state: "ACTOR_STATE_CRASHED", externalVolumes: { volumes: [{ name: "data", ...volume }] } },
 };
-const disks = (users?: string[]) =>
+const disks = (users?: string[], name = `substrate-${UID}-data`) =>
   JSON.stringify([
     {
       kind: "compute#disk",
       id: "1",
-      name: `substrate-${UID}-data`,
+      name,
       sizeGb: "10",
       status: "READY",
       creationTimestamp: metadata.createTime,
       zone: PLACE,
-      selfLink: `https://www.googleapis.com/compute/v1/${HANDLE}`,
+      selfLink: `https://www.googleapis.com/compute/v1/${PLACE}/disks/${name}`,
       users,
     },
   ]);
@@ -97,6 +97,45 @@ test("a disk is held by the actor in its name, even one whose record has no hand
     status: { state: "ACTOR_STATE_SUSPENDED", actorVolumes: [{ volumeName: "data", volumeType: volume.volumeType }] },
   };
   expect((await scan([JSON.stringify({ actors: [unrecorded] }), disks()])).verdicts).toEqual([]);
+});
+
+describe("a shared volume", () => {
+  const name = `substrate-${UID}`;
+  const record = { metadata: { ...metadata, name: "work" }, volumeId: `${PLACE}/disks/${name}` };
+  const shared = { ...record, driverName: volume.volumeType };
+
+  test.each([
+    ["a list", JSON.stringify({ externalVolumes: [shared] })],
+    [
+      "a list that calls the driver its type",
+      stringify({ external_volumes: [{ ...record, volume_type: volume.volumeType }] }),
+    ],
+    ["a bare record", stringify(shared)],
+    ["a record that has no handle yet", JSON.stringify({ metadata: record.metadata, storageClassName: "fast" })],
+  ])("holds its disk, in %s", async (_what, text) => {
+    expect(await scan(["{}", text, disks([], name)])).toMatchObject({ verdicts: [], actors: [] });
+  });
+
+  test("is not called gone by an export of actors alone, however complete", async () => {
+    expect((await scan(["{}", disks([], name)])).verdicts).toEqual(["unknown abandoned-actor-disk"]);
+    const none = '{"externalVolumes":[]}';
+    expect((await scan(["{}", none, disks([], name)])).verdicts).toEqual(["orphan abandoned-actor-disk"]);
+    expect((await scan(["{}", none, disks([], name)], false)).verdicts).toEqual(["unknown abandoned-actor-disk"]);
+  });
+
+  test("says nothing of actors", async () => {
+    expect((await scan(['{"externalVolumes":[]}', disks()])).verdicts).toEqual(["unknown abandoned-actor-disk"]);
+  });
+
+  test("that an actor names shows that the export lacks them", async () => {
+    const volumes = [{ name: "data", externalVolumeName: "work" }];
+    const borrower = {
+      metadata: { ...metadata, uid: "another" },
+      status: { state: "ACTOR_STATE_SUSPENDED", externalVolumes: { volumes } },
+    };
+    const { findings } = await scan([JSON.stringify({ actors: [borrower] }), disks()]);
+    expect(findings).toMatchObject([{ verdict: "unknown", summary: expect.stringContaining("external volumes") }]);
+  });
 });
 
 test("a running actor's worker is not called gone because the export lists no workers", async () => {

@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { createServer, type AddressInfo, type Socket } from "node:net";
 import { WebSocket } from "undici";
-import type { Credential } from "../kubernetes/credentials";
+import type { Credential, Headers } from "../kubernetes/credentials";
 
 const PROTOCOL = "v4.channel.k8s.io";
 const [DATA, ERROR] = [0, 1];
@@ -13,13 +13,13 @@ function bridge(
   path: string,
   onFailure: (reason: string) => void,
 ): void {
-  const pairs = Object.entries(headers).flatMap(([name, value]) =>
-    [value].flat().map((each): [string, string] => [name, each]),
-  );
   const tunnel = new WebSocket(server.replace(/^http/, "ws") + path, {
     protocols: [PROTOCOL],
-    headers: pairs,
-    dispatcher,
+    // A WebSocket's own headers are joined with commas, which would make one impersonated group of several.
+    dispatcher: dispatcher.compose(
+      (dispatch) => (options, handler) =>
+        dispatch({ ...options, headers: { ...(options.headers as Headers), ...headers } }, handler),
+    ),
   });
   const greeted = new Set<number>();
   tunnel.binaryType = "arraybuffer";

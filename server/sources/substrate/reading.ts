@@ -1,21 +1,22 @@
 import type { JsonObject } from "@bufbuild/protobuf";
-import { Actors, type Actor, type Worker } from "@/server/model/actor";
+import { SharedVolumes, Workers, type Actor, type SharedVolume, type Worker } from "@/server/model/actor";
 import type { Fact, Query } from "@/server/model/fact";
 import { Fault, isFault } from "@/server/model/fault";
 import { uniqueBy } from "@/server/model/lists";
 import { qualifiedName, type Ref } from "@/server/model/ref";
 import type { Control } from "./control";
-import { toActor, toWorker } from "./records";
+import { toActor, toSharedVolume, toWorker } from "./records";
+import type { Rpc } from "./shape";
 
 const PAGE_SIZE = 1000;
 
 /** A page may be empty, so only an empty token ends a scan. */
-async function scan(control: Control, rpc: "ListActors" | "ListWorkers", list: string): Promise<unknown[]> {
+async function scan(control: Control, rpc: Rpc, list: string): Promise<unknown[]> {
   const [records, tokens]: [unknown[], Set<string>] = [[], new Set()];
   for (let token = ""; !tokens.has(token);) {
     tokens.add(token);
     const paging = { page_size: PAGE_SIZE, page_token: token };
-    const page = await control.call(rpc, control.shape.pagesInOptions ? { options: paging } : paging);
+    const page = await control.call(rpc, control.shape.pagesInOptions(rpc) ? { options: paging } : paging);
     records.push(...((page[list] ?? []) as unknown[]));
     token = (page.next_page_token ?? "") as string;
     if (!token) return records;
@@ -43,6 +44,17 @@ export function listWorkers(control: Control, source: string): Promise<Worker[]>
   );
 }
 
+/** A server whose schema has none is read in full without a call. Any call that fails leaves them unread. */
+export async function listSharedVolumes(control: Control, source: string): Promise<SharedVolume[]> {
+  const { sharedVolumes, unknown } = control.shape;
+  if (sharedVolumes === "none") return [];
+  if (sharedVolumes === "unreadable") throw new Fault("refused", unknown ?? "");
+  return scanTwice(
+    () => scan(control, "ListExternalVolumes", "external_volumes"),
+    (record) => toSharedVolume(source, record),
+  );
+}
+
 export function objectRef({ namespace = "", name }: Pick<Ref, "namespace" | "name">): JsonObject {
   return { actor: { atespace: namespace, name } };
 }
@@ -54,11 +66,13 @@ export function getRecord(control: Control, actor: Pick<Ref, "namespace" | "name
 }
 
 export async function readLive(control: Control, { source, kind, namespace, name }: Query): Promise<Fact[]> {
+  const isAsked = (fact: Fact): boolean =>
+    (!namespace || fact.namespace === namespace) && (!name || fact.name === name);
   // Older servers have only a stub for GetWorker.
-  if (kind.id !== Actors.id)
-    return (await listWorkers(control, source)).filter((worker) => !name || worker.name === name);
+  if (kind.id === Workers.id) return (await listWorkers(control, source)).filter(isAsked);
+  if (kind.id === SharedVolumes.id) return (await listSharedVolumes(control, source)).filter(isAsked);
   if (!control.shape.readsVolumes) throw new Fault("refused", control.shape.unknown ?? "");
-  if (!name) return (await listActors(control, source)).filter((actor) => !namespace || actor.namespace === namespace);
+  if (!name) return (await listActors(control, source)).filter(isAsked);
   const record = await getRecord(control, { namespace, name });
   return record ? [toActor(source, record)] : [];
 }

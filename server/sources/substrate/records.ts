@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { Actors, Workers, type Actor, type Worker } from "@/server/model/actor";
+import { Actors, SharedVolumes, Workers, type Actor, type SharedVolume, type Worker } from "@/server/model/actor";
 import { isRecord } from "@/server/model/json";
 import { timeOf } from "@/server/model/kubernetes/object";
 
@@ -13,7 +13,13 @@ const metadata = z.object({
   updateTime: text,
   deleteTime: text,
 });
-const volume = z.object({ name: text, volumeName: text, storageVolumeId: text, volumeType: text });
+const volume = z.object({
+  name: text,
+  volumeName: text,
+  storageVolumeId: text,
+  volumeType: text,
+  externalVolumeName: text,
+});
 
 const actorRecord = z.object({
   metadata,
@@ -31,6 +37,17 @@ const actorRecord = z.object({
     actorVolumes: z.array(volume).default([]),
     externalVolumes: z.object({ volumes: z.array(volume).default([]) }).optional(),
   }),
+});
+
+const refs = z.array(z.object({ actorUid: text })).default([]);
+const sharedVolumeRecord = z.object({
+  metadata,
+  volumeId: text,
+  driverName: text,
+  volumeType: text,
+  deleteTrigger: z.union([z.string(), z.number()]).default("DELETE_TRIGGER_MANUAL"),
+  refs,
+  status: z.object({ refs }).optional(),
 });
 
 const workerRecord = z.object({
@@ -81,12 +98,30 @@ export function toActor(source: string, record: unknown): Actor {
     worker: (worker.name ?? worker.pod) ? worker : null,
     node: status.assignedNode || assignment?.nodeName || null,
     volumes: [...status.actorVolumes, ...(status.externalVolumes?.volumes ?? [])].map(
-      ({ name, volumeName, storageVolumeId, volumeType }) => ({
+      ({ name, volumeName, storageVolumeId, volumeType, externalVolumeName }) => ({
         name: name ?? volumeName ?? "",
         handle: storageVolumeId || null,
         driver: volumeType ?? "",
+        ...(externalVolumeName && { shared: externalVolumeName }),
       }),
     ),
+  };
+}
+
+export function toSharedVolume(source: string, record: unknown): SharedVolume {
+  const { metadata: meta, status, ...volume } = sharedVolumeRecord.parse(camelCased(record));
+  return {
+    source,
+    kind: SharedVolumes.kind,
+    namespace: meta.atespace,
+    name: meta.name,
+    uid: meta.uid,
+    createdAt: timeOf(meta.createTime),
+    handle: volume.volumeId || null,
+    driver: volume.driverName ?? volume.volumeType ?? "",
+    // A trigger that we do not know may delete it.
+    goesWithLastActor: !/^DELETE_TRIGGER_(MANUAL|UNSPECIFIED)$/.test(String(volume.deleteTrigger)),
+    actorUids: [...volume.refs, ...(status?.refs ?? [])].flatMap(({ actorUid }) => actorUid ?? []),
   };
 }
 

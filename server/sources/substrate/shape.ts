@@ -3,7 +3,7 @@ import { ACTOR_STATES } from "@/server/model/actor";
 import { listOf } from "@/server/model/words";
 
 /** The only calls that we ever make. The same port serves one that wipes everything. */
-const RPCS = ["ListActors", "GetActor", "ListWorkers", "DeleteActor", "RevertActor"] as const;
+const RPCS = ["ListActors", "GetActor", "ListWorkers", "ListExternalVolumes", "DeleteActor", "RevertActor"] as const;
 export type Rpc = (typeof RPCS)[number];
 
 /** What one server's schema offers. */
@@ -12,7 +12,9 @@ export interface Shape {
   unknown: string | null;
   /** False when actors may have volumes in a field that we do not know. */
   readsVolumes: boolean;
-  pagesInOptions: boolean;
+  /** `unreadable` when it has them, but not in a list that we know. */
+  sharedVolumes: "none" | "listed" | "unreadable";
+  pagesInOptions(rpc: Rpc): boolean;
   deleteTakesPreconditions: boolean;
   deleteTakesAnyState: boolean;
   reverts: boolean;
@@ -24,12 +26,22 @@ function fieldAt(message: DescMessage | undefined, path: string): DescField | un
   return rest.length === 0 ? field : fieldAt(field?.message, rest.join("."));
 }
 
+const VOLUME_LISTS = ["status.actor_volumes", "status.external_volumes.volumes"];
+
+function sharedVolumesOf(actor: DescMessage | undefined, listing: DescMessage | undefined): Shape["sharedVolumes"] {
+  if (!listing)
+    return VOLUME_LISTS.some((path) => fieldAt(actor, `${path}.external_volume_name`)) ? "unreadable" : "none";
+  const needed = ["external_volumes.metadata.uid", "external_volumes.volume_id", "next_page_token"];
+  return needed.every((path) => fieldAt(listing, path)) ? "listed" : "unreadable";
+}
+
 export function shapeOf({ methods }: DescService): Shape {
   const method = (name: Rpc): DescService["methods"][number] | undefined => methods.find((each) => each.name === name);
   const [actor, list, remove] = [method("GetActor")?.output, method("ListActors"), method("DeleteActor")?.input];
-  const readsVolumes = ["status.actor_volumes", "status.external_volumes.volumes"].some((path) =>
+  const readsVolumes = VOLUME_LISTS.some((path) =>
     ["storage_volume_id", "volume_type"].every((field) => fieldAt(actor, `${path}.${field}`)),
   );
+  const sharedVolumes = sharedVolumesOf(actor, method("ListExternalVolumes")?.output);
   const needed: [DescMessage | undefined, string][] = [
     [actor, "metadata.uid"],
     [actor, "status.state"],
@@ -42,12 +54,14 @@ export function shapeOf({ methods }: DescService): Shape {
   const oddities = [
     ...needed.flatMap(([message, path]) => (fieldAt(message, path) ? [] : `no field ${path}`)),
     ...(readsVolumes ? [] : ["no list of an actor's volumes"]),
+    ...(sharedVolumes === "unreadable" ? ["no list of the disks of its external volumes"] : []),
     ...states.flatMap((state) => (state === "UNSPECIFIED" || ACTOR_STATES.includes(state) ? [] : `a state ${state}`)),
   ];
   return {
     unknown: oddities.length > 0 ? `Its API has a shape that Unberth does not know: it has ${listOf(oddities)}.` : null,
     readsVolumes,
-    pagesInOptions: Boolean(fieldAt(list?.input, "options.page_token")),
+    sharedVolumes,
+    pagesInOptions: (rpc) => Boolean(fieldAt(method(rpc)?.input, "options.page_token")),
     deleteTakesPreconditions: Boolean(fieldAt(remove, "options.uid") && fieldAt(remove, "options.version")),
     deleteTakesAnyState: Boolean(fieldAt(remove, "any_state")),
     reverts: Boolean(method("RevertActor")),

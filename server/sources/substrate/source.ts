@@ -1,13 +1,13 @@
 import pLimit from "p-limit";
 import type { SubstrateConfig } from "@/server/config/substrate";
-import { Actors, Workers } from "@/server/model/actor";
+import { Actors, SharedVolumes, Workers } from "@/server/model/actor";
 import type { Coverage, Kind } from "@/server/model/fact";
 import { Fault, isFault, messageOf } from "@/server/model/fault";
 import { MAIN_REALM } from "@/server/model/source";
 import type { FactSink, LiveSource, Source } from "../source";
 import { performAct, withoutSecrets } from "./acts";
 import { Control } from "./control";
-import { getRecord, listActors, listWorkers, readLive } from "./reading";
+import { getRecord, listActors, listSharedVolumes, listWorkers, readLive } from "./reading";
 import type { Shape } from "./shape";
 import { serverNameOf, type WayIn } from "./way-in";
 
@@ -30,7 +30,7 @@ export class SubstrateSource implements Source {
   private readonly open = new Set<Control>();
   private sink: FactSink | null = null;
   private timer: NodeJS.Timeout | undefined;
-  private hasRead = false;
+  private readonly everRead = new Set<Kind>();
 
   constructor(
     private readonly config: SubstrateConfig,
@@ -91,13 +91,13 @@ export class SubstrateSource implements Source {
     void this.polls(() =>
       this.sink
         ? this.connected((control) => this.poll(control)).catch((error: unknown) =>
-            this.unread([Actors, Workers], error),
+            this.unread([Actors, Workers, SharedVolumes], error),
           )
         : undefined,
     );
   }
 
-  /** Workers are listed after actors, so that no actor seems to be on a worker which is merely new. */
+  /** Actors are listed first, so that none seems to have lost a worker or a shared volume which is merely new. */
   private async poll(control: Control): Promise<void> {
     const { id, sink } = this;
     const { shape } = control;
@@ -105,27 +105,35 @@ export class SubstrateSource implements Source {
     this.describe(shape);
     const actors = await listActors(control, id);
     const workers = await listWorkers(control, id).catch((error: unknown) => this.unread([Workers], error));
+    const shared = await listSharedVolumes(control, id).catch((error: unknown) => this.unread([SharedVolumes], error));
     if (!sink || !this.sink) return;
     sink.replace(id, Actors, actors);
     if (workers) sink.replace(id, Workers, workers);
+    if (shared) sink.replace(id, SharedVolumes, shared);
     sink.markRead(id, began);
-    if (workers) sink.setCoverage(id, Workers, { state: "complete" });
-    sink.setCoverage(
-      id,
+    if (workers) this.read(Workers, { state: "complete" });
+    if (shared) this.read(SharedVolumes, { state: "complete", served: shape.sharedVolumes !== "none" });
+    this.read(
       Actors,
       shape.readsVolumes
         ? { state: "complete" }
         : { state: "partial", reason: shape.unknown ?? "", fix: "Upgrade Unberth." },
     );
-    this.hasRead = true;
+  }
+
+  private read(kind: Kind, coverage: Coverage): void {
+    this.everRead.add(kind);
+    this.sink?.setCoverage(this.id, kind, coverage);
   }
 
   private unread(kinds: Kind[], error: unknown): void {
-    const state: Coverage["state"] = isFault(error, "forbidden") ? "forbidden" : this.hasRead ? "stale" : "failed";
     const reason =
       error instanceof Error && error.name === "ZodError"
         ? "Its records have a shape that Unberth does not know."
         : messageOf(error);
-    for (const kind of kinds) this.sink?.setCoverage(this.id, kind, { state, reason });
+    for (const kind of kinds) {
+      const state = isFault(error, "forbidden") ? "forbidden" : this.everRead.has(kind) ? "stale" : "failed";
+      this.sink?.setCoverage(this.id, kind, { state, reason });
+    }
   }
 }

@@ -12,7 +12,11 @@ const HEALTHY = {
 
 async function demoSubstrate(stage: Stage): Promise<Substrate> {
   const gce = await stage.once(demoGce);
-  const substrate = await startSubstrate(gce, { shape: "newer", dir: stage.dir, port: await stage.port("substrate") });
+  const substrate = await startSubstrate(gce, {
+    shape: "sharing",
+    dir: stage.dir,
+    port: await stage.port("substrate"),
+  });
   stage.onStop(() => substrate.stop());
   stage.configure({ substrate: [substrate.config({ pollEvery: "5s" })] });
   const keys = Object.entries(HEALTHY).flatMap(([atespace, names]) => names.map((name) => `${atespace}/${name}`));
@@ -27,10 +31,9 @@ async function demoSubstrate(stage: Stage): Promise<Substrate> {
   return substrate;
 }
 
-function crashed(substrate: Substrate, key: string, node: string, gib: number): string {
-  const { disk } = substrate.start(key, node, { gib, createdAt: Date.now() - 20 * DAY });
+function crashed(substrate: Substrate, key: string, node: string, gib: number): void {
+  substrate.start(key, node, { gib, createdAt: Date.now() - 20 * DAY });
   substrate.crash(key);
-  return disk ?? "";
 }
 
 function backdate(substrate: Substrate, ...keys: string[]): void {
@@ -60,8 +63,10 @@ export const sharedActorDisk: Incident = {
   link: findingsLink({ q: "code-agents/builder" }),
   async stage(stage) {
     const [substrate, gce] = [await stage.once(demoSubstrate), await stage.once(demoGce)];
-    const disk = crashed(substrate, "code-agents/builder-1", "worker-01", 200);
-    substrate.start("code-agents/builder-2", "worker-03", { disk });
+    substrate.share("code-agents/workspace", { gib: 200 });
+    substrate.start("code-agents/builder-1", "worker-01", { shared: "workspace", createdAt: Date.now() - 20 * DAY });
+    substrate.crash("code-agents/builder-1");
+    substrate.start("code-agents/builder-2", "worker-03", { shared: "workspace" });
     backdate(substrate, "code-agents/builder-1", "code-agents/builder-2");
     gce.addDisk({
       name: `substrate-${crypto.randomUUID()}-data`,
