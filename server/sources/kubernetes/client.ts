@@ -4,14 +4,17 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { createGunzip } from "node:zlib";
 import { request, type Dispatcher } from "undici";
 import packageJson from "@/package.json" with { type: "json" };
+import { Fault } from "@/server/model/fault";
 import { MINUTE, SECOND } from "@/server/model/words";
 import { ServerClock } from "./clock";
 import type { Credential, Credentials, Headers } from "./credentials";
-import { networkFault, Refusal, statusIn } from "./faults";
+import { isRefusal, networkFault, Refusal, statusIn } from "./faults";
+import { mergeHeaders } from "./impersonation";
 
 /** Without one, the API server indents its answers, which doubles their size. */
 const USER_AGENT = `unberth/${packageJson.version}`;
 const MOST_ATTEMPTS = 4;
+const PATIENCE_MS = MINUTE + 5 * SECOND;
 const LONGEST_PAUSE_MS = 5 * SECOND;
 
 export interface Call {
@@ -30,6 +33,7 @@ export interface Call {
 /** Raw JSON calls to one API server. Every failure is a Fault. */
 export class Client {
   readonly clock = new ServerClock();
+  private wasAnswered = false;
 
   constructor(private readonly credentials: Credentials) {}
 
@@ -64,10 +68,14 @@ export class Client {
 
   private async open(call: Call): Promise<{ body: Readable; server: string }> {
     for (let attempt = 1; ; attempt++) {
-      const credential = await this.credentials.current();
+      // Only the first call waits for a person to sign in. A later one may be an act, whose last look would grow old.
+      const credential = await this.credentials.current(
+        this.wasAnswered ? (call.patienceMs ?? PATIENCE_MS) : undefined,
+      );
       const answer = await send(credential, call, this.clock).catch((error: unknown) => {
-        throw networkFault(credential.server, error);
+        throw proxyFault(credential, error) ?? networkFault(credential.server, error);
       });
+      this.wasAnswered ||= !isRefusal(answer, 401);
       if (!(answer instanceof Refusal)) return { body: answer, server: credential.server };
       if (answer.httpCode === 401) this.credentials.reject(credential);
       if (answer.httpCode === 401 && attempt === 1) continue;
@@ -80,6 +88,18 @@ export class Client {
   }
 }
 
+/** With a proxy, the only connection that we make ourselves is the one to it. */
+function proxyFault({ server, proxy }: Credential, error: unknown): Fault | undefined {
+  const { code = "", message } = error as NodeJS.ErrnoException;
+  const status = /^Proxy response \((\d+)\)/.exec(message)?.[1];
+  if (!proxy || !(status || /ECONNREFUSED|ENOTFOUND|EAI_AGAIN|UNREACH|PRX_CONN|SOCKS/.test(code))) return undefined;
+  return new Fault(
+    "unavailable",
+    `The proxy ${proxy} gave no way to ${server} (${status ? `status ${status}` : code}). Check HTTPS_PROXY and NO_PROXY, or the kubeconfig's proxy-url.`,
+    { cause: error },
+  );
+}
+
 function bodyOf({ body, headers }: Dispatcher.ResponseData): Readable {
   // An error reaches the reader through the last stream.
   return headers["content-encoding"] === "gzip" ? pipeline(body, createGunzip(), () => undefined) : body;
@@ -90,7 +110,7 @@ async function send(
   call: Call,
   clock: ServerClock,
 ): Promise<Readable | Refusal> {
-  const { method = "GET", path, query = {}, body, signal, patienceMs = MINUTE + 5 * SECOND, silenceMs = MINUTE } = call;
+  const { method = "GET", path, query = {}, body, signal, patienceMs = PATIENCE_MS, silenceMs = MINUTE } = call;
   const search = new URLSearchParams(
     Object.entries(query).filter((pair): pair is [string, string] => Boolean(pair[1])),
   );
@@ -106,8 +126,7 @@ async function send(
       "User-Agent": USER_AGENT,
       Accept: "application/json",
       ...(body !== undefined && { "Content-Type": `application/${method === "PATCH" ? "merge-patch+json" : "json"}` }),
-      ...headers,
-      ...call.headers,
+      ...mergeHeaders(headers, call.headers),
     },
   });
   clock.note(response.headers.date, sentAt, Date.now());

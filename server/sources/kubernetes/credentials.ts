@@ -1,92 +1,98 @@
+import { addAbortListener } from "node:events";
 import type { RequestOptions } from "node:https";
 import { HttpMethod, KubeConfig, RequestContext } from "@kubernetes/client-node";
-import { Agent, type Dispatcher } from "undici";
+import { Agent, ProxyAgent, type Dispatcher } from "undici";
 import type { ClusterConfig } from "@/server/config/clusters";
 import { readText } from "@/server/config/files";
 import { Fault, isFault, messageOf } from "@/server/model/fault";
-import { isRecord, sameJson } from "@/server/model/json";
+import { sameJson } from "@/server/model/json";
 import { isLoopback } from "@/server/model/loopback";
-import { MINUTE } from "@/server/model/words";
+import { execOf, type Issued } from "./credentials-exec";
+import { Plugin } from "./credentials-plugin";
+import { impersonatedBy } from "./impersonation";
 import { accessFor, IN_CLUSTER, type Access } from "./kubeconfig";
+import { proxyFor } from "./kubeconfig-proxy";
 
 export type Headers = Record<string, string | string[]>;
 
 export interface Credential {
   server: string;
+  /** The host and port of the proxy on the way, if there is one. */
+  proxy?: string;
   headers: Headers;
   dispatcher: Dispatcher;
 }
 
-/** Long enough for a plugin that signs in through a browser. */
-const PLUGIN_PATIENCE_MS = 2 * MINUTE;
+interface Loaded {
+  access: Access;
+  proxy: URL | undefined;
+  /** The plugin's answer that `config` holds. */
+  issued?: Issued;
+  config: KubeConfig;
+}
 
 function isLocal(server: string): boolean {
   return isLoopback(new URL(server).hostname);
 }
 
-/** kubectl tells a plugin which version to answer in, and that it cannot prompt. The client library does not. */
-function withExecInfo(exec: unknown): unknown {
-  if (!isRecord(exec)) return undefined;
-  const value = JSON.stringify({ apiVersion: exec.apiVersion, kind: "ExecCredential", spec: { interactive: false } });
-  const env: unknown[] = Array.isArray(exec.env) ? exec.env : [];
-  return { ...exec, args: exec.args ?? [], env: [{ name: "KUBERNETES_EXEC_INFO", value }, ...env] };
-}
-
-function clientConfig({ server, cluster, user }: Access): KubeConfig {
+/** The client library hides a plugin's prompts, so it is given the plugin's answer and not the plugin. */
+function clientConfig({ server, cluster, user }: Access, proxy: URL | undefined, issued?: Issued): KubeConfig {
   const plain = server.startsWith("http:");
   if (plain && !isLocal(server) && cluster["insecure-skip-tls-verify"] !== true)
     throw new Fault("bad-input", `${server} is not encrypted. Use https, or set insecure-skip-tls-verify to allow it.`);
+  const way = { server, "proxy-url": proxy?.href, ...(plain && { "insecure-skip-tls-verify": true }) };
+  const answer = issued && {
+    token: issued.token,
+    "client-certificate-data": Buffer.from(issued.clientCertificateData ?? "").toString("base64"),
+    "client-key-data": Buffer.from(issued.clientKeyData ?? "").toString("base64"),
+  };
   const config = new KubeConfig();
   config.loadFromString(
     JSON.stringify({
       "current-context": "only",
       contexts: [{ name: "only", context: { cluster: "only", user: "only" } }],
-      clusters: [{ name: "only", cluster: { ...cluster, server, ...(plain && { "insecure-skip-tls-verify": true }) } }],
-      users: [{ name: "only", user: { ...user, exec: withExecInfo(user.exec) } }],
+      clusters: [{ name: "only", cluster: { ...cluster, ...way } }],
+      users: [{ name: "only", user: { ...user, ...answer, exec: undefined, as: undefined } }],
     }),
   );
   return config;
 }
 
 /** What a kubeconfig asks for and the client library leaves out. */
-function ownHeaders({ server, cluster, user }: Access, { auth }: RequestOptions): Headers {
-  const groups = user["as-groups"];
+function ownHeaders(access: Access, { auth }: RequestOptions): Headers {
+  const { server, cluster, user } = access;
   return {
     ...(auth && { Authorization: `Basic ${Buffer.from(auth).toString("base64")}` }),
     ...(typeof user.tokenFile === "string" && { Authorization: `Bearer ${readText(user.tokenFile).trim()}` }),
-    ...(Array.isArray(groups) && { "Impersonate-Group": groups.map(String) }),
+    ...impersonatedBy(access),
     // On loopback, compressing takes longer than sending.
     ...(!isLocal(server) && cluster["disable-compression"] !== true && { "Accept-Encoding": "gzip" }),
   };
 }
 
-function credentialFault({ context, user: { exec } }: Access, error: unknown): Fault {
-  if (isFault(error)) return error;
-  if (!isRecord(exec))
-    return new Fault(
-      "bad-input",
-      `The credentials of "${context}" cannot be used: ${messageOf(error)}. Repair the kubeconfig.`,
-    );
-  const plugin = `The credential plugin ${String(exec.command)}`;
-  if ((error as NodeJS.ErrnoException).code === "ENOENT")
-    return new Fault("bad-input", `${plugin} was not found. Install it, or correct the kubeconfig.`);
-  // A parser's message quotes the plugin's output, which may be the token.
-  const unreadable = error instanceof SyntaxError || error instanceof TypeError;
-  const said = unreadable ? "its output is not a credential" : messageOf(error).trim().split("\n").at(-1);
-  return new Fault("unavailable", `${plugin} failed (${said || "it gave no reason"}). Sign in to the cluster again.`);
+async function dispatcherFor({ access, config, proxy }: Loaded, options: RequestOptions): Promise<Dispatcher> {
+  // The client library's SOCKS knows neither passwords nor a server on the default port.
+  if (proxy?.protocol.startsWith("socks5") && (proxy.username || !new URL(access.server).port)) {
+    const { ca, cert, key, servername, rejectUnauthorized = true } = options;
+    const [username, password] = [proxy.username, proxy.password].map(decodeURIComponent);
+    const requestTls = { ca, cert, key, servername, rejectUnauthorized };
+    return new ProxyAgent({ uri: `socks5://${proxy.host}`, requestTls, ...{ username, password } });
+  }
+  const context = new RequestContext("https://unused.invalid", HttpMethod.GET);
+  await config.applySecurityAuthentication(context);
+  return (context.getDispatcher() as Dispatcher | undefined) ?? new Agent();
 }
 
-async function withinPatience(work: Promise<void>): Promise<void> {
-  let timer: NodeJS.Timeout | undefined;
-  const late = new Promise<never>((_, reject) => {
-    timer = setTimeout(() => reject(new Error("it did not finish")), PLUGIN_PATIENCE_MS).unref();
-  });
-  await Promise.race([work, late]).finally(() => clearTimeout(timer));
+function credentialFault({ context }: Access, error: unknown): Fault {
+  const problem = `The credentials of "${context}" cannot be used: ${messageOf(error)}. Repair the kubeconfig.`;
+  return isFault(error) ? error : new Fault("bad-input", problem);
 }
 
 /** A cluster's current credential, and the one pool of connections that goes with it. */
 export class Credentials {
-  private loaded: { access: Access; config: KubeConfig } | undefined;
+  private readonly closing = new AbortController();
+  private loaded: Loaded | undefined;
+  private plugin: Plugin | undefined;
   private pool: { certificate: string; dispatcher: Dispatcher } | undefined;
   private pending: Promise<Credential> | undefined;
   private latest: Credential | undefined;
@@ -95,48 +101,79 @@ export class Credentials {
 
   /** Picks up a kubeconfig that was changed or repaired. */
   reload(): Access {
+    if (this.closing.signal.aborted) throw this.closing.signal.reason;
     const access = accessFor(this.cluster);
     // Switching kubectl to another context must not switch us.
     this.cluster = access.context === IN_CLUSTER ? this.cluster : { ...this.cluster, context: access.context };
-    if (!sameJson(access, this.loaded?.access)) this.loaded = { access, config: clientConfig(access) };
+    if (sameJson(access, this.loaded?.access)) return access;
+    try {
+      const [proxy, exec, previous] = [proxyFor(access, process.env), execOf(access), this.plugin];
+      this.loaded = { access, proxy, config: clientConfig(access, proxy) };
+      this.plugin = exec && Plugin.acquire(exec);
+      previous?.release();
+    } catch (error) {
+      throw credentialFault(access, error);
+    }
     return access;
   }
 
-  /** Callers that arrive together share one run of a plugin. */
-  current(): Promise<Credential> {
-    return (this.pending ??= this.resolve().finally(() => (this.pending = undefined)));
+  /** With `patienceMs`, gives up on a plugin that takes longer, and leaves it running for the next caller. */
+  current(patienceMs?: number): Promise<Credential> {
+    const pending = (this.pending ??= this.resolve().finally(() => (this.pending = undefined)));
+    if (patienceMs === undefined) return pending;
+    const waiting = "The credential plugin has not answered yet. Any prompt of its is on Unberth's standard error.";
+    return new Promise((resolve, reject) => {
+      const timer = setTimeout(() => reject(new Fault("unavailable", waiting)), patienceMs);
+      void pending.then(resolve, reject).finally(() => clearTimeout(timer));
+    });
   }
 
   /** Forgets a credential that the server turned down, unless another has already replaced it. */
   reject({ headers, dispatcher }: Credential): void {
-    const isLatest = dispatcher === this.latest?.dispatcher && sameJson(headers, this.latest.headers);
-    if (isLatest) this.loaded = this.latest = undefined;
+    if (dispatcher !== this.latest?.dispatcher || !sameJson(headers, this.latest.headers)) return;
+    this.plugin?.forget(this.loaded?.issued);
+    this.loaded = this.latest = undefined;
   }
 
   async close(): Promise<void> {
+    this.closing.abort(new Fault("unavailable", "The connection to the cluster is closed."));
+    this.plugin?.release();
+    this.loaded = this.plugin = undefined;
     await this.pool?.dispatcher.destroy();
+  }
+
+  /** Another source may keep the plugin running after this one has closed. */
+  private untilClosed<T>(work: Promise<T>): Promise<T> {
+    const { signal } = this.closing;
+    return new Promise((resolve, reject) => {
+      const listener = addAbortListener(signal, () => reject(signal.reason as Fault));
+      void work.then(resolve, reject).finally(() => listener[Symbol.dispose]());
+    });
   }
 
   private async resolve(): Promise<Credential> {
     if (!this.loaded) this.reload();
-    const { access, config } = this.loaded as NonNullable<typeof this.loaded>;
+    const loaded = this.loaded as Loaded;
+    const { access, proxy } = loaded;
     try {
+      const issued = this.plugin && (await this.untilClosed(this.plugin.credential()));
+      if (issued !== loaded.issued) Object.assign(loaded, { issued, config: clientConfig(access, proxy, issued) });
       const options: RequestOptions = {};
-      await withinPatience(config.applyToHTTPSOptions(options));
+      await this.untilClosed(loaded.config.applyToHTTPSOptions(options));
       const headers = { ...(options.headers as Headers), ...ownHeaders(access, options) };
-      const certificate = JSON.stringify([access.cluster, String(options.ca), String(options.cert)]);
-      return (this.latest = { server: access.server, headers, dispatcher: await this.dispatcher(config, certificate) });
+      const dispatcher = await this.dispatcher(loaded, options);
+      return (this.latest = { server: access.server, proxy: proxy?.host, headers, dispatcher });
     } catch (error) {
       throw credentialFault(access, error);
     }
   }
 
-  private async dispatcher(config: KubeConfig, certificate: string): Promise<Dispatcher> {
+  private async dispatcher(loaded: Loaded, options: RequestOptions): Promise<Dispatcher> {
+    const certificate = JSON.stringify([loaded.access.cluster, String(options.ca), String(options.cert)]);
     if (this.pool?.certificate !== certificate) {
-      const context = new RequestContext("https://unused.invalid", HttpMethod.GET);
-      await config.applySecurityAuthentication(context);
+      const dispatcher = await dispatcherFor(loaded, options);
       this.pool?.dispatcher.close().catch(() => undefined);
-      this.pool = { certificate, dispatcher: (context.getDispatcher() as Dispatcher | undefined) ?? new Agent() };
+      this.pool = { certificate, dispatcher };
     }
     return this.pool.dispatcher;
   }
