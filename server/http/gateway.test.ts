@@ -180,3 +180,43 @@ test("the OpenAPI document has the contract's routes, and no reference that dang
   );
   expect(referenced.filter((name) => !(name in components.schemas))).toEqual([]);
 });
+
+describe("input that is nested too deeply", () => {
+  const nested = (depth: number, [open, close] = ['{"a":', "}"]) => `${open.repeat(depth)}1${close.repeat(depth)}`;
+  const plan = (options: string) =>
+    `{"playbook":"keep","target":{"source":"lab","kind":"Pod","name":"a"},"options":{"a":${options}}}`;
+  const refusal = { code: "bad-input", message: expect.stringContaining("nested") };
+
+  test.each([100, 10_000])("is refused by every route, query and action, at %d levels", async (depth) => {
+    for (const input of [plan(nested(depth)), `{"limit":${nested(depth, ["[", "]"])}}`]) {
+      const requests = [
+        ...routes.flatMap(({ method, path, rawBody }) =>
+          method === "GET" || rawBody ? [] : { path, answer: () => send(method, urlOf(path), ADMIN, input) },
+        ),
+        ...all.flatMap(([path, { effect }]) =>
+          effect === "read" ? { path, answer: () => send("GET", `/api/query/${path}?input=${input}`, ADMIN) } : [],
+        ),
+      ];
+      for (const { path, answer } of requests) {
+        const response = await answer();
+        expect([path, response.status, await response.json()]).toEqual([path, 400, { error: refusal }]);
+      }
+      const value = JSON.parse(input);
+      for (const [name] of all)
+        expect([name, await gateway.call(name, value, bearer(ADMIN))]).toEqual([name, { ok: false, error: refusal }]);
+    }
+  });
+
+  test("is refused in the forms that only an action can carry: a loop, shared parts, and its name", async () => {
+    const loop: any = {};
+    loop.self = loop;
+    const doubling = Array.from({ length: 40 }).reduce((inner) => [inner, inner], 1);
+    const codes = [loop, doubling].map((a) => gateway.call("plans.create", { options: { a } }, bearer(ADMIN)));
+    expect(await Promise.all(codes)).toMatchObject([{ error: refusal }, { error: refusal }]);
+    expect(await codeOf(JSON.parse(nested(50_000, ["[", "]"])), ADMIN)).toBe("bad-input");
+  });
+
+  test("is not what any real plan has", async () => {
+    expect(await (await send("POST", "/api/v1/plans", ADMIN, plan(nested(50)))).text()).not.toContain("nested");
+  });
+});

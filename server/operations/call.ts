@@ -3,9 +3,11 @@ import { Fault } from "@/server/model/fault";
 import { hasRole } from "@/server/model/principal";
 import { recordRefusal } from "./audit/record-refusal";
 import { operations, type InputOf, type OperationName, type OutputOf } from "./index";
+import { requireShallow } from "./nesting";
 import type { Context, Operation } from "./operation";
 
-export function operationNamed(name: string): Operation {
+export function operationNamed(name: unknown): Operation {
+  if (typeof name !== "string") throw new Fault("bad-input", "An operation's name must be text.");
   if (!Object.hasOwn(operations, name)) throw new Fault("not-found", `There is no operation "${name}".`);
   return operations[name as OperationName];
 }
@@ -15,6 +17,7 @@ async function authorizeAndRun(context: Context, operation: Operation, input: un
     throw new Fault("forbidden", `This needs the ${operation.role} role.`);
   if (operation.effect === "change" && context.runtime.readOnly)
     throw new Fault("read-only", "This server is read-only. Start it without --read-only to make changes.");
+  requireShallow(input);
   const parsed = operation.input.safeParse(input ?? {});
   if (!parsed.success) throw new Fault("bad-input", z.prettifyError(parsed.error));
   return operation.run(context, parsed.data);
