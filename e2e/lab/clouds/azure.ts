@@ -2,10 +2,11 @@ import { randomUUID } from "node:crypto";
 import { Cloud, type CloudOptions } from "./cloud";
 import { bearerOf, bodyOf, createdForTags, iso, lastPart, ok } from "./dialect";
 import type { CloudRequest, Dialect, Reply, Route } from "./dialect";
-import type { LabCopy, LabDisk, LabMachine, Tags } from "./world";
+import type { Fields, LabCopy, LabDisk, LabMachine, Tags } from "./world";
 
 const SUBSCRIPTION = "11111111-2222-4333-8444-555555555555";
 const GROUP = "mc_lab_lab_eastus";
+const CLUSTER_GROUP = "lab";
 const COMPUTE = `/subscriptions/${SUBSCRIPTION}/resourceGroups/${GROUP}/providers/Microsoft.Compute`;
 const PROVISIONING = {
   creating: "Updating",
@@ -19,7 +20,7 @@ type Body = {
   tags?: Tags;
   sku?: { name: string };
   zones?: string[];
-  properties: { creationData: { sourceResourceId: string } };
+  properties: { creationData: { sourceResourceId: string } } & Fields;
 };
 
 function fault(status: number, code: string, message: string): Reply {
@@ -33,6 +34,25 @@ function illegal({ tags = {} }: Body): Reply | undefined {
   return legal ? undefined : fault(400, "InvalidTag", "A tag is not valid.");
 }
 
+/** What is not asked for is open to the network, and has the platform's key. */
+const DEFAULTS = {
+  networkAccessPolicy: "AllowAll",
+  publicNetworkAccess: "Enabled",
+  encryption: { type: "EncryptionAtRestWithPlatformKey" },
+};
+
+function misfitIn({ sku, zones, properties }: Body): Reply | undefined {
+  const tunable = /^(UltraSSD|PremiumV2)_/.test(sku?.name ?? "");
+  const field = Object.keys(properties).find((name) => /^disk(IOPS|MBps)/.test(name) && !tunable);
+  if (field)
+    return fault(400, "InvalidParameter", `Property '${field}' can be set only on Ultra and Premium v2 disks.`);
+  return zones && sku?.name.endsWith("_ZRS") ? fault(400, "InvalidParameter", "A ZRS disk takes no zone.") : undefined;
+}
+
+function groupOf(path: string): string | undefined {
+  return /\/resourceGroups\/([^/]+)/i.exec(path)?.[1]?.toLowerCase();
+}
+
 /** Azure gives resource groups back in whatever case it likes. */
 function shouted(id: string): string {
   return id.replace(GROUP, GROUP.toUpperCase());
@@ -42,8 +62,10 @@ function found<T>(items: Map<string, T>, id: string): T | undefined {
   return [...items].find(([key]) => key.toLowerCase() === id.toLowerCase())?.[1];
 }
 
-function showSnapshot({ id, uid, name, tags, phase, createdAt, of }: LabCopy): object {
+function showSnapshot({ id, uid, name, tags, phase, createdAt, of, fields }: LabCopy): object {
   const properties = {
+    ...DEFAULTS,
+    ...fields,
     uniqueId: uid,
     timeCreated: iso(createdAt),
     diskSizeGB: of.gib,
@@ -85,10 +107,23 @@ const dialect: Dialect = {
     })[why],
 };
 
-/** Azure's managed disks, machines and snapshots, in one resource group. A scale set's member is named by its number. */
+/**
+ * Azure's managed disks, machines and snapshots. What is staged goes in the node resource group of an AKS cluster.
+ * A scale set's member is named by its number.
+ */
 export class Azure extends Cloud {
-  /** What the caller's role grants over the scope. */
+  /** What the caller's role grants over the subscription. */
   actions = ["*"];
+  /** By their names in lower case. `actions` are granted there in addition. */
+  readonly groups = new Map<string, { managedBy?: string; actions?: string[] }>([
+    [CLUSTER_GROUP, {}],
+    [
+      GROUP,
+      {
+        managedBy: `/subscriptions/${SUBSCRIPTION}/resourcegroups/${CLUSTER_GROUP}/providers/Microsoft.ContainerService/managedClusters/lab`,
+      },
+    ],
+  ]);
   private readonly operations = new Map<string, object>();
 
   constructor(options: CloudOptions) {
@@ -100,10 +135,42 @@ export class Azure extends Cloud {
     return { type: "azure", subscription: SUBSCRIPTION, endpoint: this.url, accessTokenFile, pollEvery: "2s", ...more };
   }
 
+  /** As deleting the cluster does to its node resource group. */
+  deleteGroup(name = GROUP): void {
+    this.groups.delete(name);
+    for (const items of [this.disks, this.copies, this.machines])
+      for (const id of items.keys()) if (groupOf(id) === name) items.delete(id);
+  }
+
   protected routes(): Route[] {
+    return this.routesInGroups().map(([call, pattern, answer]) => [
+      call,
+      pattern,
+      (request, ...parts) => this.refusalOf(request) ?? answer(request, ...parts),
+    ]);
+  }
+
+  private actionsAt({ pathname }: URL): string[] {
+    return [...this.actions, ...(this.groups.get(groupOf(pathname) ?? "")?.actions ?? [])];
+  }
+
+  /** A change needs the action that its path and method spell. */
+  private refusalOf({ method, url }: CloudRequest): Reply | undefined {
+    const group = groupOf(url.pathname);
+    if (group && !this.groups.has(group))
+      return fault(404, "ResourceGroupNotFound", `Resource group '${group}' could not be found.`);
+    if (method === "GET") return undefined;
+    const types = url.pathname.split("/").filter((_, i) => i > 6 && i % 2 === 1);
+    const verb = { POST: "action", DELETE: "delete" }[method] ?? "write";
+    const action = ["Microsoft.Compute", ...types, verb].join("/");
+    const grants = (pattern: string): boolean => new RegExp(`^${pattern.replaceAll("*", ".*")}$`, "i").test(action);
+    return this.actionsAt(url).some(grants) ? undefined : dialect.refusal("forbidden");
+  }
+
+  private routesInGroups(): Route[] {
     const at = (method: string, path: string, verb = ""): RegExp =>
       new RegExp(
-        `^${method} (/subscriptions/${SUBSCRIPTION}(?:/resourceGroups/${GROUP})?/providers/Microsoft.\\w+/${path})${verb}$`,
+        `^${method} (/subscriptions/${SUBSCRIPTION}(?:/resourceGroups/[^/]+)?/providers/Microsoft.\\w+/${path})${verb}$`,
         "i",
       );
     const vm = "(?:virtualMachineScaleSets/[^/]+/)?virtualMachines/[^/]+";
@@ -126,7 +193,16 @@ export class Azure extends Cloud {
       );
     const gone = ok(undefined, 204);
     return [
-      ["get-permissions", at("GET", "permissions"), () => ok({ value: [{ actions: this.actions, notActions: [] }] })],
+      [
+        "get-permissions",
+        at("GET", "permissions"),
+        ({ url }) => ok({ value: [{ actions: this.actionsAt(url), notActions: [] }] }),
+      ],
+      [
+        "get-group",
+        new RegExp(`^GET /subscriptions/${SUBSCRIPTION}/resourceGroups/([^/]+)$`, "i"),
+        (_, name = "") => ok({ name, managedBy: this.groups.get(name.toLowerCase())?.managedBy }),
+      ],
       [
         "get-operation",
         at("GET", "locations/eastus/operations/[^/]+"),
@@ -148,8 +224,8 @@ export class Azure extends Cloud {
         at("POST", vm, "/attachDetachDataDisks"),
         on(this.machines, (machine, request) => this.detachDisk(machine, request)),
       ],
-      ["copy", at("PUT", "snapshots/[^/]+"), (request, id = "") => this.snapshot(lastPart(id), bodyOf(request))],
-      ["restore", at("PUT", "disks/[^/]+"), (request, id = "") => this.createDisk(lastPart(id), bodyOf(request))],
+      ["copy", at("PUT", "snapshots/[^/]+"), (request, id = "") => this.snapshot(id, bodyOf(request))],
+      ["restore", at("PUT", "disks/[^/]+"), (request, id = "") => this.createDisk(id, bodyOf(request))],
       ["mark", at("PATCH", "disks/[^/]+"), on(this.disks, (disk, request) => this.setTags(disk, bodyOf(request)))],
       ["delete", at("DELETE", "disks/[^/]+"), on(this.disks, (disk) => this.deleteDisk(disk), gone)],
       [
@@ -166,6 +242,10 @@ export class Azure extends Cloud {
     );
     const stopped = disk.attachments.every(({ machine }) => this.machines.get(machine)?.power === "off");
     const properties = {
+      ...DEFAULTS,
+      // Every disk shows these, though few types can be given them.
+      diskIOPSReadWrite: 500,
+      diskMBpsReadWrite: 100,
       uniqueId: disk.uid,
       timeCreated: iso(disk.createdAt),
       diskSizeGB: disk.gib,
@@ -174,10 +254,12 @@ export class Azure extends Cloud {
       osType: disk.bootable ? "Linux" : undefined,
       maxShares: disk.multiAttach ? 3 : undefined,
       LastOwnershipUpdateTime: disk.detachedAt === null ? undefined : iso(disk.detachedAt),
+      ...disk.fields,
     };
     const { id, name, tags, type, zone } = disk;
     const managed = { managedBy: owners[0], managedByExtended: disk.multiAttach ? owners : undefined };
-    return { id, name, location: "eastus", zones: [zone.at(-1)], sku: { name: type }, tags, ...managed, properties };
+    const zones = type.endsWith("_ZRS") ? undefined : [zone.at(-1)];
+    return { id, name, location: "eastus", zones, sku: { name: type }, tags, ...managed, properties };
   }
 
   private showMachine({ id, uid, name, tags, power, createdAt }: LabMachine, { searchParams }: URL): object {
@@ -196,7 +278,9 @@ export class Azure extends Cloud {
   }
 
   private list<T extends { id: string }>(url: URL, all: Iterable<T>, show: (item: T) => object): Reply {
-    const { items, next } = this.page(all, url.searchParams.get("$skiptoken"));
+    const group = groupOf(url.pathname);
+    const inScope = [...all].filter(({ id }) => !group || groupOf(id) === group);
+    const { items, next } = this.page(inScope, url.searchParams.get("$skiptoken"));
     const nextLink = new URL(url);
     nextLink.searchParams.set("$skiptoken", next ?? "");
     return ok({ value: items.map(show), nextLink: next && nextLink.href });
@@ -222,18 +306,29 @@ export class Azure extends Cloud {
     return this.operation(() => this.beginDetach(disk, machine.id));
   }
 
-  private snapshot(name: string, body: Body): Reply {
-    const disk = found(this.disks, body.properties.creationData.sourceResourceId);
+  private snapshot(id: string, body: Body): Reply {
+    const { creationData, incremental: _incremental, ...fields } = body.properties;
+    const disk = found(this.disks, creationData.sourceResourceId);
     const failure = this.behaviour.copiesFail ? "The snapshot could not be written." : undefined;
-    return (
-      illegal(body) ?? (disk ? this.operation(() => this.beginCopy(disk, { name, tags: body.tags }), failure) : MISSING)
-    );
+    const spec = { id, name: lastPart(id), tags: body.tags, fields };
+    return illegal(body) ?? (disk ? this.operation(() => this.beginCopy(disk, spec), failure) : MISSING);
   }
 
-  private createDisk(name: string, body: Body): Reply {
-    const gib = found(this.copies, body.properties.creationData.sourceResourceId)?.of.gib;
-    const spec = { name, gib, tags: body.tags, type: body.sku?.name, zone: body.zones && `eastus-${body.zones[0]}` };
-    return illegal(body) ?? (gib ? this.operation(() => this.beginCreate(spec)) : MISSING);
+  private createDisk(id: string, body: Body): Reply {
+    const { creationData, ...given } = body.properties;
+    const { sourceResourceId, createOption: _option, ...more } = creationData as Fields;
+    const gib = found(this.copies, String(sourceResourceId))?.of.gib;
+    const spec = {
+      id,
+      name: lastPart(id),
+      gib,
+      tags: body.tags,
+      type: body.sku?.name,
+      zone: body.zones && `eastus-${body.zones[0]}`,
+      multiAttach: Number(given.maxShares) > 1,
+      fields: { ...given, ...(Object.keys(more).length > 0 && { creationData: more }) },
+    };
+    return illegal(body) ?? misfitIn(body) ?? (gib ? this.operation(() => this.beginCreate(spec)) : MISSING);
   }
 
   private setTags(disk: LabDisk, body: Body): Reply {

@@ -5,7 +5,7 @@ import type { DiskSpec, Naming, Tags } from "./world";
 export type Call =
   | "sign-in"
   | `list-${"disks" | "machines" | "copies" | "clusters"}`
-  | `get-${"disk" | "machine" | "copy" | "cluster" | "operation" | "permissions" | "quota" | "region"}`
+  | `get-${"disk" | "machine" | "copy" | "cluster" | "operation" | "permissions" | "quota" | "region" | "group"}`
   | "detach"
   | "copy"
   | "mark"

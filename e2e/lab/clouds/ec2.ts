@@ -1,7 +1,7 @@
 import { randomBytes, randomUUID } from "node:crypto";
 import { Cloud, type CloudOptions } from "./cloud";
 import { createdForTags, iso, ok, type Call, type CloudRequest, type Dialect, type Reply, type Route } from "./dialect";
-import type { LabCopy, LabDisk, LabMachine, Tags } from "./world";
+import type { Fields, LabCopy, LabDisk, LabMachine, Tags } from "./world";
 
 type Form = URLSearchParams;
 type Item = LabDisk | LabMachine | LabCopy;
@@ -46,8 +46,55 @@ function tagsIn(form: Form): Tags {
   return Object.fromEntries(keys.map(([field, key]) => [key, form.get(field.replace(/Key$/, "Value")) ?? ""]));
 }
 
+/** Every SSD shows its IOPS, though only some types take a figure. */
+function defaultsOf({ type, gib }: LabDisk): Fields {
+  if (type === "gp3") return { iops: 3000, throughput: 125 };
+  return type === "gp2" ? { iops: Math.max(100, 3 * gib) } : {};
+}
+
+/** A snapshot keeps its volume's key, and so does a volume that is made from it. */
+function encryptionOf({ fields: { kmsKeyId } }: LabDisk): Fields {
+  return kmsKeyId ? { encrypted: true, kmsKeyId } : {};
+}
+
+function showOperator({ operator }: LabDisk | LabMachine): object {
+  return { managed: operator !== undefined, principal: operator };
+}
+
+function misfitIn(form: Form): string | undefined {
+  const type = form.get("VolumeType") ?? "gp2";
+  const takers = { Iops: /^(gp3|io)/, Throughput: /^gp3/, MultiAttachEnabled: /^io/ };
+  if (type.startsWith("io") && !form.has("Iops")) return `The parameter iops must be specified for ${type} volumes.`;
+  if (form.has("KmsKeyId") && form.get("Encrypted") !== "true") return "KmsKeyId requires Encrypted to be true.";
+  const [name] = Object.entries(takers).find(([field, types]) => form.has(field) && !types.test(type)) ?? [];
+  return name && `The parameter ${name} is not supported for ${type} volumes.`;
+}
+
+function fieldsIn(form: Form): Fields {
+  const given = (name: string, as: (text: string) => unknown = String): Fields =>
+    form.has(name) ? { [name.replace(/^./, (first) => first.toLowerCase())]: as(form.get(name) ?? "") } : {};
+  const standby = [...form].find(([name]) => /^MultiAvailabilityZoneConfiguration\..*\.AvailabilityZone$/.test(name));
+  return {
+    ...given("Iops", Number),
+    ...given("Throughput", Number),
+    ...given("KmsKeyId"),
+    ...given("OutpostArn"),
+    ...given("TrimOnAttach"),
+    ...(standby && {
+      multiAvailabilityZoneConfiguration: {
+        configurationType: form.get("MultiAvailabilityZoneConfiguration.ConfigurationType"),
+        standbyAvailabilityZoneSet: [{ availabilityZone: standby[1] }],
+      },
+    }),
+  };
+}
+
 function showVolume(disk: LabDisk): object {
   return {
+    ...defaultsOf(disk),
+    ...disk.fields,
+    ...encryptionOf(disk),
+    operator: showOperator(disk),
     volumeId: disk.id,
     size: disk.gib,
     availabilityZone: disk.zone,
@@ -64,13 +111,15 @@ function showVolume(disk: LabDisk): object {
   };
 }
 
-function showReservation({ id, name, power, createdAt, tags }: LabMachine): object {
+function showReservation(machine: LabMachine): object {
+  const { id, name, power, createdAt, tags } = machine;
   const instanceState = { name: power === "on" ? "running" : "stopped" };
   return {
     instancesSet: [
       {
         instanceId: id,
         instanceState,
+        operator: showOperator(machine),
         launchTime: iso(createdAt),
         rootDeviceName: ROOT_DEVICE,
         tagSet: tagSet({ Name: name, ...tags }),
@@ -82,6 +131,7 @@ function showReservation({ id, name, power, createdAt, tags }: LabMachine): obje
 function showSnapshot({ id, of, phase, createdAt, tags }: LabCopy): object {
   return {
     snapshotId: id,
+    ...encryptionOf(of),
     volumeId: of.id,
     volumeSize: of.gib,
     status: SNAPSHOT_STATES[phase],
@@ -117,7 +167,7 @@ const dialect: Dialect = {
   }),
   address({ text }) {
     const form = new URLSearchParams(text);
-    return `${form.get("Action")} ${form.get("Filter.1.Name") ?? ""}`.trim();
+    return `${form.get("Action")} ${form.has("InstanceId.1") ? "by-id" : (form.get("Filter.1.Name") ?? "")}`.trim();
   },
   credentialOf: ({ headers }) => headers["x-amz-security-token"]?.toString(),
   refusal: (why) =>
@@ -168,8 +218,8 @@ export class Ec2 extends Cloud {
     return [
       route("get-disk", "DescribeVolumes volume-id", volumes),
       route("list-disks", "DescribeVolumes.*", volumes),
-      route("get-machine", "DescribeInstances instance-id", instances),
-      route("list-machines", "DescribeInstances", instances),
+      route("get-machine", "DescribeInstances by-id", (form) => this.describeInstance(form)),
+      route("list-machines", "DescribeInstances.*", instances),
       route("get-copy", "DescribeSnapshots snapshot-id", snapshots),
       route("list-copies", "DescribeSnapshots.*", snapshots),
       route(
@@ -204,12 +254,25 @@ export class Ec2 extends Cloud {
   private describe<T extends Item>(form: Form, key: string, all: Map<string, T>, show: (item: T) => object): Reply {
     const wanted = form.get("Filter.1.Value.1");
     const matches = (item: Item): boolean =>
-      wanted === null
-        ? !("unlisted" in item && item.unlisted)
-        : [item.id, "of" in item && item.of.id, this.origins.get(item.id)].includes(wanted);
-    const shown = [...all.values()].filter((item) => !this.unshown.has(item.id) && matches(item));
+      wanted === null || [item.id, "of" in item && item.of.id, this.origins.get(item.id)].includes(wanted);
+    // A filter only narrows the list, so it finds nothing that the list hides.
+    const isHidden = (item: Item): boolean =>
+      this.unshown.has(item.id) ||
+      ("unlisted" in item && item.unlisted) ||
+      ("operator" in item && item.operator !== undefined && form.get("IncludeManagedResources") !== "true");
+    const shown = [...all.values()].filter((item) => !isHidden(item) && matches(item));
     const { items, next } = this.page(shown, form.get("NextToken"));
     return answer({ [key]: items.map(show), nextToken: next });
+  }
+
+  private describeInstance(form: Form): Reply {
+    const id = form.get("InstanceId.1") ?? "";
+    const machine = this.machines.get(id);
+    if (form.has("MaxResults"))
+      return fault("InvalidParameterCombination", "The parameter instancesSet cannot be used with maxResults");
+    return machine
+      ? answer({ reservationSet: [showReservation(machine)] })
+      : fault("InvalidInstanceID.NotFound", `The instance ID '${id}' does not exist`);
   }
 
   private lagging<T extends Item>(item: T): T {
@@ -247,8 +310,15 @@ export class Ec2 extends Cloud {
   private createVolume(form: Form): Reply {
     const copy = this.copies.get(form.get("SnapshotId") ?? "");
     if (copy?.phase !== "ready") return fault("IncorrectState", "The snapshot is not completed.");
+    const misfit = misfitIn(form);
+    if (misfit) return fault("InvalidParameterCombination", misfit);
     const spec = {
       gib: copy.of.gib,
+      multiAttach: form.get("MultiAttachEnabled") === "true",
+      fields: {
+        ...(copy.of.fields.kmsKeyId !== undefined && { kmsKeyId: copy.of.fields.kmsKeyId }),
+        ...fieldsIn(form),
+      },
       zone: form.get("AvailabilityZone") ?? "",
       type: form.get("VolumeType") ?? "gp2",
       tags: tagsIn(form),

@@ -2,7 +2,7 @@ import { randomBytes, randomUUID } from "node:crypto";
 import { Cloud, type CloudOptions } from "./cloud";
 import { bearerOf, bodyOf, createdForTags, iso, lastPart, ok } from "./dialect";
 import type { CloudRequest, Dialect, Reply, Route } from "./dialect";
-import type { LabCopy, LabDisk, LabMachine, Tags } from "./world";
+import type { Fields, LabCopy, LabDisk, LabMachine, Tags } from "./world";
 
 const PROJECT = "projects/lab-project";
 const API = "https://www.googleapis.com/compute/v1/";
@@ -15,7 +15,7 @@ type Body = {
   labelFingerprint?: string;
   type?: string;
   sourceSnapshot?: string;
-};
+} & Fields;
 
 function placeOf(zone: string): string {
   return /-[a-z]$/.test(zone) ? `zones/${zone}` : `regions/${zone}`;
@@ -36,6 +36,27 @@ function illegal({ name = "a", labels = {} }: Partial<Body>): Reply | undefined 
   return legal && /^[a-z]([-a-z0-9]{0,61}[a-z0-9])?$/.test(name)
     ? undefined
     : fault(400, "invalid", "Invalid value for field");
+}
+
+/** A key is given by its name, and shown with the version that was used. */
+function showKey(key: unknown): object | undefined {
+  const { kmsKeyName, ...rest } = (key ?? {}) as Tags;
+  return kmsKeyName ? { ...rest, kmsKeyName: `${kmsKeyName}/cryptoKeyVersions/1` } : (key as object | undefined);
+}
+
+function misfitIn(zone: string, body: Body): Reply | undefined {
+  const type = lastPart(body.type ?? "pd-standard");
+  const takers = {
+    provisionedIops: /extreme|hyperdisk-balanced/,
+    provisionedThroughput: /hyperdisk-(balanced|throughput|ml)/,
+    accessMode: /hyperdisk/,
+  };
+  const replicas = (body.replicaZones as string[] | undefined)?.length ?? 0;
+  const field =
+    replicas === (placeOf(zone).startsWith("regions/") ? 2 : 0)
+      ? Object.entries(takers).find(([name, types]) => name in body && !types.test(type))?.[0]
+      : "replicaZones";
+  return field ? fault(400, "invalid", `Invalid value for field 'resource.${field}'`) : undefined;
 }
 
 function fingerprint(tags: Tags): string {
@@ -68,6 +89,9 @@ function showDisk(disk: LabDisk): unknown {
     sourceImage: disk.bootable ? `${API}projects/cos-cloud/global/images/cos` : undefined,
     accessMode: disk.multiAttach ? "READ_WRITE_MANY" : undefined,
     lastDetachTimestamp: disk.detachedAt === null ? undefined : iso(disk.detachedAt),
+    ...disk.fields,
+    diskEncryptionKey: showKey(disk.fields.diskEncryptionKey),
+    replicaZones: (disk.fields.replicaZones as string[] | undefined)?.map((zone) => `${API}${PROJECT}/zones/${zone}`),
   };
 }
 
@@ -79,6 +103,7 @@ function showSnapshot(copy: LabCopy): unknown {
     status: PHASES[phase],
     sourceDisk: API + of.id,
     diskSizeGb: String(of.gib),
+    snapshotEncryptionKey: showKey(copy.fields.snapshotEncryptionKey),
   };
 }
 
@@ -243,12 +268,12 @@ export class Gce extends Cloud {
   }
 
   private snapshot(disk: LabDisk, body: Body): Reply {
-    const { name, description = "", labels: tags } = body;
+    const { name, description = "", labels: tags, ...fields } = body;
     if (this.copies.has(dialect.naming.copyId(name))) return fault(409, "alreadyExists", `${name} already exists`);
     const failure = this.behaviour.copiesFail ? "The snapshot could not be written." : undefined;
     return (
       illegal(body) ??
-      this.operation(placeOf(disk.zone), () => this.beginCopy(disk, { name, description, tags }), failure)
+      this.operation(placeOf(disk.zone), () => this.beginCopy(disk, { name, description, tags, fields }), failure)
     );
   }
 
@@ -265,11 +290,14 @@ export class Gce extends Cloud {
   }
 
   private insertDisk(zone: string, body: Body): Reply {
-    const { name, description = "", labels: tags, type, sourceSnapshot = "" } = body;
+    const { name, description = "", labels: tags, type, sourceSnapshot = "", ...fields } = body;
     const gib = this.copies.get(sourceSnapshot)?.of.gib;
     if (!gib) return missing(sourceSnapshot);
     if (this.disks.has(dialect.naming.diskId(name, zone))) return fault(409, "alreadyExists", `${name} already exists`);
-    const spec = { name, zone, description, tags, gib, type: type && lastPart(type) };
-    return illegal(body) ?? this.operation(placeOf(zone), () => this.beginCreate(spec));
+    // Nothing but the data comes from the snapshot, not even its key.
+    if (fields.replicaZones) fields.replicaZones = (fields.replicaZones as string[]).map(lastPart);
+    const multiAttach = String(fields.accessMode).endsWith("_MANY");
+    const spec = { name, zone, description, tags, gib, type: type && lastPart(type), multiAttach, fields };
+    return illegal(body) ?? misfitIn(zone, body) ?? this.operation(placeOf(zone), () => this.beginCreate(spec));
   }
 }

@@ -1,6 +1,8 @@
 import { randomUUID } from "node:crypto";
 
 export type Tags = Record<string, string>;
+/** Further fields, as the cloud's own API spells them: a key, IOPS, replica zones. */
+export type Fields = Record<string, unknown>;
 export type LabAttachment = { id: string; machine: string; device: string; boot: boolean; leaving: boolean };
 
 export type LabDisk = {
@@ -18,6 +20,9 @@ export type LabDisk = {
   description: string;
   bootable: boolean;
   multiAttach: boolean;
+  fields: Fields;
+  /** EC2 only: the service that manages it, which hides it from lists. */
+  operator?: string;
   phase: "creating" | "ready" | "copying" | "deleting" | "error";
   attachments: LabAttachment[];
 };
@@ -34,6 +39,8 @@ export type LabMachine = {
   tags: Tags;
   /** Left out of lists, as a server in an unreachable Nova cell is. */
   unlisted: boolean;
+  /** EC2 only: the service that manages it, which hides it from lists. */
+  operator?: string;
   /** Azure only: the scale set that it belongs to. */
   scaleSet?: string;
 };
@@ -48,6 +55,7 @@ export type LabCopy = {
   createdAt: number;
   tags: Tags;
   description: string;
+  fields: Fields;
   phase: "creating" | "ready" | "error" | "deleting";
 };
 
@@ -89,6 +97,7 @@ export class World {
       description: "",
       bootable: false,
       multiAttach: false,
+      fields: {},
       phase: "ready",
       ...spec,
       type: spec.type ?? this.naming.diskType,
@@ -128,6 +137,7 @@ export class World {
       form: "snapshot",
       createdAt: Date.now(),
       description: "",
+      fields: {},
       phase: "ready",
       ...spec,
       name,
