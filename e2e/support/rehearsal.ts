@@ -78,8 +78,10 @@ export function rehearsal() {
     else if (act.type === "mark-disk") putDisk(name, { tags: { ...disks.get(name).tags, ...act.tags } });
     else if (act.type === "detach-disk") putDisk(name, { on: undefined, detachedAt: world.now });
     // Cinder gives one time for any change to a volume, a backup included.
-    else if (act.type === "copy-disk") putDisk(name, { detachedAt: world.now });
-    else if (act.type === "delete-disk") destroy(name);
+    else if (act.type === "copy-disk") {
+      putDisk(name, { detachedAt: world.now });
+      world.copy(`copy-${act.key}`, { disk: name, key: act.key, form: "backup" });
+    } else if (act.type === "delete-disk") destroy(name);
     else if (act.type === "delete-actor") {
       drop(act.target);
       destroy(actors.get(`${namespace}/${name}`)!);

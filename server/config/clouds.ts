@@ -61,6 +61,10 @@ const azure = z.strictObject({
   tenant: word.optional(),
   /** Name them where the role covers only these: Azure leaves out what you may not read, without saying so. */
   resourceGroups: z.array(name).default([]),
+  /** For safety copies. By default the disk's own group, or for an AKS node resource group, its cluster's. */
+  copyResourceGroup: name
+    .regex(/^[\p{L}\p{N}_.()-]+(?<!\.)$/u, "must be a resource group's name, not its id")
+    .optional(),
 });
 
 export const cloudConfig = z.discriminatedUnion("type", [openstack, aws, gcp, azure], {

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { DiskCopies, type DiskCopy } from "@/server/model/cloud";
+import { DiskCopies, type DiskCopy, type DiskSetup } from "@/server/model/cloud";
 import type { Fact } from "@/server/model/fact";
 import type { JsonObject } from "@/server/model/json";
 import { timeOf, type KubeObject } from "@/server/model/kubernetes/object";
@@ -34,7 +34,8 @@ export function claimSavedOn({ annotations }: KubeObject): SavedClaim | undefine
 
 /** What a cloud's copy does not say of the volume that it was taken from. */
 export type CopyOrigin = {
-  disk: { label: string; zone: string | null; type: string | null; tags: Record<string, string> };
+  /** An early release recorded no setup. */
+  disk: { label: string; zone: string | null; type: string | null; tags: Record<string, string> } & Partial<DiskSetup>;
   pv: {
     source: string;
     identity: string | null;

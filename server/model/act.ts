@@ -1,3 +1,4 @@
+import type { DiskSettings } from "./cloud";
 import type { Json, JsonObject, Path } from "./json";
 import type { Ref } from "./ref";
 
@@ -21,12 +22,12 @@ export type KubernetesAct =
   | { type: "evict"; target: Ref }
   | { type: "patch"; target: Ref; expect: Expectation[]; edits: Edit[]; subresource?: "status"; dryRun?: boolean }
   /** Succeeds if an object with all of the manifest's fields is already there. */
-  | { type: "create"; target: Ref; manifest: JsonObject };
+  | { type: "create"; target: Ref; manifest: JsonObject; dryRun?: boolean };
 
 export type CloudAct =
   | { type: "detach-disk"; target: Ref; machine: string }
-  /** `key` names the copy, so that a repeat finds it and makes no second one. */
-  | { type: "copy-disk"; target: Ref; key: string; expiresAt: number | null }
+  /** `key` names the copy, so that a repeat finds it and makes no second one. `place` is a `CopyPlace`'s name. */
+  | { type: "copy-disk"; target: Ref; key: string; expiresAt: number | null; place?: string }
   /** A null value removes the tag. */
   | { type: "mark-disk"; target: Ref; tags: Record<string, string | null> }
   | { type: "delete-disk"; target: Ref }
@@ -39,6 +40,10 @@ export type CloudAct =
       zone: string | null;
       diskType: string | null;
       tags: Record<string, string>;
+      settings?: DiskSettings;
+      replicaZones?: string[];
+      /** Beside the copy, unless given. */
+      place?: string;
     }
   | { type: "delete-copy"; target: Ref };
 

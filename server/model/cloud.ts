@@ -11,6 +11,30 @@ export interface DiskAttachment {
   boot?: boolean;
 }
 
+/** A key, IOPS and the like, under the cloud's own names. One that has its default is left out. */
+export type DiskSettings = Record<string, string | number | boolean>;
+
+/** What a copy of a disk's data does not hold. */
+export type DiskSetup = {
+  settings: DiskSettings;
+  /** Every zone of a disk that is replicated to chosen ones. Empty for any other. */
+  replicaZones: string[];
+  /** What no restore brings back, as phrases: "its snapshot schedule nightly". */
+  lost: string[];
+};
+
+/** All that it takes to make a disk again, but for its data and tags. */
+export type DiskRecord = { zone: string | null; type: string | null } & DiskSetup;
+
+/** Where a disk's copy is made, on a cloud that has a choice: an Azure resource group. */
+export interface CopyPlace {
+  name: string;
+  /** Why a copy may not last there, in a sentence. */
+  caution?: string;
+  /** Why no copy can be made there. */
+  obstacle?: string;
+}
+
 /** `name` is the id as a CSI volumeHandle spells it. `uid` is GCE's `id`, Azure's `uniqueId`, else the same id. */
 export interface Disk extends Fact {
   provider: Provider;
@@ -30,6 +54,15 @@ export interface Disk extends Fact {
   bootable: boolean | null;
   multiAttach: boolean;
   detachedAt: number | null;
+  /** Absent where its type says it all, as on Cinder. */
+  setup?: DiskSetup;
+  copyPlace?: CopyPlace;
+  /** The cloud's service that made it for its own use. */
+  managedBy?: string;
+}
+
+export function recordOf({ zone, type, setup }: Disk): DiskRecord {
+  return { zone, type, settings: {}, replicaZones: [], lost: [], ...setup };
 }
 
 export const Disks = defineKind<Disk>({ kind: "Disk", system: "cloud", plural: "disks", namespaced: false });
@@ -78,6 +111,10 @@ export interface DiskCopy extends Fact {
   /** The key that our `copy-disk` act gave it. Null on a copy that is not ours. */
   key: string | null;
   expiresAt: number | null;
+  /** The disk as it was, which our `copy-disk` act writes on the copy. An early release wrote none. */
+  original?: DiskRecord;
+  /** The settings that give a new disk this copy's own customer-managed key. */
+  encryption?: DiskSettings;
 }
 
 export const DiskCopies = defineKind<DiskCopy>({

@@ -84,6 +84,11 @@ function heldBySettlement(disk: Disk, inventory: Inventory): Holder[] {
     : [];
 }
 
+function heldByService({ managedBy }: Disk): Holder[] {
+  const reason = "The cloud says that this service manages the disk, so only it can tell whether it is wanted.";
+  return managedBy ? [{ id: "managed", title: `Service ${managedBy}`, reason, overrulable: false }] : [];
+}
+
 function heldByQuarantine(volume: Volume, inventory: Inventory): Holder[] {
   const until = quarantineOf(volume)?.until;
   if (until === undefined || (until !== null && inventory.isOlderThan(until - 1, 1))) return [];
@@ -106,6 +111,7 @@ export const cloudHolders: Operator = {
         ...heldByMachines(disk, inventory),
         ...heldInline(handleOfDisk(disk), disk, inventory),
         ...heldByClaims(disk, inventory),
+        ...heldByService(disk),
         ...heldBySettlement(disk, inventory),
       ]),
     ];

@@ -3,6 +3,7 @@ import { PLAN_FORMAT, type Plan, type Step } from "@/server/model/plan";
 import { uniqueRefs } from "@/server/model/ref";
 import { batchOf } from "./batch";
 import { storable } from "./check";
+import { withCopyCautions } from "./clouds/copy-cautions";
 import { withDatedChecks } from "./date-checks";
 import { withDestructionMarked } from "./destruction";
 import { draftPlan, type DraftRequest } from "./draft";
@@ -40,7 +41,7 @@ function toStep(draft: StepDraft, position: number, inventory: Inventory): Step 
 
 /** The stored value that preview, run and audit all read. */
 export function makePlan({ id, ...request }: DraftRequest & { id: string }, inventory: Inventory): Plan {
-  const draft = draftPlan(playbooks, request, id, inventory);
+  const draft = withCopyCautions(draftPlan(playbooks, request, id, inventory), inventory);
   const drafted = draft.steps.map((step, i) => toStep(step, i + 1, inventory));
   const steps = withDatedChecks(withDestructionMarked(drafted, inventory), inventory.now);
   const { blockers = [], confirmations = [] } = draft;

@@ -17,10 +17,9 @@ export function scratchFolder() {
 }
 
 /** Opens one entry of `clouds` for the length of a test, and waits for its first poll. It polls only when asked. */
-export async function connect(entry: object) {
+export async function connect(entry: object, store = new FactStore(CLOUD_KINDS)) {
   const [source] = await openClouds(configSchema.parse({ clouds: [{ ...entry, pollEvery: "1h" }] }));
-  const store = new FactStore(CLOUD_KINDS);
-  const status = () => store.statuses()[0];
+  const status = () => store.statuses().find(({ id }) => id === source.id);
   const { id, live } = source;
   onTestFinished(() => source.stop());
   source.start(store);

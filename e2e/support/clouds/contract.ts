@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { DiskCopies, Disks, Machines } from "@/server/model/cloud";
+import { DiskCopies, Disks, Machines, recordOf } from "@/server/model/cloud";
 import { JANITOR_KEEP_TAG, KEEP_TAG, RESTORE_KEY_TAG } from "@/server/model/marks";
 import { legalTags } from "@/server/model/tags";
 import { DAY, GIB, HOUR } from "@/server/model/words";
@@ -116,6 +116,7 @@ export function providerContract(prepare: () => Promise<Ground>) {
     await cloud.until(Disks, id, (disk) => !disk);
     const copy = (await cloud.read(DiskCopies)).find((each) => each.key === key);
     expect(copy).toMatchObject({ name, disk: id, state: "usable", outlivesDisk: true, expiresAt, bytes: 2 * GIB });
+    expect(copy.original).toEqual(recordOf(target));
 
     const before = await ground.disks();
     const restore = {

@@ -72,7 +72,7 @@ export const attachedToGoneMachine = strayRule(
   ({ power }) => power === "gone",
   (disk, hosts) => ({
     summary: `Disk ${disk} is still attached to machine ${hosts}, which is gone. Until it is detached it can be neither used nor deleted.`,
-    evidence: [{ text: `The cloud's machines were read in full, and ${hosts} is not among them.` }],
+    evidence: [{ text: `The cloud was asked for ${hosts} by id, and has no such machine.` }],
   }),
 );
 

@@ -73,6 +73,7 @@ export function machinesShowing(cloud: Scope, cluster: string): readonly Machine
 function wouldBeListed(disk: Disk, machine: string): boolean {
   if (disk.provider === "openstack") return UUID.test(machine);
   if (disk.provider === "aws") return machine.startsWith("i-");
+  if (disk.provider === "gcp" && !machine.includes("/instances/")) return false;
   const home = (id: string): string =>
     id
       .toLowerCase()
@@ -81,14 +82,25 @@ function wouldBeListed(disk: Disk, machine: string): boolean {
   return home(disk.name) === home(machine);
 }
 
-/** A machine counts as gone only when a live cloud was read in full, lacks it, and no node on it is Ready. */
+/** Asks the reader itself, since a caller whose reads are optional is shown no gaps. */
+function lookUp(source: string, name: string, inventory: Inventory): { machine?: Machine; wasRead: boolean } {
+  if (!inventory.source(source)?.live) return { wasRead: false };
+  const query = { source, kind: Machines, name };
+  return inventory.probe(() => ({
+    machine: inventory.at(source).get(Machines, name),
+    wasRead: inventory.readerFor(query).gap(query) === null,
+  })).value;
+}
+
+/**
+ * A machine is gone only when a live cloud lacks it and no node on it is Ready. A source leaves out a machine that a
+ * disk names only once a read by its id has found nothing.
+ */
 export function hostsOf(disk: Disk, inventory: Inventory): Host[] {
   return disk.attachments.map((attachment) => {
-    const { value: machine, gaps } = inventory.source(disk.source)?.live
-      ? inventory.probe(() => inventory.at(disk).get(Machines, attachment.machine))
-      : { value: undefined, gaps: null };
+    const { machine, wasRead } = lookUp(disk.source, attachment.machine, inventory);
     const node = nodeOn(machine ?? { source: disk.source, name: attachment.machine }, inventory);
-    const gone = gaps?.length === 0 && wouldBeListed(disk, attachment.machine) && !(node && isNodeReady(node));
+    const gone = wasRead && wouldBeListed(disk, attachment.machine) && !(node && isNodeReady(node));
     const label = node?.name ?? machine?.displayName ?? lastPart(attachment.machine);
     return { attachment, machine, node, label, power: machine?.power ?? (gone ? "gone" : "unknown") };
   });

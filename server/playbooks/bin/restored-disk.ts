@@ -2,6 +2,7 @@ import { z } from "zod";
 import { defineIndex } from "@/server/inventory/fact-index";
 import type { Inventory } from "@/server/inventory/inventory";
 import type { CopyOrigin } from "@/server/inventory/safety-copies";
+import type { CloudAct } from "@/server/model/act";
 import { Disks, type Disk, type DiskCopy } from "@/server/model/cloud";
 import { PersistentVolumes, type VolumeSource } from "@/server/model/kubernetes/storage";
 import { QUARANTINE_TAG, RESTORE_KEY_TAG } from "@/server/model/marks";
@@ -10,10 +11,11 @@ import { storedRef } from "../arguments";
 import { defineCheck, defineSelection, failed, met, pending } from "../check";
 import { tokenOf } from "../parts/token";
 import type { StepDraft } from "../playbook";
+import { inZones, type PvParts } from "./restored-zones";
 
 /** A disk that a restore makes has no id until it exists, so it is found by the key that it is tagged with. */
 const restoredArgs = z.object({ source: z.string(), key: z.string() });
-type Restored = z.infer<typeof restoredArgs>;
+export type Restored = z.infer<typeof restoredArgs>;
 
 const disksByRestoreKey = defineIndex(Disks, ({ tags }) => (tags?.[RESTORE_KEY_TAG] ? [tags[RESTORE_KEY_TAG]] : []));
 
@@ -70,28 +72,46 @@ export const createsRestoredPv = defineSelection({
     target: storedRef,
     metadata: z.record(z.string(), z.json()),
     spec: z.record(z.string(), z.json()),
+    /** The disk is made in another zone than the old one was. */
+    moved: z.boolean().optional(),
   }),
   text: ({ target }) => `Create ${describeRef(target)} on the new disk, whose id is not known until it exists.`,
-  select({ target, metadata, spec, ...restored }, inventory) {
+  select({ target, metadata, spec, moved, ...restored }, inventory) {
     const disk = restoredDisk(restored, inventory);
-    return disk
-      ? [
-          {
-            type: "create",
-            target,
-            manifest: {
-              apiVersion: "v1",
-              kind: PersistentVolumes.kind,
-              metadata,
-              spec: { ...spec, ...pointedAt(disk, spec as VolumeSource) },
-            },
-          },
-        ]
-      : [];
+    if (!disk) return [];
+    // A PV's zone need not be spelled as its disk's is, as on Cinder, so one that stays put is left alone.
+    const zones = moved && disk.zone ? [disk.zone] : (disk.setup?.replicaZones ?? []);
+    const pv = inZones({ labels: (metadata.labels ?? {}) as PvParts["labels"], spec }, zones);
+    const manifest = {
+      apiVersion: "v1",
+      kind: PersistentVolumes.kind,
+      metadata: { ...metadata, labels: pv.labels },
+      spec: { ...pv.spec, ...pointedAt(disk, spec as VolumeSource) },
+    };
+    return [{ type: "create", target, manifest }];
   },
 });
 
-export function restoreDiskStep(copy: DiskCopy, origin: CopyOrigin | undefined, restored: Restored): StepDraft {
+export function awaitRestored(restored: Restored): Partial<StepDraft> {
+  return {
+    repair: clearsOldMark(restored),
+    done: [diskIsRestored(restored)],
+    waitsFor: "the cloud to fill the new disk",
+    deadlineSeconds: 4 * 3600,
+  };
+}
+
+export type NewDisk = Pick<
+  Extract<CloudAct, { type: "restore-disk" }>,
+  "zone" | "diskType" | "settings" | "replicaZones" | "place"
+>;
+
+export function restoreDiskStep(
+  copy: DiskCopy,
+  origin: CopyOrigin | undefined,
+  restored: Restored,
+  disk: NewDisk = { zone: origin?.disk.zone ?? null, diskType: origin?.disk.type ?? null },
+): StepDraft {
   const target = refOf(copy);
   const stem = (origin?.disk.label ?? "")
     .toLowerCase()
@@ -103,20 +123,9 @@ export function restoreDiskStep(copy: DiskCopy, origin: CopyOrigin | undefined, 
   );
   return {
     title: `Make disk ${displayName} from the copy`,
-    reason: "It gets the type, zone and tags that the deleted disk had.",
+    reason: "It gets what is on record of the deleted disk: its type, zones, settings and tags.",
     target,
-    act: {
-      type: "restore-disk",
-      target,
-      key: restored.key,
-      displayName,
-      zone: origin?.disk.zone ?? null,
-      diskType: origin?.disk.type ?? null,
-      tags,
-    },
-    repair: clearsOldMark(restored),
-    done: [diskIsRestored(restored)],
-    waitsFor: "the cloud to fill the new disk",
-    deadlineSeconds: 4 * 3600,
+    act: { type: "restore-disk", target, key: restored.key, displayName, ...disk, tags },
+    ...awaitRestored(restored),
   };
 }

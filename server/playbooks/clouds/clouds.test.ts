@@ -44,6 +44,22 @@ describe("deleting a disk", () => {
     expect(states).toEqual(["pending", "failed", "met"]);
   });
 
+  test("destroys nothing once its copy has gone, and no snapshot while the disk could not follow", () => {
+    const world = cloudWorld("openstack");
+    world.disk("d", { tags });
+    world.copy("s", { disk: "d", outlivesDisk: false });
+    const { steps } = world.plan("delete-orphan", diskRef("d"), { deleteSnapshots: true });
+    const { key } = steps[1].act as any;
+    const mayGo = () => steps.slice(2).map(({ preconditions }) => world.judge(preconditions).state === "met");
+    world.copy("b", { key });
+    expect(mayGo()).toEqual([true, true]);
+    world.copy("b", { key, state: "deleting" });
+    expect(mayGo()).toEqual([false, false]);
+    world.copy("b", { key });
+    world.disk("d", { tags, on: uuid(1) });
+    expect(mayGo()).toEqual([false, false]);
+  });
+
   test("tests a GCE disk's own id in its command, and keeps a hostile name as text", () => {
     const world = cloudWorld("gcp");
     const name = "projects/p/zones/z/disks/$(reboot)";
@@ -81,6 +97,8 @@ describe("detaching", () => {
     ]);
     expect(world.judge(harmless.steps[0].preconditions).note).toContain("would destroy its data");
 
+    expect(world.judge(plan.steps[2].preconditions).state).toBe("pending");
+    world.copy("b", { key: (plan.steps[1].act as any).key });
     expect(world.judge(plan.steps[2].preconditions).state).toBe("met");
     world.disk("d", { on: uuid(1), tags: { "unberth-keep": "audit" } });
     expect(world.judge(plan.steps[2].preconditions).note).toContain("marked to be kept");

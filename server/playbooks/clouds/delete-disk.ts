@@ -19,7 +19,7 @@ import { clearanceFor } from "../core/clearance";
 import type { Deleter, DeleteRequest } from "../core/deleter";
 import { typedName } from "../parts/confirmations";
 import { detachEverywhere } from "../parts/detach";
-import { deleteDiskStep, describeDisk } from "../parts/disks";
+import { deleteDiskStep, describeDisk, diskIsFree } from "../parts/disks";
 import { overrulesOf } from "../parts/overrules";
 import { safetyCopyOf } from "../parts/safety-copy";
 import { awaitGoneStep } from "../parts/steps";
@@ -80,12 +80,14 @@ export function diskDeletion(
     inventory,
   );
   const copy = safetyCopyOf(volume, { wanted: options.safetyCopy, planId, preconditions }, inventory);
+  const beforeDestroying = [...preconditions, ...(copy.guards ?? [])];
   const snapshots = snapshotsOn(disk, inventory);
   const snapshotSteps = snapshots.map((snapshot) =>
     awaitGoneStep(snapshot, {
       title: `Delete snapshot ${snapshot.name}`,
       reason: "It depends on the disk, and blocks its delete. The safety copy does not include it.",
-      preconditions,
+      // Safety rule 12: it goes only when the disk can follow.
+      preconditions: [...beforeDestroying, diskIsFree({ target: disk })],
       act: { type: "delete-copy", target: refOf(snapshot) },
     }),
   );
@@ -112,7 +114,10 @@ export function diskDeletion(
       ...detach.steps,
       ...copy.steps,
       ...(options.deleteSnapshots ? snapshotSteps : []),
-      deleteDiskStep(disk, { reason: "No PV names it, so no controller will ever delete it.", preconditions }),
+      deleteDiskStep(disk, {
+        reason: "No PV names it, so no controller will ever delete it.",
+        preconditions: beforeDestroying,
+      }),
     ],
     blockers,
     warnings: clearance.warnings,

@@ -74,7 +74,11 @@ export const detachDisk = definePlaybook({
     }));
     const copy = doomed && safetyCopyOf(doomed, { wanted: options.safetyCopy, planId, preconditions }, inventory);
     const reason = "Nothing in a cluster knows of this attachment, so only the cloud can end it.";
-    const detach = detachFrom(disk, strays, { reason, preconditions, destroysData: doomed !== undefined });
+    const detach = detachFrom(disk, strays, {
+      reason,
+      preconditions: [...preconditions, ...(copy?.guards ?? [])],
+      destroysData: doomed !== undefined,
+    });
     return {
       title,
       summary: `Detaches it from ${listOf(strays.map(({ label }) => label))}. ${doomed ? "Its PV is waiting to be deleted, so the provisioner will then destroy it." : "Its data is not touched."}`,

@@ -18,6 +18,7 @@ import {
   leftoverIsFree,
   leftoverIsUnwanted,
 } from "./teardown/checks";
+import { hasOnlyCopies } from "./teardown/copies";
 import { isNamedNowhereElse } from "./teardown/takeover";
 import { teardownCluster } from "./teardown/teardown";
 
@@ -31,6 +32,7 @@ export const cloudPlaybooks: PlaybookSet = {
     ownerIsStill,
     attachmentIsStray,
     hasOnlyPvs,
+    hasOnlyCopies,
     hasNoPods,
     isGoneOrUnmarked,
     isNamedNowhereElse,

@@ -267,12 +267,12 @@ describe("a teardown on AKS", () => {
   test("promises no undo from copies that go with the group", () => {
     expect(teardown(connected("shop-data")).undo.text).toContain("can be restored");
     const { undo, blockers } = teardown(connected(GROUP));
-    expect([blockers, undo.text]).toEqual([[], expect.not.stringContaining("can be restored")]);
-    expect(undo.text).toContain("node resource group");
+    expect(undo.text).not.toContain("can be restored");
+    expect(blockers).toMatchObject([{ message: expect.stringContaining("copyResourceGroup") }]);
   });
 
   test("is blocked by what others have in the group", () => {
-    const world = connected(GROUP);
+    const world = connected("shop-data");
     world.disk(diskIn(GROUP, "by-hand"));
     world.addSource("second");
     world.claim("b/adopted", diskIn(GROUP, "adopted"), null, { source: "second" });

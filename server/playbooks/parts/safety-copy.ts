@@ -4,7 +4,7 @@ import { shortName } from "@/server/inventory/disks/marks";
 import { defineIndex } from "@/server/inventory/fact-index";
 import type { Inventory } from "@/server/inventory/inventory";
 import { claimSavedOn, CopyOrigins, type CopyOrigin } from "@/server/inventory/safety-copies";
-import { DiskCopies, Disks, type Disk } from "@/server/model/cloud";
+import { DiskCopies, Disks, recordOf, type Disk } from "@/server/model/cloud";
 import type { Gap } from "@/server/model/fact";
 import type { JsonObject } from "@/server/model/json";
 import { PROVISIONED_BY } from "@/server/model/kubernetes/storage";
@@ -50,6 +50,8 @@ export const copyIsUsable = defineCheck({
 export interface SafetyCopySteps {
   /** To go before the first step that destroys data. */
   steps: StepDraft[];
+  /** For the steps that destroy it: a run can be resumed long after, when someone has deleted the copy. */
+  guards?: Check[];
   choices: Choice[];
   undo: Plan["undo"];
 }
@@ -66,7 +68,7 @@ export interface SafetyCopyRequest {
 function originOf({ claim, pv }: Volume, disk: Disk, inventory: Inventory): CopyOrigin {
   const provisioner = pv?.annotations[PROVISIONED_BY];
   return {
-    disk: { label: shortName(disk), zone: disk.zone, type: disk.type, tags: disk.tags ?? {} },
+    disk: { label: shortName(disk), ...recordOf(disk), tags: disk.tags ?? {} },
     pv: pv
       ? {
           source: pv.source,
@@ -92,12 +94,12 @@ function cloudCopySteps(
   return [
     rememberStep(target, CopyOrigins, key, originOf(volume, disk, inventory), {
       title: `Record how to restore ${name}`,
-      reason: "A cloud's copy holds the data, but not the disk's type and zone, nor any PV or claim.",
+      reason: "A cloud's copy holds the data, but not the disk's type, zone and settings, nor any PV or claim.",
     }),
     {
       title: `Make a safety copy of ${name}`,
       target,
-      act: { type: "copy-disk", target, key, expiresAt },
+      act: { type: "copy-disk", target, key, expiresAt, place: disk.copyPlace?.name },
       done: [copyIsUsable({ disk: target, key })],
       ...AWAIT_COPY,
     },
@@ -155,6 +157,7 @@ export function safetyCopyOf(
     : "";
   return {
     steps: steps.map((step, i) => (i === 0 ? { ...step, preconditions } : step)),
+    guards: disk && inventory.source(disk.source)?.live ? [copyIsUsable({ disk, key: copy.key })] : [],
     choices,
     undo: {
       possible: true,

@@ -6,6 +6,7 @@ import { DiskCopies, Disks, type Provider } from "@/server/model/cloud";
 import { RESTORE_KEY_TAG } from "@/server/model/marks";
 import { legalTags } from "@/server/model/tags";
 import { tokenOf } from "../parts/token";
+import { AWS_VOLUME, AZURE_DISK, AZURE_SNAPSHOT, GCP_DISK, GCP_SNAPSHOT, settingFlags } from "./disk-flags";
 
 type Tags = Record<string, string | null>;
 
@@ -107,6 +108,10 @@ function aws(act: CloudAct): string[][] {
       const tags = JSON.stringify([
         { ResourceType: "volume", Tags: tagList({ ...act.tags, Name: act.displayName, [RESTORE_KEY_TAG]: act.key }) },
       ]);
+      const standby = act.replicaZones?.find((zone) => zone !== act.zone);
+      const replica = { ConfigurationType: "multi-az-1", StandbyAvailabilityZones: [{ AvailabilityZone: standby }] };
+      // An io volume needs a figure. This is the least.
+      const settings = { ...(act.diskType?.startsWith("io") && { Iops: 100 }), ...act.settings };
       return [
         [
           "ec2",
@@ -115,8 +120,11 @@ function aws(act: CloudAct): string[][] {
             "snapshot-id": name,
             "availability-zone": act.zone,
             "volume-type": act.diskType,
+            "multi-availability-zone-configuration": standby && JSON.stringify(replica),
             "tag-specifications": tags,
           }),
+          ...(act.settings?.KmsKeyId ? ["--encrypted"] : []),
+          ...settingFlags(AWS_VOLUME, settings),
         ],
       ];
     }
@@ -126,7 +134,7 @@ function aws(act: CloudAct): string[][] {
 }
 
 /** gcloud takes a resource's URL in place of its name, zone and project. */
-function gcp(act: CloudAct): string[][] {
+function gcp(act: CloudAct, inventory: Inventory): string[][] {
   const url = (path: string): string => `https://www.googleapis.com/compute/v1/${path}`;
   const target = url(act.target.name);
   switch (act.type) {
@@ -141,8 +149,10 @@ function gcp(act: CloudAct): string[][] {
           ...(target.includes("/regions/") ? ["--disk-scope=regional"] : []),
         ],
       ];
-    case "copy-disk":
-      return [["compute", "disks", "snapshot", target, `--snapshot-names=${copyName(act.key)}`]];
+    case "copy-disk": {
+      const key = settingFlags(GCP_SNAPSHOT, inventory.resolve(act.target, Disks)?.setup?.settings);
+      return [["compute", "snapshots", "create", copyName(act.key), `--source-disk=${target}`, ...key]];
+    }
     case "mark-disk": {
       const changes = { "add-labels": pairs(act.tags), "remove-labels": partition(act.tags).unset };
       return Object.entries(changes).flatMap(([verb, labels]) =>
@@ -151,24 +161,31 @@ function gcp(act: CloudAct): string[][] {
     }
     case "delete-disk":
       return [["compute", "disks", "delete", target, "--quiet"]];
-    case "restore-disk":
+    case "restore-disk": {
+      const region = inventory.resolve(act.target, DiskCopies)?.region;
+      // A run that knows no replica zones asks the region for two, which a person must do here.
+      const place = act.zone
+        ? { zone: act.zone }
+        : { region, "replica-zones": act.replicaZones?.join() || "ZONE,ZONE" };
       return [
         [
           "compute",
           "disks",
           "create",
           act.displayName,
-          ...flags({ "source-snapshot": target, zone: act.zone, type: act.diskType }),
+          ...flags({ "source-snapshot": target, ...place, type: act.diskType }),
+          ...settingFlags(GCP_DISK, act.settings),
         ],
       ];
+    }
     case "delete-copy":
       return [["compute", "snapshots", "delete", target, "--quiet"]];
   }
 }
 
-function azure(act: CloudAct): string[][] {
+function azure(act: CloudAct, inventory: Inventory): string[][] {
   const { name } = act.target;
-  const group = `--resource-group=${name.split("/")[4]}`;
+  const group = `--resource-group=${("place" in act && act.place) || name.split("/")[4]}`;
   switch (act.type) {
     case "detach-disk": {
       const body = JSON.stringify({ dataDisksToDetach: [{ diskId: name }] });
@@ -177,8 +194,12 @@ function azure(act: CloudAct): string[][] {
         ["resource", "invoke-action", `--ids=${machine}`, "--action=attachDetachDataDisks", `--request-body=${body}`],
       ];
     }
-    case "copy-disk":
-      return [["snapshot", "create", group, `--name=${copyName(act.key)}`, `--source=${name}`, "--incremental=true"]];
+    case "copy-disk": {
+      // The group's own location is the default, and need not be the disk's.
+      const { region: location, setup } = inventory.resolve(act.target, Disks) ?? {};
+      const options = flags({ name: copyName(act.key), source: name, location, incremental: "true" });
+      return [["snapshot", "create", group, ...options, ...settingFlags(AZURE_SNAPSHOT, setup?.settings)]];
+    }
     case "mark-disk":
       return [
         [
@@ -198,6 +219,8 @@ function azure(act: CloudAct): string[][] {
           "create",
           group,
           ...flags({ name: act.displayName, source: name, sku: act.diskType, zone: act.zone?.match(/\d$/)?.[0] }),
+          ...flags({ location: inventory.resolve(act.target, DiskCopies)?.region }),
+          ...settingFlags(AZURE_DISK, act.settings),
         ],
       ];
     case "delete-copy":

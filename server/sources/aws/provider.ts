@@ -13,10 +13,13 @@ import { followBriefly } from "../cloud/operation";
 import type { CloudProvider, Collection, RestoreRequest, Tags } from "../cloud/provider";
 import { Ec2 } from "./ec2";
 import { copyOf, diskOf, instanceSchema, machineOf, NO_DETACH_TIME, snapshotSchema, volumeSchema } from "./resources";
+import { volumeFields } from "./setup";
 
 /** How far EC2's reads may trail its writes. */
 const LAG_MS = 5 * MINUTE;
 const PAGE = 500;
+/** Without this, a list hides what an AWS service manages, such as the nodes of EKS Auto Mode. So does a filter. */
+const WITH_MANAGED = { IncludeManagedResources: true };
 
 function tagList(tags: Tags): Tag[] {
   return Object.entries(tags).map(([Key, Value]) => ({ Key, Value }));
@@ -115,21 +118,22 @@ class Ebs implements CloudProvider {
     await unlessAbsent(this.ec2.call("ec2:DeleteVolume", (ec2) => ec2.deleteVolume({ VolumeId: name })));
   }
 
-  async restore(copy: DiskCopy, { key, displayName, zone, diskType, tags }: RestoreRequest): Promise<string> {
+  async restore(copy: DiskCopy, request: RestoreRequest): Promise<string> {
+    const { key, displayName, zone, diskType, tags } = request;
     const made = (await this.volumes(only("snapshot-id", copy.name))).find(
       (disk) => disk.tags?.[RESTORE_KEY_TAG] === key,
     );
     if (made && made.state !== "deleting") return made.name;
     if (!zone) throw new Fault("bad-input", "Name the zone to restore the volume in.");
     const Tags = tagList(legalTags("aws", { ...tags, Name: displayName, [RESTORE_KEY_TAG]: key }));
+    const fields = volumeFields(request);
     const { VolumeId } = await this.ec2.call("ec2:CreateVolume and ec2:CreateTags", (ec2) =>
       ec2.createVolume({
         ClientToken: digest(copy.name, key),
         SnapshotId: copy.name,
         AvailabilityZone: zone,
         VolumeType: (diskType ?? "gp3") as VolumeType,
-        // These types need a figure, and the snapshot does not keep the old one. This is the least.
-        Iops: diskType?.startsWith("io") ? 100 : undefined,
+        ...fields,
         TagSpecifications: [{ ResourceType: "volume", Tags }],
       }),
     );
@@ -168,7 +172,7 @@ class Ebs implements CloudProvider {
 
   private async volumes(Filters: Filter[] | undefined): Promise<Disk[]> {
     const pages = await this.ec2.pages("ec2:DescribeVolumes", (ec2, NextToken) =>
-      ec2.describeVolumes({ Filters, NextToken, MaxResults: PAGE }),
+      ec2.describeVolumes({ ...WITH_MANAGED, Filters, NextToken, MaxResults: PAGE }),
     );
     const volumes = each(
       volumeSchema,
@@ -177,11 +181,13 @@ class Ebs implements CloudProvider {
     return volumes.filter(({ State }) => State !== "deleted").map((volume) => diskOf(volume, this.source));
   }
 
+  /** One is asked for by its id: a filter only narrows the list, and so could not confirm an absence from it. */
   private async instances(id: string | undefined): Promise<z.output<typeof instanceSchema>[]> {
-    const input = { Filters: only("instance-id", id), MaxResults: PAGE };
-    const pages = await this.ec2.pages("ec2:DescribeInstances", (ec2, NextToken) =>
+    const input = { ...WITH_MANAGED, ...(id === undefined ? { MaxResults: PAGE } : { InstanceIds: [id] }) };
+    const reading = this.ec2.pages("ec2:DescribeInstances", (ec2, NextToken) =>
       ec2.describeInstances({ ...input, NextToken }),
     );
+    const pages = (await (id === undefined ? reading : unlessAbsent(reading))) ?? [];
     const reservation = z.object({ Instances: z.array(instanceSchema) });
     return each(
       reservation,

@@ -1,7 +1,9 @@
 import { z } from "zod";
 import type { Disk, DiskAttachment, DiskCopy, Machine } from "@/server/model/cloud";
-import { copyMarks, gibibytes, listOrNone, lookUp, optionalText, time } from "../cloud/fields";
+import { copyMarks } from "../cloud/copy-marks";
+import { gibibytes, listOrNone, lookUp, optionalText, time } from "../cloud/fields";
 import type { Tags } from "../cloud/provider";
+import { managerOf, setupOf, setupSchema } from "./setup";
 
 export const NO_DETACH_TIME = "EBS does not record when a volume was detached.";
 
@@ -28,14 +30,11 @@ const tags = listOrNone(z.object({ Key: z.string(), Value: optionalText })).tran
   Object.fromEntries(list.map(({ Key, Value }) => [Key, Value ?? ""])),
 );
 
-export const volumeSchema = z.object({
+export const volumeSchema = setupSchema.extend({
   VolumeId: z.string(),
   State: z.string(),
   Size: gibibytes,
-  VolumeType: optionalText,
-  AvailabilityZone: optionalText,
   CreateTime: moment,
-  MultiAttachEnabled: z.boolean().optional(),
   Tags: tags,
   Attachments: listOrNone(z.object({ InstanceId: optionalText, Device: optionalText, State: optionalText })),
 });
@@ -56,6 +55,7 @@ export const snapshotSchema = z.object({
   StateMessage: optionalText,
   VolumeSize: gibibytes,
   StartTime: moment,
+  KmsKeyId: optionalText,
   Tags: tags,
 });
 
@@ -68,6 +68,7 @@ export function diskOf(volume: z.output<typeof volumeSchema>, source: string): D
   });
   const moving = current.find(({ State }) => State === "attaching" || State === "detaching")?.State;
   const state = lookUp(STATES, volume.State, "busy");
+  const managedBy = managerOf(volume);
   return {
     source,
     kind: "Disk",
@@ -88,6 +89,8 @@ export function diskOf(volume: z.output<typeof volumeSchema>, source: string): D
     bootable: attachments.some(({ boot }) => boot) || null,
     multiAttach: volume.MultiAttachEnabled === true,
     detachedAt: null,
+    setup: setupOf(volume),
+    ...(managedBy && { managedBy }),
   };
 }
 
@@ -125,6 +128,7 @@ export function copyOf(snapshot: z.output<typeof snapshotSchema>, source: string
     ...(snapshot.StateMessage && { failure: snapshot.StateMessage }),
     bytes: snapshot.VolumeSize,
     region,
+    ...(snapshot.KmsKeyId && { encryption: { KmsKeyId: snapshot.KmsKeyId } }),
     ...copyMarks(snapshot.Tags),
   };
 }

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { CloudConfigOf } from "@/server/config/clouds";
-import { Fault, messageOf } from "@/server/model/fault";
+import { Fault, isFault, messageOf } from "@/server/model/fault";
 import { valueAt } from "@/server/model/json";
 import { MINUTE } from "@/server/model/words";
 import { tokenFromFile, tokenFromLibrary } from "../cloud/credentials";
@@ -42,6 +42,10 @@ function complaint({ body }: Answer): Complaint {
     message: typeof message === "string" ? `${String(code)}: ${message}` : undefined,
     absent: ABSENT.includes(String(code)),
   };
+}
+
+export function isMissingGroup(error: unknown): boolean {
+  return isFault(error, "not-found") && error.message.includes("ResourceGroupNotFound");
 }
 
 function covers(patterns: readonly string[], action: string): boolean {

@@ -1,7 +1,7 @@
 import pLimit from "p-limit";
 import type { z } from "zod";
 import type { CloudConfigOf } from "@/server/config/clouds";
-import type { Disk, DiskAttachment, DiskCopy, Machine } from "@/server/model/cloud";
+import type { Disk, DiskAttachment, DiskCopy, DiskSettings, Machine } from "@/server/model/cloud";
 import type { Fact } from "@/server/model/fact";
 import { Fault } from "@/server/model/fault";
 import { RESTORE_KEY_TAG } from "@/server/model/marks";
@@ -11,64 +11,102 @@ import { unlessAbsent } from "../cloud/faults";
 import { resourceName, withChanges } from "../cloud/fields";
 import { Http } from "../cloud/http";
 import type { CloudProvider, Collection, Listing, RestoreRequest, Tags } from "../cloud/provider";
-import { Arm, compute } from "./arm";
+import { Arm, compute, isMissingGroup } from "./arm";
+import { CopyPlaces } from "./copy-places";
 import {
   copyOf,
   diskOf,
   diskSchema,
+  groupNameOf,
   machineOf,
   machineSchema,
   parseId,
   scaleSetSchema,
   snapshotSchema,
 } from "./resources";
+import { diskFields, snapshotFields } from "./setup";
 
 const VMS = "virtualMachines";
 const SETS = "virtualMachineScaleSets";
 const WITH_POWER = { $expand: "instanceView" };
 
-/** Our copies and restored disks go in the resource group of what they come from. */
-function beside(id: string, type: string, name: string): string {
-  return `${parseId(id)?.group}/providers/Microsoft.Compute/${type}/${name}`;
+/** Making a disk or a snapshot also takes a right to what the request names. */
+function toMake({ diskEncryptionSetId }: DiskSettings, ...linked: string[]): string {
+  const actions = [...linked, ...(diskEncryptionSetId ? ["diskEncryptionSets/read"] : [])];
+  return listOf(["write", ...actions.map((action) => `Microsoft.Compute/${action}`)]);
 }
 
 class ManagedDisks implements CloudProvider {
   readonly type = "azure";
-  readonly disks = this.stored(
-    "disks",
-    diskSchema.transform((disk) => diskOf(disk, this.source)),
-  );
+  readonly disks: Collection<Disk> = {
+    list: async () => {
+      const listing = await this.bareDisks.list();
+      return { ...listing, facts: await pLimit(4).map(listing.facts, (disk) => this.placed(disk)) };
+    },
+    get: async (id) => {
+      const disk = await this.bareDisks.get(id);
+      return disk && this.placed(disk);
+    },
+  };
   readonly copies = this.stored(
     "snapshots",
     snapshotSchema.transform((snapshot) => copyOf(snapshot, this.source)),
   );
   readonly machines: Collection<Machine> = {
-    list: () => this.inEachScope([VMS, SETS, `${SETS}/${VMS}`], (scope) => this.machinesIn(scope)),
+    list: () => this.inEachScope(this.machineScopes, [VMS, SETS, `${SETS}/${VMS}`], (scope) => this.machinesIn(scope)),
     get: async (id) => {
       const machine = await this.machine(id);
       return machine && machineOf(machine, this.source);
     },
   };
-  readonly limits: string[] | undefined;
+  private readonly bareDisks = this.stored(
+    "disks",
+    diskSchema.transform((disk) => diskOf(disk, this.source)),
+  );
   private readonly http = new Http();
   private readonly arm: Arm;
-  private readonly scopes: string[];
+  private readonly subscription: string;
+  private readonly machineScopes: string[];
+  /** These take in the group for copies, where a restored disk can go too. */
+  private readonly storageScopes: string[];
+  private readonly missingScopes = new Set<string>();
+  private readonly places: CopyPlaces;
 
   constructor(
     private readonly source: string,
     private readonly config: CloudConfigOf<"azure">,
   ) {
+    const { resourceGroups, copyResourceGroup } = config;
     const subscription = `/subscriptions/${config.subscription.toLowerCase()}`;
-    const groups = config.resourceGroups.map((group) => `${subscription}/resourceGroups/${group.toLowerCase()}`);
+    const scopesFor = (groups: string[]): string[] =>
+      resourceGroups.length > 0 ? [...new Set(groups.map((group) => this.scopeOf(group)))] : [subscription];
+    this.subscription = subscription;
     this.arm = new Arm(this.http, config);
-    this.scopes = groups.length > 0 ? [...new Set(groups)] : [subscription];
-    this.limits =
-      groups.length > 0 ? [`Only these resource groups are read: ${config.resourceGroups.join(", ")}.`] : undefined;
+    this.machineScopes = scopesFor(resourceGroups);
+    this.storageScopes = scopesFor(copyResourceGroup ? [...resourceGroups, copyResourceGroup] : resourceGroups);
+    this.places = new CopyPlaces(this.arm, {
+      subscription,
+      configured: copyResourceGroup?.toLowerCase(),
+      isRead: (group) => this.isRead(`${this.scopeOf(group)}/`),
+    });
+  }
+
+  get limits(): string[] | undefined {
+    const { resourceGroups } = this.config;
+    if (resourceGroups.length === 0) return undefined;
+    return [
+      `Only these resource groups are read: ${resourceGroups.join(", ")}.`,
+      ...[...this.missingScopes].map((scope) => `Azure has no resource group ${groupNameOf(scope)}.`),
+    ];
   }
 
   details(): Record<string, string> {
-    const { subscription, resourceGroups } = this.config;
-    return { subscription, ...(resourceGroups.length > 0 && { resourceGroups: resourceGroups.join(", ") }) };
+    const { subscription, resourceGroups, copyResourceGroup } = this.config;
+    return {
+      subscription,
+      ...(resourceGroups.length > 0 && { resourceGroups: resourceGroups.join(", ") }),
+      ...(copyResourceGroup && { copyResourceGroup }),
+    };
   }
 
   async detach(disk: Disk, attachment: DiskAttachment): Promise<void> {
@@ -84,16 +122,21 @@ class ManagedDisks implements CloudProvider {
         `This is the OS disk of ${machine.name}, and is freed only when that machine is deleted.`,
       );
     }
-    const call = compute(`${machine.id}/attachDetachDataDisks`, parseId(machine.id)?.type ?? VMS, "write");
+    const type = parseId(machine.id)?.type ?? VMS;
+    const call = compute(`${machine.id}/attachDetachDataDisks`, type, "attachDetachDataDisks/action");
     await this.arm.change("POST", call, { dataDisksToDetach: [{ diskId: disk.name }] });
   }
 
-  async copy(disk: Disk, key: string, tags: Tags): Promise<string> {
-    const id = beside(disk.name, "snapshots", resourceName(`unberth-${disk.displayName}`, disk.uid, key));
-    if (await this.copies.get(id)) return id;
-    const properties = { incremental: true, creationData: { createOption: "Copy", sourceResourceId: disk.name } };
-    const call = compute(id, "snapshots", "write and Microsoft.Compute/disks/beginGetAccess/action");
-    await this.arm.change("PUT", call, { location: disk.region, tags, properties });
+  async copy(disk: Disk, key: string, tags: Tags, place?: string): Promise<string> {
+    const name = resourceName(`unberth-${disk.displayName}`, disk.uid, key);
+    const own = groupNameOf(disk.name);
+    const id = this.idIn(place ?? disk.copyPlace?.name ?? own, "snapshots", name);
+    // An act with no place is of an early release, which may have begun the copy beside the disk.
+    for (const each of new Set(place ? [id] : [this.idIn(own, "snapshots", name), id]))
+      if (await this.copies.get(each)) return each;
+    const settings = disk.setup?.settings ?? {};
+    const body = { location: disk.region, tags, ...snapshotFields(disk.name, settings) };
+    await this.arm.change("PUT", compute(id, "snapshots", toMake(settings, "disks/beginGetAccess/action")), body);
     return id;
   }
 
@@ -110,15 +153,16 @@ class ManagedDisks implements CloudProvider {
     await unlessAbsent(this.arm.change("DELETE", compute(name, "disks", "delete")));
   }
 
-  async restore(copy: DiskCopy, { key, displayName, zone, diskType, tags }: RestoreRequest): Promise<string> {
-    const id = beside(copy.name, "disks", resourceName(displayName, key));
+  async restore(copy: DiskCopy, request: RestoreRequest): Promise<string> {
+    const { key, displayName, zone, diskType, tags, settings, place } = request;
+    const id = this.idIn(place ?? groupNameOf(copy.name), "disks", resourceName(displayName, key));
     if (await this.disks.get(id)) return id;
-    await this.arm.change("PUT", compute(id, "disks", "write"), {
+    await this.arm.change("PUT", compute(id, "disks", toMake(settings)), {
       location: copy.region,
       zones: zone ? zone.split("-").slice(-1) : undefined,
       sku: diskType ? { name: diskType } : undefined,
       tags: legalTags("azure", { ...tags, [RESTORE_KEY_TAG]: key }),
-      properties: { creationData: { createOption: "Copy", sourceResourceId: copy.name } },
+      ...diskFields(copy.name, settings),
     });
     return id;
   }
@@ -131,15 +175,34 @@ class ManagedDisks implements CloudProvider {
     return this.http.close();
   }
 
+  private scopeOf(group: string): string {
+    return `${this.subscription}/resourceGroups/${group.toLowerCase()}`;
+  }
+
+  private isRead(id: string): boolean {
+    return this.storageScopes.some((scope) => id.startsWith(`${scope}/`));
+  }
+
+  /** What is made outside the groups that we read would never be seen again. */
+  private idIn(group: string, type: string, name: string): string {
+    const id = parseId(`${this.scopeOf(group)}/providers/Microsoft.Compute/${type}/${name}`)?.id;
+    if (id && this.isRead(id)) return id;
+    throw new Fault("refused", `Resource group ${group} is not among the \`resourceGroups\` that are read.`);
+  }
+
+  private async placed(disk: Disk): Promise<Disk> {
+    return { ...disk, copyPlace: await this.places.of(disk) };
+  }
+
   private stored<T extends Fact>(type: string, schema: z.ZodType<T>): Collection<T> {
     return {
       list: () =>
-        this.inEachScope([type], (scope) =>
+        this.inEachScope(this.storageScopes, [type], (scope) =>
           this.arm.all(schema, compute(`${scope}/providers/Microsoft.Compute/${type}`, type)),
         ),
       get: async (name) => {
         const parsed = parseId(name);
-        const ours = parsed?.type === type && this.scopes.some((scope) => parsed.id.startsWith(`${scope}/`));
+        const ours = parsed?.type === type && this.isRead(parsed.id);
         return ours ? this.arm.find(schema, compute(parsed.id, type)) : null;
       },
     };
@@ -147,12 +210,14 @@ class ManagedDisks implements CloudProvider {
 
   /** A list leaves out what we may not read, without saying so. It is whole only where a role covers its scope. */
   private async inEachScope<T extends Fact>(
+    scopes: string[],
     types: string[],
     list: (scope: string) => Promise<T[]>,
   ): Promise<Listing<T>> {
-    const facts = (await Promise.all(this.scopes.map(list))).flat();
+    const lists = await Promise.all(scopes.map((scope) => this.unlessMissing(scope, list(scope))));
+    const facts = lists.flatMap((each) => each ?? []);
     const actions = types.map((type) => `Microsoft.Compute/${type}/read`);
-    for (const scope of this.scopes) {
+    for (const scope of scopes.filter((_, i) => lists[i])) {
       const lacking = await this.arm.lacking(scope, actions);
       if (lacking.length === 0) continue;
       const reason = `Azure lists only what we may read, and no role lets us read all of ${scope}.`;
@@ -166,6 +231,19 @@ class ManagedDisks implements CloudProvider {
       };
     }
     return { facts };
+  }
+
+  /** A group that went with its cluster holds nothing, and must not hide the copies in the others. */
+  private async unlessMissing<T>(scope: string, listing: Promise<T[]>): Promise<T[] | null> {
+    try {
+      const facts = await listing;
+      this.missingScopes.delete(scope);
+      return facts;
+    } catch (error) {
+      if (scope === this.subscription || !isMissingGroup(error)) throw error;
+      this.missingScopes.add(scope);
+      return null;
+    }
   }
 
   private async machine(name: string): Promise<z.output<typeof machineSchema> | null> {

@@ -1,7 +1,9 @@
 import { z } from "zod";
-import type { Disk, DiskCopy, Machine } from "@/server/model/cloud";
+import type { CopyPlace, Disk, DiskCopy, Machine } from "@/server/model/cloud";
 import { isRecord } from "@/server/model/json";
-import { copyMarks, gibibytes, listOrNone, lookUp, optionalText, tagMap, time } from "../cloud/fields";
+import { copyMarks } from "../cloud/copy-marks";
+import { gibibytes, listOrNone, lookUp, optionalText, tagMap, time } from "../cloud/fields";
+import { encryptionOf, encryptionSchema, setupOf, setupSchema } from "./setup";
 
 const ID =
   /^\/subscriptions\/([\w-]+)\/resourcegroups\/([\p{L}\p{N}_.()-]+(?<!\.))\/providers\/microsoft\.compute\/(disks|snapshots|virtualmachines|virtualmachinescalesets)\/([\p{L}\p{N}_][\p{L}\p{N}_.()-]*)(?:\/virtualmachines\/([\p{L}\p{N}_][\p{L}\p{N}_.()-]*))?$/u;
@@ -45,13 +47,34 @@ export function parseId(text: string): ResourceId | null {
   };
 }
 
+/** The name of the resource group in any id, in lower case. */
+export function groupNameOf(id: string): string {
+  return id.split("/")[4]?.toLowerCase() ?? "";
+}
+
+/** The name that AKS gives a node resource group, unless it is told another. */
+export function looksLikeNodeGroup(name: string): boolean {
+  return name.startsWith("mc_");
+}
+
+export function placeIn(name: string, isNodeGroup = looksLikeNodeGroup(name)): CopyPlace {
+  const caution = `The safety copy goes in ${name}, which AKS deletes with its cluster. Set \`copyResourceGroup\` to keep copies elsewhere.`;
+  return { name, ...(isNodeGroup && { caution }) };
+}
+
 const resourceId = z.string().transform((text) => parseId(text)?.id ?? text);
 
 /** The API nests fields under `properties`. The command line flattens them, and has spelled some in two ways. */
 function flattened(value: unknown): unknown {
   if (!isRecord(value)) return value;
   const fields = { ...value, ...(isRecord(value.properties) && value.properties) };
-  return { diskSizeGB: fields.diskSizeGb, LastOwnershipUpdateTime: fields.lastOwnershipUpdateTime, ...fields };
+  return {
+    diskSizeGB: fields.diskSizeGb,
+    diskIOPSReadWrite: fields.diskIopsReadWrite,
+    diskIOPSReadOnly: fields.diskIopsReadOnly,
+    LastOwnershipUpdateTime: fields.lastOwnershipUpdateTime,
+    ...fields,
+  };
 }
 
 /** "East US", "EastUS" and "eastus" are one place. */
@@ -69,12 +92,11 @@ const stored = resource.extend({ uniqueId: optionalText, diskSizeGB: gibibytes, 
 export const diskSchema = z.preprocess(
   flattened,
   stored.extend({
+    ...setupSchema.shape,
     diskState: optionalText,
-    sku: z.object({ name: optionalText }).nullish(),
     zones: listOrNone(z.string()),
     managedBy: resourceId.nullish(),
     managedByExtended: listOrNone(resourceId),
-    maxShares: z.number().nullish(),
     osType: optionalText,
     LastOwnershipUpdateTime: time,
   }),
@@ -83,6 +105,7 @@ export const diskSchema = z.preprocess(
 export const snapshotSchema = z.preprocess(
   flattened,
   stored.extend({
+    encryption: encryptionSchema,
     completionPercent: z.number().nullish(),
     creationData: z.object({ sourceResourceId: resourceId.nullish() }),
   }),
@@ -128,6 +151,8 @@ export function diskOf(disk: z.output<typeof diskSchema>, source: string): Disk 
     bootable: disk.osType !== null,
     multiAttach: (disk.maxShares ?? 1) > 1,
     detachedAt: machines.length > 0 ? null : disk.LastOwnershipUpdateTime,
+    setup: setupOf(disk),
+    copyPlace: placeIn(groupNameOf(disk.id)),
   };
 }
 
@@ -154,6 +179,7 @@ export function copyOf(snapshot: z.output<typeof snapshotSchema>, source: string
   // An incremental snapshot can have succeeded while its data is still being copied.
   const made = (snapshot.completionPercent ?? 100) === 100 ? "usable" : "creating";
   const states: Record<string, DiskCopy["state"]> = { Succeeded: made, Failed: "failed", Deleting: "deleting" };
+  const encryption = encryptionOf(snapshot.encryption);
   return {
     source,
     kind: "DiskCopy",
@@ -167,6 +193,7 @@ export function copyOf(snapshot: z.output<typeof snapshotSchema>, source: string
     state: lookUp(states, snapshot.provisioningState ?? "", "creating"),
     bytes: snapshot.diskSizeGB,
     region: snapshot.location,
+    ...(encryption && { encryption }),
     ...copyMarks(snapshot.tags),
   };
 }

@@ -1,11 +1,11 @@
 import type { CloudAct, SourceAct } from "@/server/model/act";
-import { DiskCopies, Disks, type Disk, type DiskCopy } from "@/server/model/cloud";
+import { DiskCopies, Disks, recordOf, type Disk, type DiskCopy } from "@/server/model/cloud";
 import type { Fact, Kind } from "@/server/model/fact";
 import { Fault } from "@/server/model/fault";
 import { describeRef, type Ref } from "@/server/model/ref";
 import { legalTags } from "@/server/model/tags";
 import { listOf } from "@/server/model/words";
-import { copyTags } from "./fields";
+import { copyTags } from "./copy-marks";
 import type { CloudProvider } from "./provider";
 
 export type Get = <T extends Fact>(kind: Kind<T>, name: string) => Promise<T | null>;
@@ -49,9 +49,10 @@ export class CloudActs {
     return this.get(Disks, disk.name);
   }
 
-  private async copy({ target, key, expiresAt }: ActOf<"copy-disk">): Promise<DiskCopy | null> {
+  private async copy({ target, key, expiresAt, place }: ActOf<"copy-disk">): Promise<DiskCopy | null> {
     const disk = await this.required(Disks, target);
-    const copy = await this.get(DiskCopies, await this.provider.copy(disk, key, copyTags(key, expiresAt)));
+    const tags = copyTags(key, expiresAt, recordOf(disk));
+    const copy = await this.get(DiskCopies, await this.provider.copy(disk, key, tags, place));
     if (copy?.state !== "failed") return copy;
     throw new Fault(
       "refused",
@@ -93,7 +94,8 @@ export class CloudActs {
         `The ${copy.form} ${copy.name} cannot be restored: its state is ${copy.state}.`,
       );
     }
-    return this.get(Disks, await this.provider.restore(copy, act));
+    const request = { ...act, settings: { ...copy.encryption, ...act.settings }, replicaZones: act.replicaZones ?? [] };
+    return this.get(Disks, await this.provider.restore(copy, request));
   }
 
   private async deleteCopy({ target }: ActOf<"delete-copy">): Promise<DiskCopy | null> {

@@ -1,6 +1,6 @@
-import { DiskCopies, Disks, Machines, ManagedClusters } from "@/server/model/cloud";
+import { DiskCopies, Disks, Machines, ManagedClusters, type Disk } from "@/server/model/cloud";
 import type { SourceAct } from "@/server/model/act";
-import type { Fact, Kind, Query } from "@/server/model/fact";
+import type { Coverage, Fact, Kind, Query } from "@/server/model/fact";
 import { Fault } from "@/server/model/fault";
 import type { Json } from "@/server/model/json";
 import type { Ref } from "@/server/model/ref";
@@ -10,7 +10,7 @@ import type { FactSink, LiveSource, Source } from "../source";
 import { CloudActs } from "./acts";
 import { DirectReads } from "./direct-reads";
 import { coverageAfter, isThrottled, retrying } from "./faults";
-import { CLOUD_KINDS, collectionOf, listMachines, machinesNamedBy } from "./listing";
+import { CLOUD_KINDS, collectionOf, listMachines, machinesNamedBy, readMachine } from "./listing";
 import type { CloudProvider, Listing } from "./provider";
 
 const SOON_MS = 2 * SECOND;
@@ -31,8 +31,11 @@ export class CloudSource implements Source, LiveSource {
   private readonly direct: DirectReads;
   private readonly acts: CloudActs;
   private readonly everServed = new Set<Kind>();
-  /** Machines that the last poll knew of. */
-  private machinesExpected: string[] = [];
+  private machinesSeen = new Set<string>();
+  /** Those that a disk is attached to. Like those seen, none is left out unless a read by its id finds nothing. */
+  private machinesNamed = new Set<string>();
+  /** Such a read that failed since the last poll began. */
+  private machineFailure: Coverage | undefined;
   private sink: FactSink | null = null;
   private account: string | undefined;
   private timer: NodeJS.Timeout | undefined;
@@ -76,7 +79,10 @@ export class CloudSource implements Source, LiveSource {
     }
     const { facts, coverage } = await this.list(kind);
     if (coverage && coverage.state !== "complete")
-      throw new Fault("unavailable", `${coverage.reason} ${coverage.fix ?? ""}`.trim());
+      throw new Fault(
+        coverage.state === "forbidden" ? "forbidden" : "unavailable",
+        `${coverage.reason} ${coverage.fix ?? ""}`.trim(),
+      );
     return facts;
   }
 
@@ -98,15 +104,28 @@ export class CloudSource implements Source, LiveSource {
   private async get<T extends Fact>(kind: Kind<T>, name: string): Promise<T | null> {
     const startedAt = performance.now();
     const fact = await collectionOf(this.provider, kind).get(name);
+    if (fact && kind.id === Disks.id) await this.readMachinesOf(fact as Fact as Disk);
     if (!this.direct.note(kind, fact?.name ?? name, fact, startedAt)) return fact;
     if (fact) this.sink?.put(fact);
     else this.sink?.remove(this.id, kind, undefined, name);
     return fact;
   }
 
+  /** A disk read between polls may be on a machine that is newer than our list, and must not make it look gone. */
+  private async readMachinesOf(disk: Disk): Promise<void> {
+    for (const name of machinesNamedBy([disk]).filter((each) => !this.machinesSeen.has(each))) {
+      const read = await readMachine(name, (id) => this.get(Machines, id));
+      this.machinesNamed.add(name);
+      if ("failure" in read) {
+        this.machineFailure = read.failure;
+        this.sink?.setCoverage(this.id, Machines, read.failure);
+      } else if (read.machine) this.machinesSeen.add(name);
+    }
+  }
+
   private async list(kind: Kind): Promise<Listing<Fact>> {
     const listing = await (kind.id === Machines.id
-      ? listMachines(this.provider, this.machinesExpected)
+      ? listMachines(this.provider, [...this.machinesSeen, ...this.machinesNamed])
       : collectionOf(this.provider, kind).list());
     const unserved = listing.coverage?.state === "complete" && listing.coverage.served === false;
     if (!unserved) this.everServed.add(kind);
@@ -140,20 +159,23 @@ export class CloudSource implements Source, LiveSource {
   private async poll(): Promise<void> {
     this.polling = true;
     this.dueAt = Infinity;
+    this.machineFailure = undefined;
     const [readAt, beganAt] = [Date.now(), performance.now()];
     // Disks come first, so that the owner of any disk that we list already exists when owners are listed.
     const [disks] = await Promise.allSettled([this.provider.disks.list()]);
-    const named = disks.status === "fulfilled" ? machinesNamedBy(disks.value.facts) : [];
-    this.machinesExpected = [...this.machinesExpected, ...named];
+    if (disks.status === "fulfilled") this.machinesNamed = new Set(machinesNamedBy(disks.value.facts));
     const [machines, clusters, copies, account] = await Promise.allSettled([
       this.list(Machines),
       this.list(ManagedClusters),
       this.list(DiskCopies),
       this.identity(),
     ]);
-    const present =
-      machines.status === "fulfilled" ? machines.value.facts.map(({ name }) => name) : this.machinesExpected;
-    this.machinesExpected = [...new Set(present)];
+    if (machines.status === "fulfilled") {
+      const { facts, coverage = { state: "complete" } } = machines.value;
+      const unsettled = coverage.state === "complete" ? [] : this.machinesSeen;
+      this.machinesSeen = new Set([...facts.map(({ name }) => name), ...unsettled]);
+      if (coverage.state === "complete" && this.machineFailure) machines.value.coverage = this.machineFailure;
+    }
     if (account.status === "fulfilled") this.account = account.value ?? undefined;
     if (disks.status === "fulfilled") {
       this.everServed.add(Disks);

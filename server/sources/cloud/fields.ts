@@ -1,16 +1,14 @@
 import { z } from "zod";
-import type { DiskCopy } from "@/server/model/cloud";
+import type { DiskSettings } from "@/server/model/cloud";
 import { Fault } from "@/server/model/fault";
 import { sha256 } from "@/server/model/hash";
 import { GIB } from "@/server/model/words";
 import type { Tags } from "./provider";
 
-const COPY_KEY_TAG = "unberth-copy-key";
-const EXPIRY_TAG = "unberth-expires-at";
 const SIZE = "must be a whole number of GiB";
 
 /** A time with no zone is UTC, as Cinder means it. */
-function timeOf(text: string | null | undefined): number | null {
+export function timeOf(text: string | null | undefined): number | null {
   if (!text || !/^\d{4}-\d\d-\d\d[T ]/.test(text)) return null;
   const time = Date.parse(/(Z|[+-]\d\d:?\d\d)$/.test(text) ? text : `${text}Z`);
   return Number.isNaN(time) ? null : time;
@@ -65,12 +63,11 @@ export function lookUp<T>(table: Readonly<Record<string, T>>, word: string, othe
   return Object.entries(table).find(([key]) => key.toLowerCase() === wanted)?.[1] ?? otherwise;
 }
 
-export function copyTags(key: string, expiresAt: number | null): Tags {
-  return { [COPY_KEY_TAG]: key, ...(expiresAt !== null && { [EXPIRY_TAG]: new Date(expiresAt).toISOString() }) };
-}
-
-export function copyMarks(tags: Readonly<Tags>): Pick<DiskCopy, "key" | "expiresAt"> {
-  return { key: tags[COPY_KEY_TAG] ?? null, expiresAt: timeOf(tags[EXPIRY_TAG]) };
+/** Leaves out what is not set. */
+export function settingsOf(values: Record<string, DiskSettings[string] | null | undefined>): DiskSettings {
+  return Object.fromEntries(
+    Object.entries(values).filter((entry): entry is [string, DiskSettings[string]] => Boolean(entry[1])),
+  );
 }
 
 export function digest(...parts: string[]): string {

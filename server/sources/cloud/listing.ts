@@ -1,7 +1,8 @@
 import pLimit from "p-limit";
 import { DiskCopies, Disks, Machines, ManagedClusters, type Disk, type Machine } from "@/server/model/cloud";
-import type { Fact, Kind } from "@/server/model/fact";
-import { Fault } from "@/server/model/fault";
+import type { Coverage, Fact, Kind } from "@/server/model/fact";
+import { Fault, messageOf } from "@/server/model/fault";
+import { Forbidden } from "./faults";
 import { NOT_SERVED, type CloudProvider, type Collection, type Listing } from "./provider";
 
 export const CLOUD_KINDS: readonly Kind[] = [Disks, Machines, ManagedClusters, DiskCopies];
@@ -17,14 +18,34 @@ export function collectionOf<T extends Fact>(provider: CloudProvider, kind: Kind
   return collection as Collection<Fact> as Collection<T>;
 }
 
+/** Null if the cloud says that there is no such machine. */
+export type MachineRead = { machine: Machine | null } | { failure: Coverage };
+
+export async function readMachine(name: string, get: Collection<Machine>["get"]): Promise<MachineRead> {
+  try {
+    return { machine: await get(name) };
+  } catch (error) {
+    const lead = `Machine ${name} is in no list, and could not be read by its id.`;
+    return {
+      failure:
+        error instanceof Forbidden
+          ? { state: "forbidden", reason: `${lead} ${error.reason}`, fix: error.fix }
+          : { state: "partial", reason: `${lead} ${messageOf(error)}` },
+    };
+  }
+}
+
 /** Lists can leave machines out without a word, as Nova does for a cell that is down. So each absence is confirmed. */
-export async function listMachines(provider: CloudProvider, expected: Iterable<string>): Promise<Listing<Machine>> {
-  const listing = await provider.machines.list();
+export async function listMachines({ machines }: CloudProvider, expected: Iterable<string>): Promise<Listing<Machine>> {
   const unlisted = new Set(expected);
+  const listing = await machines.list();
   for (const { name } of listing.facts) unlisted.delete(name);
   if (listing.coverage && listing.coverage.state !== "complete") return listing;
-  const found = await pLimit(4).map(unlisted, (name) => provider.machines.get(name));
-  return { ...listing, facts: [...listing.facts, ...found.filter((machine) => machine !== null)] };
+  const reads = await pLimit(4).map(unlisted, (name) => readMachine(name, (id) => machines.get(id)));
+  return {
+    facts: [...listing.facts, ...reads.flatMap((read) => ("machine" in read && read.machine) || [])],
+    coverage: reads.find((read) => "failure" in read)?.failure ?? listing.coverage,
+  };
 }
 
 export function machinesNamedBy(disks: readonly Disk[]): string[] {

@@ -1,5 +1,13 @@
 import type { CloudAct } from "@/server/model/act";
-import type { Disk, DiskAttachment, DiskCopy, Machine, ManagedCluster, Provider } from "@/server/model/cloud";
+import type {
+  Disk,
+  DiskAttachment,
+  DiskCopy,
+  DiskSetup,
+  Machine,
+  ManagedCluster,
+  Provider,
+} from "@/server/model/cloud";
 import type { Coverage, Fact } from "@/server/model/fact";
 
 export interface Listing<T extends Fact> {
@@ -15,7 +23,8 @@ export interface Collection<T extends Fact> {
 }
 
 export type Tags = Record<string, string>;
-export type RestoreRequest = Omit<Extract<CloudAct, { type: "restore-disk" }>, "type" | "target">;
+export type RestoreRequest = Omit<Extract<CloudAct, { type: "restore-disk" }>, "type" | "target"> &
+  Pick<DiskSetup, "settings" | "replicaZones">;
 
 /**
  * One region of one account. Each act is given a fact that was read a moment ago and found fit for it, and returns
@@ -35,7 +44,7 @@ export interface CloudProvider {
   readonly clusters?: Collection<ManagedCluster>;
   detach(disk: Disk, attachment: DiskAttachment): Promise<void>;
   /** Makes the copy that `tags` name by their key, unless it is there already. Gives its name. */
-  copy(disk: Disk, key: string, tags: Tags): Promise<string>;
+  copy(disk: Disk, key: string, tags: Tags, place?: string): Promise<string>;
   /** A null value removes the tag. */
   mark(disk: Disk, tags: Record<string, string | null>): Promise<void>;
   deleteDisk(disk: Disk): Promise<void>;

@@ -11,6 +11,7 @@ import { Http } from "../cloud/http";
 import type { CloudProvider, Listing, RestoreRequest, Tags } from "../cloud/provider";
 import { Compute } from "./compute";
 import { copyOf, diskOf, diskSchema, instanceSchema, link, machineOf, snapshotSchema } from "./resources";
+import { diskFields } from "./setup";
 
 const PATH = /^projects\/\w[\w.:-]*\/(?:(?:zones|regions)\/[\w-]+|global)\/(\w+)\/[\w-]+$/;
 
@@ -53,8 +54,12 @@ function openProject(source: string, config: CloudConfigOf<"gcp">): CloudProvide
     await api.change("POST", { ...call, permission: "compute.instances.detachDisk" });
   }
 
-  async function copy({ name, uid, displayName }: Disk, key: string, tags: Tags): Promise<string> {
-    const body = { name: resourceName(`unberth-${displayName}`, uid, key), description: JSON.stringify(tags) };
+  async function copy({ name, uid, displayName, setup }: Disk, key: string, tags: Tags): Promise<string> {
+    const body = {
+      name: resourceName(`unberth-${displayName}`, uid, key),
+      description: JSON.stringify(tags),
+      snapshotEncryptionKey: diskFields(setup?.settings ?? {}).diskEncryptionKey,
+    };
     const path = `${project}/global/snapshots/${body.name}`;
     if (await find(snapshot, "snapshots", path)) return path;
     await api.change(
@@ -73,15 +78,16 @@ function openProject(source: string, config: CloudConfigOf<"gcp">): CloudProvide
     await api.change("POST", { path: `/${name}/setLabels`, permission: "compute.disks.setLabels" }, body);
   }
 
-  /** A regional disk comes back as one, in the region's first two zones. */
+  /** A regional disk comes back as one. If nothing says which its zones were, it gets the region's first two. */
   async function placeFor(
     { disk: origin }: DiskCopy,
-    zone: string | null,
+    { zone, replicaZones }: RestoreRequest,
   ): Promise<{ place: string; replicaZones?: string[] }> {
     const [, , scope, name] = zone ? ["", "", "zones", zone] : (origin?.split("/") ?? []);
     const place = `${project}/${scope}/${name}`;
     if (!name || !PATH.test(`${place}/disks/d`)) throw new Fault("bad-input", "Name the zone to restore the disk in.");
     if (scope === "zones") return { place };
+    if (replicaZones.length > 0) return { place, replicaZones: replicaZones.map((each) => `${project}/zones/${each}`) };
     const { zones } = await api.read(z.object({ zones: z.array(link) }), {
       path: `/${place}`,
       permission: "compute.regions.get",
@@ -89,14 +95,16 @@ function openProject(source: string, config: CloudConfigOf<"gcp">): CloudProvide
     return { place, replicaZones: zones.slice(0, 2) };
   }
 
-  async function restore(from: DiskCopy, { key, displayName, zone, diskType, tags }: RestoreRequest): Promise<string> {
-    const { place, replicaZones } = await placeFor(from, zone);
+  async function restore(from: DiskCopy, request: RestoreRequest): Promise<string> {
+    const { key, displayName, diskType, tags, settings } = request;
+    const { place, replicaZones } = await placeFor(from, request);
     const name = resourceName(displayName, key);
     const path = `${place}/disks/${name}`;
     if (await find(disk, "disks", path)) return path;
     const entries = Object.entries(tags).filter(([tag]) => tag !== RESTORE_KEY_TAG);
     const isLabel = ([tag]: [string, string]): boolean => tag in legalTags("gcp", { [tag]: "" });
     const body = {
+      ...diskFields(settings),
       name,
       replicaZones,
       sourceSnapshot: from.name,

@@ -1,7 +1,9 @@
 import { z } from "zod";
 import type { Disk, DiskCopy, Machine } from "@/server/model/cloud";
-import { copyMarks, gibibytes, jsonOrNothing, listOrNone, lookUp, optionalText, tagMap, time } from "../cloud/fields";
+import { copyMarks } from "../cloud/copy-marks";
+import { gibibytes, jsonOrNothing, listOrNone, lookUp, optionalText, tagMap, time } from "../cloud/fields";
 import type { Tags } from "../cloud/provider";
+import { encryptionOf, keySchema, setupOf, setupSchema } from "./setup";
 
 const STATES: Record<string, Disk["state"]> = { READY: "available", DELETING: "deleting", FAILED: "error" };
 const COPY_STATES: Record<string, DiskCopy["state"]> = { READY: "usable", DELETING: "deleting", FAILED: "failed" };
@@ -26,12 +28,10 @@ const resource = z.object({
 });
 
 export const diskSchema = resource.extend({
+  ...setupSchema.shape,
   sizeGb: gibibytes,
-  type: optionalText,
   users: listOrNone(link),
   sourceImage: optionalText,
-  accessMode: optionalText,
-  multiWriter: z.boolean().optional(),
   lastDetachTimestamp: time,
   labelFingerprint: optionalText,
 });
@@ -40,7 +40,11 @@ export const instanceSchema = resource.extend({
   disks: listOrNone(z.object({ source: link.optional(), deviceName: z.string(), boot: z.boolean().default(false) })),
 });
 
-export const snapshotSchema = resource.extend({ sourceDisk: link.optional(), diskSizeGb: gibibytes });
+export const snapshotSchema = resource.extend({
+  sourceDisk: link.optional(),
+  diskSizeGb: gibibytes,
+  snapshotEncryptionKey: keySchema,
+});
 
 function regionOf(path: string): string | null {
   const [, , scope, place = ""] = path.split("/");
@@ -76,6 +80,7 @@ export function diskOf(disk: z.output<typeof diskSchema>, source: string): Disk 
     bootable: disk.sourceImage !== null,
     multiAttach: disk.multiWriter === true || disk.accessMode?.endsWith("_MANY") === true || disk.users.length > 1,
     detachedAt: disk.lastDetachTimestamp,
+    setup: setupOf(disk),
   };
 }
 
@@ -94,6 +99,7 @@ export function machineOf(instance: z.output<typeof instanceSchema>, source: str
 }
 
 export function copyOf(snapshot: z.output<typeof snapshotSchema>, source: string): DiskCopy {
+  const encryption = encryptionOf(snapshot.snapshotEncryptionKey);
   return {
     source,
     kind: "DiskCopy",
@@ -107,6 +113,7 @@ export function copyOf(snapshot: z.output<typeof snapshotSchema>, source: string
     state: lookUp(COPY_STATES, snapshot.status, "creating"),
     bytes: snapshot.diskSizeGb,
     region: snapshot.sourceDisk ? regionOf(snapshot.sourceDisk) : null,
+    ...(encryption && { encryption }),
     ...copyMarks(tagsOf(snapshot)),
   };
 }

@@ -1,7 +1,8 @@
 import { z } from "zod";
 import type { Disk, DiskAttachment, DiskCopy } from "@/server/model/cloud";
 import { RESTORE_KEY_TAG } from "@/server/model/marks";
-import { copyMarks, gibibytes, listOrNone, lookUp, optionalText, tagMap, time } from "../cloud/fields";
+import { copyMarks } from "../cloud/copy-marks";
+import { gibibytes, listOrNone, lookUp, optionalText, tagMap, time } from "../cloud/fields";
 
 export interface Place {
   source: string;

@@ -4,6 +4,7 @@ import { refKey } from "@/server/model/ref";
 import { count, listOf } from "@/server/model/words";
 import { operators } from "@/server/operators";
 import { liveDiskOf } from "../../parts/disks";
+import { groupOfCopy } from "./copies";
 import { isUnsafeKeeper, type Fate } from "./fates";
 import type { Footprint } from "./footprint";
 
@@ -11,19 +12,23 @@ function labelsOf(fates: readonly Fate[], test: (fate: Fate) => unknown): string
   return listOf(fates.filter(test).map(({ label }) => label));
 }
 
-/** Azure makes a disk's snapshot in the disk's own resource group. */
-export function undoOf(fates: readonly Fate[], copying: boolean, inventory: Inventory): Plan["undo"] {
+export function undoOf(
+  fates: readonly Fate[],
+  { groups }: Footprint,
+  copying: boolean,
+  inventory: Inventory,
+): Plan["undo"] {
   const doomed = fates.filter(({ keep }) => !keep);
-  const copied = copying ? doomed.filter(({ volume }) => liveDiskOf(volume, inventory)) : [];
+  const copied = copying ? doomed.flatMap(({ volume }) => liveDiskOf(volume, inventory) ?? []) : [];
   const uncopied = doomed.length - copied.length;
-  const copiesIn = (group: Fate["survival"], fate: string): string[] => {
-    const { length } = copied.filter(({ survival }) => survival === group);
-    return length > 0 ? [`What is copied of ${count(length, "volume")} ${fate}, unless you move it out first.`] : [];
-  };
+  const exposed = copied.filter((disk) => [...groups.deleted, ...groups.ofMachines].includes(groupOfCopy(disk)));
   const losses = [
     ...(uncopied > 0 ? [`${count(uncopied, "volume")} will be deleted with no safety copy.`] : []),
-    ...copiesIn("goes-with-group", "goes with the node resource group when the cluster is deleted"),
-    ...copiesIn("may-go-with-group", "is lost if the machines' resource group is deleted with the cluster"),
+    ...(exposed.length > 0
+      ? [
+          `What is copied of ${count(exposed.length, "volume")} is lost if the machines' resource group is deleted with the cluster. \`copyResourceGroup\` keeps copies elsewhere.`,
+        ]
+      : []),
   ];
   const data =
     losses.join(" ") || "The data of each deleted volume can be restored from its safety copy, in the recycle bin.";
@@ -31,10 +36,7 @@ export function undoOf(fates: readonly Fate[], copying: boolean, inventory: Inve
 }
 
 export function nodeGroupWarning({ groups: { deleted } }: Footprint): string[] {
-  return deleted.map(
-    (group) =>
-      `AKS deletes resource group ${group} with the cluster, snapshots and safety copies too. Move out any that you want first.`,
-  );
+  return deleted.map((group) => `AKS deletes resource group ${group} with the cluster, and every snapshot in it.`);
 }
 
 export function warningsFor(fates: readonly Fate[], inventory: Inventory): string[] {

@@ -129,7 +129,13 @@ export const detachesFromGoneMachines = defineSelection({
 /** What copies a disk, and what deletes it. */
 const storedAct: z.ZodType<Act> = z.discriminatedUnion("type", [
   z.object({ type: z.literal("delete-disk"), target: storedRef }),
-  z.object({ type: z.literal("copy-disk"), target: storedRef, key: z.string(), expiresAt: z.number().nullable() }),
+  z.object({
+    type: z.literal("copy-disk"),
+    target: storedRef,
+    key: z.string(),
+    expiresAt: z.number().nullable(),
+    place: z.string().optional(),
+  }),
   z.object({ type: z.literal("remember"), target: storedRef, topic: z.string(), key: z.string(), value: z.json() }),
 ]);
 

@@ -28,7 +28,8 @@ const DAY_SECONDS = 24 * 3600;
 function deleteClusterCommand({ managed, machines: [machine] }: Footprint, inventory: Inventory): string {
   if (managed) return cloudTool(inventory, managed.source, "coe", "cluster", "delete", managed.name);
   const {
-    "eks:cluster-name": eks,
+    "eks:eks-cluster-name": autoMode,
+    "eks:cluster-name": eks = autoMode,
     "goog-k8s-cluster-name": gke,
     "goog-k8s-cluster-location": location,
   } = machine?.tags ?? {};

@@ -53,7 +53,10 @@ export function footprintOf(cluster: Scope, inventory: Inventory): Footprint {
   const byName = new Map(machines.map((machine) => [machine.name, machine]));
   const bare = [...clouds]
     .flatMap((cloud) => inventory.at(cloud).list(Disks))
-    .filter((disk) => !belongsToSubstrate(disk, inventory) && pvsOfDisk(disk, inventory).length === 0);
+    // A service that manages a disk deletes it too, and lets nobody else.
+    .filter(
+      (disk) => !disk.managedBy && !belongsToSubstrate(disk, inventory) && pvsOfDisk(disk, inventory).length === 0,
+    );
   const mayBeOurs = (disk: Disk): boolean =>
     disk.attachments.some(({ machine }) => byName.has(machine)) ||
     (disk.attachments.length === 0 &&

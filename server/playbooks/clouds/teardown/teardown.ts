@@ -13,10 +13,12 @@ import { TYPED_NAME } from "../../parts/confirmations";
 import { safetyCopyChoice } from "../../parts/safety-copy";
 import { commonOptions, definePlaybook, targetOf } from "../../playbook";
 import { comment } from "../../shell/command";
+import { copiedDisks } from "../copy-cautions";
 import { diskDeletion, OWNER_CONSENT, ownerConsent, ownerIsStill } from "../delete-disk";
 import { blockersFor } from "./blockers";
 import { keeperConsent, nodeGroupWarning, podConsent, undoOf, warningsFor } from "./cautions";
 import { hasOnlyPvs } from "./checks";
+import { doomedCopyBlockers, earlierCopies } from "./copies";
 import { drainSteps, type Gate } from "./drain";
 import { fateOf, isUnsafeKeeper, type Fate } from "./fates";
 import { finishSteps } from "./finish";
@@ -77,30 +79,34 @@ export const teardownCluster = definePlaybook({
       ).values(),
     ];
     const bytes = sumOfBytes(doomed);
-    const copyChoice = safetyCopyChoice(safetyCopy, inventory);
-    const groupWarnings = nodeGroupWarning(footprint);
+    const emptying = [...drainSteps(fates, copying, gate, inventory), ...leakSteps];
+    const earlier = earlierCopies(identity, footprint.groups, inventory);
 
     return {
       title: `Tear down cluster ${source}`,
       summary: `Protects ${count(keepers.length - unsafe, "keeper")} and deletes ${count(doomed.length, "volume")} (${formatBytes(bytes)}) while the CSI driver is up. You then delete the cluster${footprint.roots.length > 0 ? ", and the run sweeps up its root disks" : ""}.${unsafe > 0 ? ` It cannot protect ${count(unsafe, "keeper")}, whose storage may go with the cluster.` : ""}`,
-      undo: undoOf(fates, safetyCopy, inventory),
+      undo: undoOf(fates, footprint, safetyCopy, inventory),
       steps: [
         ...protection.steps,
         gate(
           "Read back every keeper's protection",
           "Nothing is deleted until all keepers are safe, and no volume has turned up that the forecast lacks.",
-          [only(fates)],
+          [only(fates), ...earlier.checks],
         ),
-        ...drainSteps(fates, copying, gate, inventory),
-        ...leakSteps,
+        ...emptying,
         gate("See that only the keepers are left", "Once the cluster is gone, no driver is left to delete a disk.", [
           only(keepers),
+          ...earlier.checks,
         ]),
         ...finishSteps(identity, footprint, keepers, copying, inventory),
       ],
-      blockers: blockersFor(identity, footprint, fates, picks.keep, inventory),
+      blockers: [
+        ...blockersFor(identity, footprint, fates, picks.keep, inventory),
+        ...doomedCopyBlockers(copiedDisks(emptying, inventory), footprint.groups),
+      ],
       warnings: [
-        ...groupWarnings,
+        ...nodeGroupWarning(footprint),
+        ...earlier.warnings,
         ...warningsFor(fates, inventory),
         `When the run has ended, take ${source} out of the config or kubeconfig.`,
       ],
@@ -112,9 +118,10 @@ export const teardownCluster = definePlaybook({
         },
         ...podConsent(fates),
         ...keeperConsent(fates),
+        ...earlier.confirmations,
         ...owners.map((consent, i) => ({ ...consent, id: i === 0 ? OWNER_CONSENT : `${OWNER_CONSENT}-${i + 1}` })),
       ],
-      choices: [...keeperChoices(fates), { ...copyChoice, help: [copyChoice.help, ...groupWarnings].join(" ") }],
+      choices: [...keeperChoices(fates), safetyCopyChoice(safetyCopy, inventory)],
       tables: [forecastTable(fates, footprint.roots, cluster, inventory)],
       locks: footprint.volumes.flatMap(chainOf),
       frees: freedBy(doomed, inventory),
