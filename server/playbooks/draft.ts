@@ -10,12 +10,13 @@ import { uniqueBy } from "@/server/model/lists";
 import type { Blocker } from "@/server/model/plan";
 import { describeRef, refOf, type Ref } from "@/server/model/ref";
 import { kindsToRead } from "@/server/operators/catalog";
-import { refusal, type Playbook, type PlanDraft } from "./playbook";
+import { refusal, type Playbook, type PlanDraft, type StoppedRun } from "./playbook";
 
 export interface DraftRequest {
   playbook: string;
   target: Ref;
   options?: JsonObject;
+  stopped?: StoppedRun;
 }
 
 /** A volume handle need not spell a disk as its cloud does, since Azure ignores case. */
@@ -79,7 +80,7 @@ export function draftPlan(
 
   const { value, gaps, sources } = inventory.probe(() => {
     try {
-      return playbook.plan({ target, options: options.data, planId }, inventory);
+      return playbook.plan({ target, options: options.data, planId, stopped: request.stopped }, inventory);
     } catch (error) {
       if (isFault(error, "not-found")) return error;
       throw error;

@@ -16,12 +16,20 @@ export type PlanDraft = Pick<Plan, "title" | "summary" | "undo"> & { steps: Step
     >
   >;
 
+/** A run that is being planned again. Its plan may know what the run's own acts have since erased. */
+export interface StoppedRun {
+  plan: Plan;
+  status: string;
+  unfinished: readonly Step[];
+}
+
 export interface PlanRequest<Options> {
   /** With its group and UID filled in, when it is of a kind that we read. */
   target: Ref;
   options: Options;
   /** For naming what the plan creates, so that a repeated act finds it. */
   planId: string;
+  stopped?: StoppedRun;
 }
 
 /** Every playbook's options extend these. */

@@ -36,7 +36,12 @@ function restOfBatch(plan: Plan, isDone: (step: Step) => boolean, inventory: Inv
 }
 
 /** The same request, for what a run left undone. Every target keeps its UID, so no namesake is taken for it. */
-export function remainderOf(plan: Plan, doneSteps: ReadonlySet<string>, inventory: Inventory): DraftRequest {
+export function remainderOf(
+  plan: Plan,
+  status: string,
+  doneSteps: ReadonlySet<string>,
+  inventory: Inventory,
+): DraftRequest {
   const { playbook, options } = plan;
   const isDone = (step: Step): boolean => doneSteps.has(step.id);
   const items = playbook === "batch" ? restOfBatch(plan, isDone, inventory) : null;
@@ -47,5 +52,7 @@ export function remainderOf(plan: Plan, doneSteps: ReadonlySet<string>, inventor
       "not-found",
       `Nothing is left to plan: ${describeRef(plan.target)} and the rest of what the run was to change are gone.`,
     );
-  return { playbook, target, options: items ? { ...options, items } : options };
+  return items
+    ? { playbook, target, options: { ...options, items } }
+    : { playbook, target, options, stopped: { plan, status, unfinished } };
 }

@@ -67,7 +67,7 @@ export class Runs {
     const done = await store.db.runStep.findMany({ where: { runId, status: "done" }, select: { stepId: true } });
     return this.plan(
       principal,
-      remainderOf(stored.plan, new Set(done.map(({ stepId }) => stepId)), survey.inventory()),
+      remainderOf(stored.plan, run.status, new Set(done.map(({ stepId }) => stepId)), survey.inventory()),
     );
   }
 

@@ -37,7 +37,7 @@ import { saveClaim } from "../parts/saved-claim";
 import { patchStep, phaseIs, policyIs } from "../parts/steps";
 import { isUnwanted } from "../parts/volume-checks";
 import { wholePlanId } from "../parts/token";
-import { definePlaybook, refusal, targetOf, type StepDraft } from "../playbook";
+import { definePlaybook, refusal, targetOf, type StepDraft, type StoppedRun } from "../playbook";
 import { returnConsent, returnedClaimOf } from "./returned-claim";
 
 const options = deleteOptions.pick({ safetyCopy: true, overrule: true, overruleReason: true }).extend({
@@ -54,9 +54,20 @@ export function annotation(key: string, value: string | null): Edit {
   return value === null ? { op: "unset", path } : { op: "set", path, value };
 }
 
+/** The policy to put back. A quarantine that stopped half-way has set Retain already. */
+function policyBefore(pv: PersistentVolume, stopped: StoppedRun | undefined): string {
+  const policy = reclaimPolicyOf(pv);
+  const planned = stopped?.plan.steps
+    .flatMap(({ act }) => (act?.type === "patch" && act.target.uid === pv.uid ? act.edits : []))
+    .flatMap((edit) => (edit.op === "set" && edit.path.at(-1) === SAVED_POLICY_ANNOTATION ? String(edit.value) : []));
+  const marked = QUARANTINE_ANNOTATION in pv.annotations ? pv.annotations[SAVED_POLICY_ANNOTATION] : undefined;
+  return policy === "Retain" ? (marked ?? planned?.[0] ?? policy) : policy;
+}
+
 function pvSteps(
   { claim }: Volume,
   pv: PersistentVolume,
+  stopped: StoppedRun | undefined,
   until: number,
   overruled: Holder[],
   unwanted: Check,
@@ -64,7 +75,7 @@ function pvSteps(
   const saved = claim
     ? [
         annotation(SAVED_CLAIM_ANNOTATION, JSON.stringify(saveClaim(claim, pv))),
-        annotation(SAVED_POLICY_ANNOTATION, reclaimPolicyOf(pv)),
+        annotation(SAVED_POLICY_ANNOTATION, policyBefore(pv, stopped)),
       ]
     : [];
   const mark = patchStep(pv, {
@@ -87,12 +98,18 @@ function pvSteps(
   return [...retainStep(pv, [unwanted]), mark, ...release];
 }
 
-function markSteps(volume: Volume, until: number, overruled: Holder[], unwanted: Check): StepDraft[] {
+function markSteps(
+  volume: Volume,
+  stopped: StoppedRun | undefined,
+  until: number,
+  overruled: Holder[],
+  unwanted: Check,
+): StepDraft[] {
   const {
     pv,
     disks: [disk],
   } = volume;
-  if (pv) return pvSteps(volume, pv, until, overruled, unwanted);
+  if (pv) return pvSteps(volume, pv, stopped, until, overruled, unwanted);
   const reason = "The mark is on the disk itself, so that everyone who reads it sees it.";
   return disk
     ? [
@@ -133,7 +150,7 @@ function orderSteps(
 export const quarantine = definePlaybook({
   id: "quarantine",
   options,
-  plan({ target, options: chosen, planId }, inventory) {
+  plan({ target, options: chosen, planId, stopped }, inventory) {
     const volume = volumeOf(targetOf(inventory, target), inventory);
     if (!volume) throw new Fault("bad-input", "This playbook takes a claim, a PV, or a disk that no PV names.");
     const { head, claim, pv } = volume;
@@ -174,7 +191,10 @@ export const quarantine = definePlaybook({
         possible: true,
         text: `No data is destroyed${chosen.purge ? " until the period ends" : ""}. One click in the recycle bin ${claim ? "brings the claim back, bound to the same disk" : "takes it out again"}.`,
       },
-      steps: [...markSteps(volume, until, overruled, unwanted), ...orderSteps(volume, terms, chosen.purge, inventory)],
+      steps: [
+        ...markSteps(volume, stopped, until, overruled, unwanted),
+        ...orderSteps(volume, terms, chosen.purge, inventory),
+      ],
       blockers: clearance.blockers,
       warnings: clearance.warnings,
       confirmations: chosen.purge

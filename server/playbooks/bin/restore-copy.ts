@@ -21,7 +21,7 @@ import { claimNameChoice, createClaimStep, obstaclesTo } from "../parts/saved-cl
 import { tokenOf } from "../parts/token";
 import { definePlaybook, refusal, targetOf, type PlanDraft, type PlanRequest, type StepDraft } from "../playbook";
 import { restoreOptions } from "./restore";
-import { createsRestoredPv, restoreDiskStep } from "./restored-disk";
+import { createsRestoredPv, diskIsRestored, restoreDiskStep } from "./restored-disk";
 
 const options = restoreOptions.extend({ diskOnly: z.boolean().default(false) });
 
@@ -29,9 +29,18 @@ type Request = PlanRequest<z.output<typeof options>>;
 
 const UNDO = { possible: true, text: "Nothing that exists is changed, and the copy stays." };
 
-function fromCloud(copy: DiskCopy, { options, planId }: Request, inventory: Inventory): Omit<PlanDraft, "title"> {
+/** A restore that is planned again goes on with the disk that it made, unless that has failed or gone. */
+function restoreKey({ source }: DiskCopy, { planId, stopped }: Request, inventory: Inventory): string {
+  const step = stopped?.plan.steps.find(({ act }) => act?.type === "restore-disk");
+  if (step?.act?.type !== "restore-disk") return planId;
+  const { state } = diskIsRestored.judge({ source, key: step.act.key }, inventory);
+  return state === "met" || (state === "pending" && stopped?.unfinished.includes(step)) ? step.act.key : planId;
+}
+
+function fromCloud(copy: DiskCopy, request: Request, inventory: Inventory): Omit<PlanDraft, "title"> {
+  const { options } = request;
   const origin = inventory.recall(CopyOrigins, copy.key ?? "");
-  const restored = { source: copy.source, key: planId };
+  const restored = { source: copy.source, key: restoreKey(copy, request, inventory) };
   const diskStep = restoreDiskStep(copy, origin, restored);
   const cluster = origin?.pv && inventory.source(origin.pv.source);
   const reachable =
@@ -55,7 +64,7 @@ function fromCloud(copy: DiskCopy, { options, planId }: Request, inventory: Inve
     spec: { claimRef, ...spec },
   } = origin.pv;
   const claim = origin.claim && { ...origin.claim, name: options.claimName ?? origin.claim.name };
-  const target = { source, kind: PersistentVolumes.kind, name: `restored-${tokenOf(planId)}` };
+  const target = { source, kind: PersistentVolumes.kind, name: `restored-${tokenOf(restored.key)}` };
   // With no claimRef, any claim could take the data.
   const { namespace, name } = claim ?? ((claimRef ?? {}) as { namespace?: string; name?: string });
   const reserved = {

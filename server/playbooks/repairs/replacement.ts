@@ -113,13 +113,17 @@ export function recreatePvStep(pv: SavedPv, claim: Claim): StepDraft {
   };
 }
 
+/** Its target is the record that outlasts the other, from which a run that stopped before it is planned again. */
 export function awaitBoundStep(claim: Claim, pvName: string): StepDraft {
   const pv: Ref = { source: claim.source, kind: PersistentVolumes.kind, name: pvName };
+  const staying = claim.deletedAt === null;
   return {
-    title: `See ${describeRef(claim)} bind again`,
+    title: `See ${describeRef(claim)} and its PV bound again`,
     reason: "The PV controller binds the two at its next pass.",
-    target: refOf(claim),
-    done: [pv, claim].map((target) => hasFields({ target, expect: [phaseIs("Bound")] })),
+    target: staying ? refOf(claim) : pv,
+    done: [pv, staying ? claim : refOf({ ...claim, uid: undefined })].map((target) =>
+      hasFields({ target, expect: [phaseIs("Bound")] }),
+    ),
     waitsFor: "the claim to be bound again",
   };
 }

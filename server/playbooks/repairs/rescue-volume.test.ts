@@ -34,6 +34,7 @@ test("all that can fail comes before the first guard goes, and the PV is back be
     "| create pv-data",
     "| patch data",
     "| create data",
+    "await pv-data",
   ]);
   expect(typedOf(plan)).toEqual(["kubernetes.io/pvc-protection", "kubernetes.io/pv-protection"]);
 });
@@ -54,7 +55,7 @@ test("keeps an owner that exists, and drops one that would have the claim collec
   const set = statefulSet("a/db");
   const owned = deleted(withFields(pvc, { metadata: { ownerReferences: ownerOf(set) } }));
   const ownersAfter = (objects: any[]) =>
-    rescue([owned, ...objects]).steps.at(-1)!.act.manifest.metadata.ownerReferences;
+    rescue([owned, ...objects]).steps.at(-2)!.act.manifest.metadata.ownerReferences;
   expect([ownersAfter([set]), ownersAfter([])]).toEqual([ownerOf(set), undefined]);
 });
 
@@ -107,6 +108,7 @@ describe("a claim whose PV has gone", () => {
       "| create pv-data",
       "| patch data",
       "| create data",
+      "await pv-data",
     ]);
   });
 

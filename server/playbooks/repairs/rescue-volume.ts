@@ -116,10 +116,8 @@ function replacementSteps(pair: Pair, chosen: Options, inventory: Inventory): St
   const awaited = goingPv?.finalizers.includes(PROVISIONER_FINALIZER) && chosen.removeFinalizers.length === 0;
   const before = goingPv ? [...(awaited ? [awaitProvisionerStep(goingPv)] : []), ...newPv.flatMap(trialStep)] : [];
   const swap = [...(goingPv ? [letGo(goingPv)] : []), ...newPv];
-  const after: StepDraft[] = [];
 
-  if (claim.deletedAt === null) after.push(awaitBoundStep(claim, pv.name));
-  else {
+  if (claim.deletedAt !== null) {
     const { uid, owners } = claim;
     const kept: KeptClaim = { place: placeOfNotes(claim.source, inventory), uid, claim: saveClaim(claim, pv), owners };
     const newClaim = recreateClaimStep(kept, place, inventory);
@@ -135,7 +133,7 @@ function replacementSteps(pair: Pair, chosen: Options, inventory: Inventory): St
   const looked = swap.map((step, i) =>
     i === 0 ? { ...step, preconditions: [...lastLook(pair, inventory), ...(step.preconditions ?? [])] } : step,
   );
-  return [...before, ...looked, ...after];
+  return [...before, ...looked, awaitBoundStep(claim, pv.name)];
 }
 
 /** Nobody has watched over the disk of a PV that is gone. */
