@@ -15,6 +15,10 @@ import { requestSize, startResizer } from "@/e2e/lab/resizer";
 import { labForFile } from "@/e2e/support/lab";
 import { runToEnd, unblockedPlan } from "@/e2e/support/plans";
 import { productForFile } from "@/e2e/support/product";
+import { runScript } from "@/e2e/support/script";
+import { KeptPvs } from "@/server/inventory/kept-records";
+import { noteOn } from "@/server/model/memory";
+import { keepPlannedPvs } from "@/server/runtime/keep-planned-pvs";
 
 const [CLAIM, PV] = ["PersistentVolumeClaim", "PersistentVolume"];
 const PROVISIONER = "external-provisioner.volume.kubernetes.io/finalizer";
@@ -66,6 +70,14 @@ async function refusing(space: string, resource: string, expression: string) {
   return () => lab.kube.remove("ValidatingAdmissionPolicyBinding", name);
 }
 
+const untilRefused = (probe) =>
+  eventually("the policy to hold", () =>
+    lab.kube.create(probe()).then(
+      () => false,
+      () => true,
+    ),
+  );
+
 describe.concurrent("a rescue", () => {
   test("takes no guard away while the provisioner is down, and can be planned again", async () => {
     const { key, name, provisioner, expectWhole } = await inUse("down");
@@ -99,12 +111,7 @@ describe.concurrent("a rescue", () => {
   test("stops before any record goes if the new one would be refused", async () => {
     const { key } = await inUse("policy");
     await refusing("policy", "persistentvolumeclaims", "request.namespace != 'policy'");
-    await eventually("the policy to hold", () =>
-      lab.kube.create(claim(`policy/probe-${Date.now()}`, { storageClass: "late" })).then(
-        () => false,
-        () => true,
-      ),
-    );
+    await untilRefused(() => claim(`policy/probe-${Date.now()}`, { storageClass: "late" }));
     await lab.kube.remove(CLAIM, key);
     await product.untilFinding({ key, rule: "terminating-claim" });
     const plan = await unblockedPlan(product, "rescue-volume", product.ref(CLAIM, key));
@@ -122,6 +129,41 @@ describe.concurrent("a rescue", () => {
     await lab.kube.remove(CLAIM, key);
     await product.untilFinding({ key, rule: "terminating-claim" });
     await runToEnd(product, await unblockedPlan(product, "rescue-volume", product.ref(CLAIM, key)));
+    await expectWhole();
+  });
+
+  test("that the first release left with a Lost claim is finished from its stored plan", async () => {
+    const { key, name, expectWhole } = await inUse("stored");
+    const allow = await refusing(
+      "stored",
+      "persistentvolumes",
+      `request.dryRun || !object.spec.csi.driver.startsWith('stored.')`,
+    );
+    await untilRefused(() => pv(`stored-${Date.now()}`, { driver: "stored.test", storageClass: "none" }));
+    await lab.kube.remove(PV, name);
+    const [{ playbook, target }] = (await product.untilFinding({ key, rule: "deleted-pv-in-use" })).remedies;
+    const run = await product.untilRun(await product.apply(await unblockedPlan(product, playbook, target)));
+    const { subject } = await product.untilFinding({ key, rule: "lost-claim" });
+    await product.runtime.memory.write(noteOn(KeptPvs, subject.uid, null));
+    await expect(product.plan(playbook, subject)).resolves.toMatchObject({ steps: [] });
+
+    await keepPlannedPvs(product.runtime);
+    await allow();
+    await eventually("the policy to be lifted", () =>
+      lab.kube.create(pv("stored-allowed", { driver: "stored.test", storageClass: "none" })),
+    );
+    await runToEnd(product, await replan(run));
+    await expectWhole();
+  });
+
+  test("does the same as a script", async () => {
+    const { key, name, expectWhole } = await inUse("script");
+    await lab.kube.remove(PV, name);
+    await lab.kube.remove(CLAIM, key);
+    const createsBoth = ({ steps }) => steps.filter(({ act }) => act?.dryRun).length === 2;
+    const plan = await unblockedPlan(product, "rescue-volume", product.ref(CLAIM, key), {}, createsBoth);
+    const typed = plan.confirmations.map(({ expected }) => expected).join("\n");
+    expect(await runScript(lab, product, plan, typed)).toEqual({ code: 0, output: expect.stringContaining("Done.") });
     await expectWhole();
   });
 

@@ -1,12 +1,8 @@
-import { execFile } from "node:child_process";
-import { writeFile } from "node:fs/promises";
-import { delimiter, dirname, join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { claim, cronJob, eventually, namespace, pod, pv } from "@/e2e/lab";
-import { findPrograms } from "@/e2e/lab/control-plane/programs";
 import { labForFile } from "@/e2e/support/lab";
 import { productForFile } from "@/e2e/support/product";
-import { scriptFor } from "@/server/playbooks/script";
+import { runScript } from "@/e2e/support/script";
 
 const CLAIM = "PersistentVolumeClaim";
 const lab = labForFile();
@@ -124,25 +120,9 @@ test.concurrent("a keep mark is on the objects, outlives the claim, and can be r
 });
 
 describe.concurrent("the script", () => {
-  async function runScript(plan: any, typed: string) {
-    const file = join(product.dataDir, `${plan.id}.sh`);
-    const stored = await product.runtime.runs.services.plans.get(plan.id);
-    await writeFile(file, scriptFor({ ...stored!.plan, ...plan.override }, product.runtime.survey.inventory()));
-    const env = {
-      ...process.env,
-      KUBECONFIG: lab.kubeconfig,
-      PATH: [dirname((await findPrograms()).kubectl), process.env.PATH].join(delimiter),
-    };
-    return new Promise<{ code: unknown; output: string }>((resolve) => {
-      execFile("bash", [file], { env }, (error, stdout, stderr) =>
-        resolve({ code: error?.code ?? 0, output: stdout + stderr }),
-      ).stdin!.end(`${typed}\n`);
-    });
-  }
-
   test("does what the run would, with real kubectl", async () => {
     const { ref, handle } = await orphanIn("scripted", "retain");
-    expect(await runScript(await product.plan("delete-orphan", ref), "data")).toMatchObject({
+    expect(await runScript(lab, product, await product.plan("delete-orphan", ref), "data")).toMatchObject({
       code: 0,
       output: expect.stringContaining("Done."),
     });
@@ -153,12 +133,12 @@ describe.concurrent("the script", () => {
     const { ref } = await orphanIn("guarded");
     await lab.kube.apply(pv("guarded-spare", { storageClass: "none" }));
     const plan = await product.plan("delete-orphan", ref);
-    expect((await runScript(plan, "dato")).output).toContain("did not match");
-    expect((await runScript({ ...plan, override: { identities: { lab: "another" } } }, "data")).output).toContain(
-      "not the cluster",
-    );
+    expect((await runScript(lab, product, plan, "dato")).output).toContain("did not match");
+    expect(
+      (await runScript(lab, product, { ...plan, override: { identities: { lab: "another" } } }, "data")).output,
+    ).toContain("not the cluster");
     await lab.kube.apply(pod("guarded/web", { claims: ["data"] }));
-    expect((await runScript(plan, "data")).output).toContain("no longer holds");
+    expect((await runScript(lab, product, plan, "data")).output).toContain("no longer holds");
 
     await product.untilFinding({ key: "guarded-spare" });
     const spare = await product.plan("delete-orphan", product.ref("PersistentVolume", "guarded-spare"), {
@@ -167,7 +147,7 @@ describe.concurrent("the script", () => {
     await lab.kube.remove("PersistentVolume", "guarded-spare");
     await lab.kube.untilGone("PersistentVolume", "guarded-spare");
     await lab.kube.apply(pv("guarded-spare", { storageClass: "none" }));
-    expect(await runScript(spare, "guarded-spare")).toMatchObject({
+    expect(await runScript(lab, product, spare, "guarded-spare")).toMatchObject({
       code: 1,
       output: expect.stringContaining("Conflict"),
     });
@@ -177,7 +157,7 @@ describe.concurrent("the script", () => {
   test("keeps hostile text as text", async () => {
     const { ref } = await orphanIn("quoted");
     const reason = `'; echo INJECTED #\n$(echo INJECTED) \`echo INJECTED\` "`;
-    const { code, output } = await runScript(await product.plan("keep", ref, { reason }), "");
+    const { code, output } = await runScript(lab, product, await product.plan("keep", ref, { reason }), "");
     expect([code, /^INJECTED/m.test(output)]).toEqual([0, false]);
     expect((await lab.kube.get(CLAIM, "quoted/data"))!.metadata.annotations).toMatchObject({
       "unberth.io/keep": reason,

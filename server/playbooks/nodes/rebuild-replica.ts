@@ -16,6 +16,7 @@ import { moveOf, type Move } from "./reclaim/move";
 import { isLastCopy } from "./reclaim/objections";
 import { rebuildChoices, rebuildOptions } from "./reclaim/options";
 import { rebuildOf } from "./reclaim/rebuild";
+import { restOfRebuild, withEarlierFates } from "./reclaim/rest";
 import { reviewOf } from "./reclaim/review";
 
 /** Its PV is gone, or is local to a node that is down or gone. */
@@ -58,7 +59,15 @@ function lostWith({ set, replica }: Move, cluster: Scope): Move[] {
 export const rebuildReplica = definePlaybook({
   id: "rebuild-replica",
   options: rebuildOptions.extend({ startEmpty: z.boolean().default(false) }),
-  plan({ target, options, planId }, inventory) {
+  plan({ target, options: asked, planId, stopped }, inventory) {
+    const rest = restOfRebuild(stopped);
+    if (rest) return rest;
+    const options = withEarlierFates(asked, stopped);
+    if (stopped && target.kind !== Claims.kind)
+      return refusal(stopped.plan.title, {
+        message:
+          "The old claims are gone. What is left of their volumes is kept, and is listed under Findings once nothing wants it.",
+      });
     const claim = targetOf(inventory, target, Claims);
     const cluster = inventory.at(claim);
     const home = homeOf(claim, cluster);

@@ -17,6 +17,7 @@ import { drivesOf, hasNoNewVolumes, type Drives } from "./reclaim/leftovers";
 import { isTakenOnTrust, siteOf, type Site } from "./reclaim/move";
 import { rebuildChoices, rebuildOptions } from "./reclaim/options";
 import { rebuildOf, type Rebuild } from "./reclaim/rebuild";
+import { restOfRebuild, withEarlierFates } from "./reclaim/rest";
 import { reviewOf } from "./reclaim/review";
 import { inPlaceBlockers, needsLeaving, whatStays } from "./reclaim/what-stays";
 
@@ -155,7 +156,10 @@ function summaryOf(replicas: number, inPlace: boolean): string {
 export const reclaimNode = definePlaybook({
   id: "reclaim-node",
   options,
-  plan({ target, options, planId }, inventory) {
+  plan({ target, options: asked, planId, stopped }, inventory) {
+    const rest = restOfRebuild(stopped);
+    if (rest) return rest;
+    const options = withEarlierFates(asked, stopped);
     const first = targetOf(inventory, target, Nodes);
     const cluster = inventory.at(first);
     const queued = [...new Set(options.queue)]

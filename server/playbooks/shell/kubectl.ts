@@ -3,7 +3,7 @@ import type { Inventory } from "@/server/inventory/inventory";
 import type { Edit, Expectation, KubernetesAct } from "@/server/model/act";
 import { editedValue, mergePatchFor } from "@/server/model/edits";
 import type { Fact } from "@/server/model/fact";
-import { isRecord, type Json, type Path } from "@/server/model/json";
+import { isRecord, sameJson, type Json, type Path } from "@/server/model/json";
 import { fieldOf, isKubeObject } from "@/server/model/kubernetes/object";
 import type { Ref } from "@/server/model/ref";
 import { lastPart } from "@/server/model/ref";
@@ -73,6 +73,14 @@ function patchArguments(
     return path.length <= 2 || (isRecord(parent) && Object.keys(parent).length > 0);
   };
   const uid: Expectation = { path: ["metadata", "uid"], value: target.uid ?? null };
+  // Controllers change this list meanwhile. Only built-in kinds take the patch that names items and not their places.
+  const dropped = edits.flatMap((edit) =>
+    edit.op === "remove-items" && edit.path.at(-1) === "finalizers" ? [edit.match] : [],
+  );
+  if (!target.group && expect.length === 0 && dropped.length === edits.length) {
+    const metadata = { uid: target.uid, "$deleteFromPrimitiveList/finalizers": dropped };
+    return ["--type=strategic", "-p", JSON.stringify({ metadata })];
+  }
   // A JSON patch cannot add to a map that is absent. A merge patch can, and the server refuses one with another UID.
   if (!edits.every(hasParent))
     return [
@@ -83,11 +91,13 @@ function patchArguments(
   const tests = [uid, ...expect].flatMap(({ path, value }) =>
     value === null ? [] : { op: "test", path: pointer(path), value },
   );
-  return [
-    "--type=json",
-    "-p",
-    JSON.stringify([...tests, ...edits.flatMap((edit) => editOperations(edit, read(edit.path)))]),
-  ];
+  // A second edit of one field meets what the first has left.
+  const before = (at: number, path: Path): unknown =>
+    edits
+      .slice(0, at)
+      .reduce((value, edit) => (sameJson(edit.path, path) ? editedValue(edit, value) : value), read(path));
+  const operations = edits.flatMap((edit, at) => editOperations(edit, before(at, edit.path)));
+  return ["--type=json", "-p", JSON.stringify([...tests, ...operations])];
 }
 
 /** `kubectl delete` has no flag for a UID precondition, so deletes go through `--raw`. */
