@@ -1,49 +1,28 @@
-import { stripVTControlCharacters } from "node:util";
-
-/** Enough bytes to tell an encoding by. */
-const SNIFF_BYTES = 512;
+import iconv from "iconv-lite";
+import { chardet } from "jschardet";
+import { tidy, unfinishedFrom, withoutEscapes } from "./tidy";
 
 /** Windows PowerShell saves UTF-16, and other tools then drop its byte order mark. */
-function encodingOf(head: Uint8Array): "utf-8" | "utf-16le" | "utf-16be" {
-  if (head[0] === 0xff && head[1] === 0xfe) return "utf-16le";
-  if (head[0] === 0xfe && head[1] === 0xff) return "utf-16be";
-  const sample = head.subarray(0, SNIFF_BYTES);
-  const zeros = (parity: number): number => sample.filter((byte, at) => byte === 0 && at % 2 === parity).length;
-  const [even, odd] = [zeros(0), zeros(1)];
-  if (Math.abs(even - odd) <= sample.length / 4) return "utf-8";
-  return odd > even ? "utf-16le" : "utf-16be";
-}
+const UNICODE = { includeEncodings: ["utf-8", "utf-16", "utf-16-le", "utf-16-be"], noMatchEncoding: "utf-8" };
 
-/** Undoes what editors and terminals add. Joined files have a byte order mark each, and DOS ends one with Ctrl-Z. */
-function tidy(text: string): string {
-  const plain = text.includes("\u001b") ? stripVTControlCharacters(text) : text;
-  const lines = plain.includes("\r") ? plain.replace(/\r+\n|\r/g, "\n") : plain;
-  return lines.replaceAll("\ufeff", "").replaceAll("\u001a", "");
+function decoderFor(bytes: Uint8Array): ReturnType<typeof iconv.getDecoder> {
+  return iconv.getDecoder(chardet.detect(withoutEscapes(bytes.subarray(0, 512)), UNICODE).encoding ?? "utf-8");
 }
 
 export function decode(bytes: Uint8Array): string {
-  return tidy(new TextDecoder(encodingOf(bytes)).decode(bytes));
+  const decoder = decoderFor(bytes);
+  return tidy(decoder.write(Buffer.from(bytes)) + (decoder.end() ?? ""));
 }
 
-/** Longer than any colour code or run of carriage returns. */
-const HELD_BACK = 32;
-
-/** `decode` for input of any size. */
+/** `decode` for input of any size. The first chunk must be long enough to tell the encoding by. */
 export async function* decodeStream(chunks: AsyncIterable<Uint8Array>): AsyncGenerator<string> {
-  let decoder: TextDecoder | undefined;
-  let head: Uint8Array = new Uint8Array();
+  let decoder: ReturnType<typeof decoderFor> | undefined;
   let held = "";
   for await (const chunk of chunks) {
-    if (!decoder) head = Buffer.concat([head, chunk]);
-    if (!decoder && head.length < SNIFF_BYTES) continue;
-    const bytes = decoder ? chunk : head;
-    decoder ??= new TextDecoder(encodingOf(head));
-    const text = held + decoder.decode(bytes, { stream: true });
-    const tail = text.slice(-HELD_BACK);
-    const unfinished = [tail.lastIndexOf("\u001b"), tail.search(/\r+$/)].filter((at) => at >= 0);
-    const cut = text.length - tail.length + Math.min(tail.length, ...unfinished);
+    const text = held + (decoder ??= decoderFor(chunk)).write(Buffer.from(chunk));
+    const cut = unfinishedFrom(text);
     held = text.slice(cut);
     yield tidy(text.slice(0, cut));
   }
-  yield decoder ? tidy(held + decoder.decode()) : decode(head);
+  yield tidy(held + (decoder?.end() ?? ""));
 }
