@@ -76,14 +76,27 @@ function draw(list, most: number) {
   return [border, ...linesOf(HEADINGS), border, ...rows.flatMap(linesOf), border];
 }
 
-test("a table reads back the same at any width, with or without its last border", async () => {
-  const property = fc.asyncProperty(volumes(word), fc.integer({ min: 8, max: 90 }), fc.boolean(), (list, width, cut) =>
-    expectToRead(
-      draw(list, width)
-        .slice(0, cut ? -1 : undefined)
-        .join("\n"),
-      list,
-    ),
+test("a table reads back the same at any width", async () => {
+  const property = fc.asyncProperty(volumes(word), fc.integer({ min: 8, max: 90 }), (list, width) =>
+    expectToRead(draw(list, width).join("\n"), list),
+  );
+  await fc.assert(property, SEEDED);
+});
+
+test("a wrapped table that is cut off anywhere gives only whole rows, and is never the whole list", async () => {
+  const property = fc.asyncProperty(
+    volumes(word),
+    fc.integer({ min: 8, max: 90 }),
+    fc.nat(),
+    async (list, width, n) => {
+      const lines = draw(list, width);
+      const [text, header] = [lines.join("\n"), lines.slice(0, 3).join("\n")];
+      const cut = text.slice(0, header.length + (n % (text.length - header.length)));
+      const read = await exported(cut).catch((error) => error);
+      if (read instanceof Error) return void expect(read).toMatchObject({ code: "bad-input" });
+      expect(read.coverage.Disk).toBe("partial");
+      expect(read.disks).toEqual((await exported(text)).disks.slice(0, read.disks.length));
+    },
   );
   await fc.assert(property, SEEDED);
 });

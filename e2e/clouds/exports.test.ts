@@ -37,7 +37,6 @@ describe("openstack volume list", () => {
   test.each([
     ["a prompt", `ops@jump:~$ openstack volume list | tee out\n${table}ops@jump:~$ `],
     ["a prompt of no known shape", `(os) jump ❱ openstack volume list\n${table}`],
-    ["no last border", table.trimEnd().replace(/\n.*$/, "")],
     ["no first border", table.replace(/^.*\n/, "")],
     ["an indent and double spacing", table.replaceAll(/^/gm, "\n    ")],
     ["collapsed spaces", table.replaceAll(/ +/g, " ")],
@@ -56,12 +55,18 @@ describe("openstack volume list", () => {
     }
   });
 
+  test("an empty table is whole", async () => {
+    const [border, header] = table.split("\n");
+    const read = await exported([border, header, border, border].join("\n"));
+    expect([read.disks, read.coverage.Disk]).toEqual([[], "complete"]);
+  });
+
   test("is partial when rows were left out", async () => {
     expect((await exported(table.replace(/\| 992d.*/, "..."))).coverage.Disk).toBe("partial");
   });
 
   test.each([
-    [long.slice(0, long.indexOf("/keep")), "Line 5 of the table in list does not have 8 cells"],
+    [long.replace(/\/keep.*/, ""), "Line 5 of the table in list does not have 8 cells"],
     [long.replace("keep='true'", "keep='true "), "at properties: could not be read"],
     [csv.replace(",30,", ",1.000,"), "Row 2 of list is not as expected at size"],
     [csv.replace(',"[]","{}"', ""), "Row 2 of list has 6 cells"],

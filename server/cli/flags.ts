@@ -1,6 +1,6 @@
 import { InvalidArgumentError, type Command } from "commander";
 import { z } from "zod";
-import { duration, instant } from "@/server/config/fields";
+import { duration, pastInstant } from "@/server/config/fields";
 import { FINDING_VERDICTS, type FindingVerdict } from "@/server/model/finding";
 import { listOf } from "@/server/model/words";
 
@@ -51,9 +51,9 @@ export function withSourceFlags(command: Command): Command {
     .option("--context <name>", "read this context; repeats (default: the current one)", repeated)
     .option("--config <file>", "YAML that names clusters, clouds, Substrate, prices and sign-in", named)
     .option("--os-cloud <name>", "read this entry of OpenStack's clouds.yaml; repeats", repeated)
-    .option("--from <file>", "read an export, or - for standard input; repeats", repeated)
+    .option("--from <path>", "read an export: a file, a folder, a tar.gz, or - for standard input; repeats", repeated)
     .optionsGroup("Verdicts:")
     .option("--complete", "the exports hold everything: a kind with no object is empty, not unread")
-    .option("--as-of <time>", "when the exports were taken (default: when the files were saved)", parsedBy(instant))
+    .option("--as-of <time>", "when the exports were taken (default: when the files were saved)", parsedBy(pastInstant))
     .option("--grace <duration>", "how long a volume must be idle to be an orphan (default: 24h)", parsedBy(duration));
 }

@@ -92,6 +92,13 @@ test("megabytes of JSON reach a pipe whole, before the exit code of --fail-on", 
 test.each([
   [["scan", "--from", "no-such.json"], "unberth: no-such.json does not exist. Check the path.\n"],
   [["scan", "--grace", "soon"], expect.stringContaining("must be a duration with a unit")],
+  [["scan", "--from", EXPORT, "--as-of", "2999-01-01"], expect.stringContaining("It is in the future")],
 ])("%j exits 2 with the cause and no stack", (args, stderr) => {
   expect(unberth(args)).toMatchObject({ status: 2, stdout: "", stderr });
+});
+
+test("what a folder's scan skipped goes to standard error, also with --json", () => {
+  const { status, stdout, stderr } = unberth(["scan", "--from", "e2e/cases/core-export-without-pods", "--json"]);
+  expect([status, JSON.parse(stdout).sources[0].skipped[0].count]).toEqual([0, 1]);
+  expect(stderr).toMatch(/^kubernetes-export: skipped \S+expect\.json\. Not an export/);
 });

@@ -4,7 +4,7 @@ import envPaths from "env-paths";
 import packageJson from "@/package.json" with { type: "json" };
 import { defaultDataDir } from "./data-dir";
 import { parsePort, parseVerdicts, withSourceFlags, type SourceFlags } from "./flags";
-import { findingsReport, gapsReport } from "./report";
+import { findingsReport, gapsReport, notesReport } from "./report";
 import { exitCodeOf, scan, type ScanFlags } from "./scan";
 import { setUp } from "./setup";
 
@@ -21,7 +21,8 @@ Examples:
   unberth                                       serve the current context
   unberth --context prod --context staging      serve two clusters
   unberth --demo                                try it on staged incidents
-  unberth scan --from cluster.json --complete   diagnose an export`;
+  unberth scan --from cluster.json --complete   diagnose an export
+  unberth scan --from support-bundle.tar.gz     diagnose a support bundle`;
 
 const EXIT_CODES = `
 Exit codes:
@@ -44,7 +45,7 @@ async function runScan(flags: ScanFlags): Promise<void> {
   if (flags.json) await print(`${JSON.stringify({ findings, sources }, null, 2)}\n`);
   else if (!nothingRead) await print(findingsReport(result, terminal));
   const reported = sources.filter(({ state, live }) => !flags.json || (live && state === "failed"));
-  for (const line of reported.flatMap(gapsReport)) console.error(line);
+  for (const line of [...sources.flatMap(notesReport), ...reported.flatMap(gapsReport)]) console.error(line);
   // A credential plugin that never answered would keep the process alive.
   process.exit(code);
 }

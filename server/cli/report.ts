@@ -4,7 +4,7 @@ import { timeIn } from "@/server/inventory/time";
 import { addUnder, sumOfBytes } from "@/server/model/lists";
 import { describeRef } from "@/server/model/ref";
 import { describeClockSkew, type SourceStatus } from "@/server/model/source";
-import { count, formatBytes, formatDuration, listOf } from "@/server/model/words";
+import { count, formatBytes, formatDuration, formatNumber, listOf } from "@/server/model/words";
 import type { Scan } from "./scan";
 
 export interface Terminal {
@@ -102,4 +102,18 @@ export function gapsReport({ id, kinds, clockAheadMs }: SourceStatus): string[] 
     ),
   );
   return skew ? [...unread, printable(`${skew}. Verdicts there go by the cluster's clock.`)] : unread;
+}
+
+const MOST_NAMES_SHOWN = 10;
+
+/** What an export was warned of, and what was skipped in it. */
+export function notesReport({ id, warnings = [], skipped = [] }: SourceStatus): string[] {
+  const skips = skipped.flatMap(({ reason, command, count: all, names }) => {
+    const shown = names.slice(0, MOST_NAMES_SHOWN);
+    const more = all > shown.length ? [`  and ${formatNumber(all - shown.length)} more`] : [];
+    const lead =
+      all === 1 ? [`${id}: skipped ${shown[0]}. ${reason}`] : [`${id}: skipped ${formatNumber(all)}. ${reason}`];
+    return [...lead, ...(command ? [command] : []), ...(all === 1 ? [] : shown.map((name) => `  ${name}`)), ...more];
+  });
+  return [...warnings.map((warning) => `${id}: warning: ${warning}`), ...skips].map(printable);
 }

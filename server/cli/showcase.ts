@@ -6,7 +6,8 @@ import { settingsOf, type Config } from "@/server/config/schema";
 import { messageOf } from "@/server/model/fault";
 import { kindsToRead } from "@/server/operators/catalog";
 import type { RuntimeOptions } from "@/server/runtime/create-runtime";
-import { fileInput, openExports } from "@/server/sources/exports/open";
+import { fileInput } from "@/server/sources/exports/input";
+import { openExports } from "@/server/sources/exports/open";
 import { startDemo } from "./demo";
 import type { Shutdown } from "./shutdown";
 

@@ -1,5 +1,6 @@
 import parseDuration from "parse-duration";
 import { z } from "zod";
+import { MINUTE } from "@/server/model/words";
 
 const DURATION = /^(\d+(\.\d+)?\s*(ms|s|m|h|d|w)\s*)+$/;
 
@@ -24,6 +25,16 @@ export const instant = z
   .overwrite((text) => text.replace(/(?<=^[\d-]{10}) /, "T").replace(/ ?([+-]\d\d)(\d\d)$/, "$1:$2"))
   .refine((text) => isoTime.safeParse(text).success, "must be an ISO 8601 time, such as 2026-12-26T12:00:00Z")
   .transform((text) => Date.parse(text));
+
+/** Two machines' clocks may differ by this much. */
+const CLOCK_SLACK = 5 * MINUTE;
+
+/** When something was taken. A time to come would be added to every idle time. */
+export const pastInstant = instant
+  .refine((time) => !(time > Date.now() + CLOCK_SLACK), {
+    error: () => `is in the future: it is now ${new Date().toISOString().slice(0, 16)}Z. Check its date and its zone`,
+  })
+  .transform((time) => Math.min(time, Date.now()));
 
 export const sourceId = z
   .string()

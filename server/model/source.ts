@@ -1,12 +1,25 @@
 import type { System } from "./fact";
 import type { UnreadKind } from "./kubernetes/search";
-import { formatDuration, SECOND } from "./words";
+import { formatDuration, GIB, SECOND } from "./words";
 
 export type SourceType = "kubernetes" | "openstack" | "aws" | "gcp" | "azure" | "substrate";
 export type SourceState = "syncing" | "ready" | "partial" | "failed";
 
 /** The realm of everything that the command line and the config name. */
 export const MAIN_REALM = "main";
+
+/** For one export: a file, or a folder or an archive with all that it holds. */
+export const EXPORT_LIMITS = { bytes: GIB, files: 50_000 };
+
+/** What an export held that was not read, for one reason. */
+export interface Skipped {
+  reason: string;
+  /** Makes an export that can be read in its place. */
+  command?: string;
+  count: number;
+  /** Paths, or files with their lines. Only the first, where there are very many. */
+  names: string[];
+}
 
 export interface SourceInfo {
   id: string;
@@ -30,6 +43,9 @@ export interface SourceInfo {
   details: Record<string, string>;
   /** What this source cannot tell. */
   limits?: string[];
+  /** What is wrong with an export that was read all the same. */
+  warnings?: string[];
+  skipped?: Skipped[];
 }
 
 /** Null while the clocks agree. */

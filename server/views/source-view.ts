@@ -10,7 +10,10 @@ export interface SourceView extends Omit<SourceStatus, "kinds"> {
 export function sourceView(status: SourceStatus, viewer: Viewer): SourceView {
   if (viewer.sees({ source: status.id })) return status;
   const { quotaGiB: _limit, quotaUsedGiB: _used, ...details } = status.details;
-  return { ...status, details, kinds: status.kinds.map((kind) => ({ ...kind, count: null })) };
+  // Paths and warnings name the namespaces and objects of others.
+  const skipped = status.skipped?.map((group) => ({ ...group, names: [] }));
+  const kinds = status.kinds.map((kind) => ({ ...kind, count: null }));
+  return { ...status, details, kinds, skipped, warnings: undefined };
 }
 
 /** What every page says of a source. */

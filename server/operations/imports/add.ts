@@ -1,6 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { z } from "zod";
-import { instant } from "@/server/config/fields";
+import { pastInstant } from "@/server/config/fields";
 import { Fault } from "@/server/model/fault";
 import { listOf } from "@/server/model/words";
 import { openExports } from "@/server/sources/exports/open";
@@ -25,7 +25,8 @@ function fromJson(text: string): unknown {
 }
 
 export const addImport = defineOperation({
-  summary: "Upload exports to be diagnosed. `files` is a JSON list of the names and sizes that make up the body",
+  summary:
+    "Upload exports, or archives of them, to be diagnosed. `files` is a JSON list of the names and sizes that make up the body",
   role: "operator",
   effect: "record",
   route: { method: "POST", path: "/imports", rawBody: true },
@@ -36,7 +37,7 @@ export const addImport = defineOperation({
     ),
     files: z.string().transform(fromJson).pipe(fileList).optional(),
     complete: z.stringbool().default(false),
-    asOf: instant.optional(),
+    asOf: pastInstant.optional(),
   }),
   async run(context, { body, files, complete, asOf }): Promise<Import> {
     requireUnlimitedOperator(context);

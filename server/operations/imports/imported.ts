@@ -4,12 +4,12 @@ import { MAIN_REALM, type SourceStatus } from "@/server/model/source";
 import type { Context } from "../operation";
 
 /** The sources of one upload. Its id is their realm. */
-export interface Import {
+export interface Import<Source = SourceStatus> {
   id: string;
-  sources: SourceStatus[];
+  sources: Source[];
 }
 
-export function importsAmong(sources: readonly SourceStatus[]): Import[] {
+export function importsAmong<Source extends { realm: string }>(sources: readonly Source[]): Import<Source>[] {
   const realms = new Set(sources.flatMap(({ realm }) => (realm === MAIN_REALM ? [] : realm)));
   return Array.from(realms, (id) => ({ id, sources: sources.filter(({ realm }) => realm === id) }));
 }

@@ -1,7 +1,9 @@
 import { readFileSync } from "node:fs";
 import { Readable } from "node:stream";
 import { expect, test } from "vitest";
+import { tarGzOf } from "@/e2e/support/exports";
 import { productForFile } from "@/e2e/support/product";
+import { HOUR } from "@/server/model/words";
 
 const product = productForFile(null);
 const caseFile = (path: string) => readFileSync(`e2e/cases/${path}`);
@@ -67,4 +69,23 @@ test("an operator who is limited to some sources cannot add one", async () => {
     grants: [{ role: "operator", sources: ["lab"] }],
   });
   await expect(upload({ a: Buffer.from("{}") }, {}, limited)).rejects.toMatchObject({ code: "forbidden" });
+});
+
+test("a time in the future is refused, since it would add to every idle time", async () => {
+  const good = caseFile("core-released-volume/cluster.json");
+  const asOf = new Date(Date.now() + HOUR).toISOString();
+  await expect(upload({ good }, { asOf })).rejects.toThrow("is in the future");
+  expect(await product.all("/sources")).toEqual([]);
+});
+
+test("an archive says what it skipped, by name only to those who may see all of it", async () => {
+  const archive = await tarGzOf({ "c.json": caseFile("core-released-volume/cluster.json"), "payroll/app.log": "x" });
+  const { id, sources } = await upload({ "all.tgz": archive });
+  expect(sources[0].skipped).toMatchObject([{ count: 1, names: ["all.tgz/payroll/app.log"] }]);
+  const grants = [{ role: "viewer", namespaces: ["shop"] }];
+  const limited = product.as({ id: "dev", name: "dev", via: "oidc", groups: [], grants });
+  const [imports, listed] = [await limited.call("imports.list", {}), await limited.call("sources.list", {})];
+  for (const source of [imports.items[0].sources[0], listed.items[0]])
+    expect(source.skipped).toMatchObject([{ count: 1, names: [] }]);
+  await product.call("imports.remove", { id });
 });

@@ -1,3 +1,4 @@
+import { sourceView } from "@/server/views/source-view";
 import { defineOperation } from "../operation";
 import { pageInput, paginate } from "../schemas";
 import { viewerOf } from "../viewing";
@@ -9,5 +10,8 @@ export const listImports = defineOperation({
   effect: "read",
   route: { method: "GET", path: "/imports" },
   input: pageInput,
-  run: (context, page) => paginate(importsAmong(viewerOf(context).sources()), page, (item) => item),
+  run(context, page) {
+    const viewer = viewerOf(context);
+    return paginate(importsAmong(viewer.sources().map((status) => sourceView(status, viewer))), page, (item) => item);
+  },
 });

@@ -19,7 +19,7 @@ export interface DiskExport {
   read(file: ExportFile, source: string): DiskListing;
 }
 
-const FAILURE = /^\W*(error|failed|unable)|did not succeed|unreachable/i;
+const isFailure = (line: string): boolean => /^\W*(error|failed|unable)|did not succeed|unreachable/i.test(line);
 
 const LIMITS = [
   "It lists no machines, managed clusters or copies, so it cannot show that any of those is gone.",
@@ -44,7 +44,10 @@ export function diskExport(format: DiskExport): ExportFormat {
     read(files, { source }) {
       const disks = new Map<string, Disk>();
       const limits = new Set(format.limits);
+      const warnings: string[] = [];
       let coverage: Coverage = { state: "complete" };
+      // The tables of one file share its noise.
+      const failed = new Set([...new Set(files.map(({ noise }) => noise))].filter((noise) => noise.some(isFailure)));
       for (const file of files) {
         const listing = format.read(file, source);
         for (const disk of listing.disks) {
@@ -52,13 +55,11 @@ export function diskExport(format: DiskExport): ExportFormat {
           disks.set(disk.name, earlier ? merged(earlier, disk) : disk);
         }
         for (const limit of listing.limits ?? []) limits.add(limit);
-        const cut = listing.cutShort ?? (file.noise.some((line) => FAILURE.test(line)) && "it reports an error");
-        if (cut)
-          coverage = {
-            state: "partial",
-            reason: `${file.name} is not the whole list: ${cut}.`,
-            fix: `Run: ${format.command}`,
-          };
+        const cut = listing.cutShort ?? (failed.has(file.noise) && "it reports an error");
+        if (!cut) continue;
+        const [reason, fix] = [`${file.name} is not the whole list: ${cut}.`, `Run: ${format.command}`];
+        coverage = { state: "partial", reason, fix };
+        warnings.push(`${reason} ${fix}`);
       }
       const unsettled = new Set(
         [...disks.values()].flatMap((disk) => (disk.state === "busy" ? `"${disk.providerState}"` : [])),
@@ -74,6 +75,7 @@ export function diskExport(format: DiskExport): ExportFormat {
       };
       return {
         limits: [...limits, ...LIMITS],
+        warnings: [...new Set(warnings)],
         kinds: [
           { kind: Disks, facts: [...disks.values()], coverage },
           ...[Machines, ManagedClusters, DiskCopies].map((kind) => ({ kind, facts: [], coverage: unread })),

@@ -1,7 +1,8 @@
 import type { Coverage, Fact, Kind, System } from "@/server/model/fact";
 import type { SourceType } from "@/server/model/source";
+import type { Bundle } from "./bundles/bundle";
 
-/** One file, decoded, with LF line ends, and without the colour codes, warnings and prompts around its content. */
+/** What one file holds of one format: its documents, or one table. */
 export interface ExportFile {
   name: string;
   syntax: "json" | "yaml" | "text";
@@ -11,6 +12,8 @@ export interface ExportFile {
   text: string;
   /** The lines that were skipped. One may say that a part of the export failed. */
   noise: readonly string[];
+  /** Set for a part of a bundle, whose extent the bundle gives and its objects do not. */
+  bundled?: boolean;
 }
 
 export interface ExportContext {
@@ -20,6 +23,9 @@ export interface ExportContext {
   kinds: readonly Kind[];
   /** The user's word that a kind with no object in the files is empty. */
   complete: boolean;
+  bundles: readonly Bundle[];
+  /** Errors that kubectl printed to a file of their own. */
+  errors: readonly string[];
 }
 
 export interface ExportedKind {
@@ -35,6 +41,7 @@ export interface ExportContent {
   identity?: string;
   details?: Record<string, string>;
   limits?: string[];
+  warnings?: string[];
 }
 
 /** One way in which a system's state is saved. All the files of one format form one source. */

@@ -1,71 +1,38 @@
 import { Fault, messageOf } from "@/server/model/fault";
 import { isRecord } from "@/server/model/json";
 import { formatBytes } from "@/server/model/words";
-import { isJsonFragment, JSON_START } from "./noise";
-import { EXPORT_AGAIN, type Shrink, type Splitter } from "./splitter";
+import { EXPORT_AGAIN, type DocumentPart, type Shrink } from "./splitter";
 
 const [NEWLINE, QUOTE, BACKSLASH, OPEN_LIST, CLOSE_LIST, OPEN_OBJECT, CLOSE_OBJECT] = [10, 34, 92, 91, 93, 123, 125];
 /** Within the longest string that V8 can make. */
 const LARGEST_PIECE = 500 * 2 ** 20;
-const START_LOOKAHEAD = 200;
 
 /**
- * Finds where documents, and the objects in their top lists, begin and end, and leaves the parsing of each to
- * `JSON.parse`, which is many times faster than a streaming parser. A document's frame is what is left around them.
+ * Finds where one document, and the objects in its top lists, begin and end, and leaves the parsing of each to
+ * `JSON.parse`, which is many times faster than a streaming parser. The frame is what is left around them.
  */
-export class JsonSplitter implements Splitter {
-  private readonly documents: unknown[] = [];
-  private readonly noise: string[] = [];
+export class JsonSplitter {
   private readonly open: number[] = [];
   private inString = false;
   private escaped = false;
-  private line = 1;
-  private between = "";
-  private frame = { text: "", line: 1, items: [] as unknown[] };
+  private readonly frame: { text: string; line: number; items: unknown[] };
   private item: { text: string; line: number; depth: number } | null = null;
 
   constructor(
     private readonly name: string,
     private readonly shrink: Shrink,
-  ) {}
-
-  push(text: string, last = false): void {
-    for (let rest = text; rest || (last && this.between);) {
-      if (this.open.length === 0) rest = this.skipToDocument(rest, last);
-      if (rest) rest = rest.slice(this.scan(rest));
-    }
+    /** The line that it has come to. */
+    public line: number,
+  ) {
+    this.frame = { text: "", line, items: [] };
   }
 
-  finish(): ReturnType<Splitter["finish"]> {
-    this.push("", true);
-    if (this.open.length > 0)
-      throw this.fault(this.line, "the file ends in the middle of its JSON, so it was cut short");
-    return { documents: this.documents, text: "", noise: this.noise };
+  isWhole(): boolean {
+    return this.open.length === 0;
   }
 
-  /** Returns the text from the start of the next document, if that is in sight. */
-  private skipToDocument(more: string, last: boolean): string {
-    let text = this.between + more;
-    this.between = "";
-    for (; text; this.line++) {
-      const end = text.indexOf("\n");
-      if (end < 0 && !last && text.length < START_LOOKAHEAD) break;
-      const line = end < 0 ? text : text.slice(0, end);
-      if (JSON_START.test(line)) {
-        this.frame = { text: "", line: this.line, items: [] };
-        return text;
-      }
-      if (isJsonFragment(line)) throw this.fault(this.line, "this belongs to JSON whose beginning is missing");
-      if (line.trim()) this.noise.push(line.slice(0, 1000));
-      if (end < 0) return "";
-      text = text.slice(end + 1);
-    }
-    this.between = text;
-    return "";
-  }
-
-  /** Returns how much of `text` belongs to the current document. */
-  private scan(text: string): number {
+  /** Returns how much of `text` belongs to the document. */
+  scan(text: string): number {
     const { open } = this;
     let { inString, escaped, line } = this;
     let [from, at, ended] = [0, 0, false];
@@ -97,7 +64,6 @@ export class JsonSplitter implements Splitter {
     }
     [this.inString, this.escaped, this.line] = [inString, escaped, line];
     this.keep(text.slice(from, at));
-    if (ended) this.endDocument();
     return at;
   }
 
@@ -118,15 +84,16 @@ export class JsonSplitter implements Splitter {
     this.keep(`{"":${this.frame.items.length - 1}}${"\n".repeat(lastLine - firstLine)}`);
   }
 
-  private endDocument(): void {
+  finish(): DocumentPart {
     const { text, line, items } = this.frame;
     const refill = (value: unknown): unknown =>
       Array.isArray(value)
         ? value.map((entry: unknown) => (isRecord(entry) ? items[entry[""] as number] : entry))
         : value;
-    const document = this.parse(text, line);
-    const fields = isRecord(document) && Object.entries(document).map(([key, value]) => [key, refill(value)]);
-    this.documents.push(fields ? this.shrink(Object.fromEntries(fields)) : refill(document));
+    const frame = this.parse(text, line);
+    const fields = isRecord(frame) && Object.entries(frame).map(([key, value]) => [key, refill(value)]);
+    const document = fields ? this.shrink(Object.fromEntries(fields)) : refill(frame);
+    return { type: "json", document, line, lastLine: this.line };
   }
 
   private parse(text: string, firstLine: number): unknown {

@@ -1,18 +1,18 @@
-import { createReadStream } from "node:fs";
-import { stat } from "node:fs/promises";
 import { basename } from "node:path";
-import { fileFault } from "@/server/config/files";
 import type { Coverage, Kind } from "@/server/model/fact";
-import { Fault } from "@/server/model/fault";
 import { addUnder } from "@/server/model/lists";
-import { MAIN_REALM, type SourceInfo } from "@/server/model/source";
-import { listOf } from "@/server/model/words";
+import { EXPORT_LIMITS, MAIN_REALM, type SourceInfo } from "@/server/model/source";
 import type { Source } from "../source";
-import type { ExportedKind, ExportFile, ExportFormat } from "./format";
-import { formats } from "./formats";
+import { bundleShrinker } from "./bundles/support-layout";
+import { doubtsAbout } from "./doubts";
+import { readMembers } from "./folder";
+import type { ExportedKind, ExportFormat } from "./format";
+import type { ExportInput } from "./input";
 import { shrinker } from "./kubernetes/shrink";
-import { checkSize, readExportFile, type ExportInput } from "./read-file";
-import { EXPORT_AGAIN } from "./splitter";
+import { checkSize, type Limits } from "./limits";
+import { readInput } from "./read-input";
+import { byReason, joined, type Reading } from "./reading";
+import { refusalOf, route } from "./route";
 
 export interface ExportOptions {
   kinds: readonly Kind[];
@@ -22,32 +22,23 @@ export interface ExportOptions {
   /** Set for an upload. It also names the sources. */
   realm?: string;
   details?: Record<string, string>;
+  limits?: Limits;
   onBytes?: (bytes: number) => void;
 }
 
-export interface SavedInput extends ExportInput {
-  savedAt?: number;
-}
+type NamedReading = Reading & { name: string };
 
-/** `-` is standard input. */
-export async function fileInput(path: string): Promise<SavedInput> {
-  if (path === "-") return { name: "standard input", open: () => process.stdin };
-  const stats = await stat(path).catch((error: unknown) => Promise.reject(fileFault(path, error)));
-  const known = stats.isFile() && { size: stats.size, savedAt: Math.floor(stats.mtimeMs) };
-  return { name: path, ...known, open: () => createReadStream(path, { highWaterMark: 2 ** 20 }) };
-}
-
-function formatOf(file: ExportFile): ExportFormat {
-  const format = formats.find((candidate) => candidate.recognizes(file));
-  if (format) return format;
-  const said = file.noise[0] ? ` It says: ${file.noise[0].slice(0, 300)}\n` : " ";
-  if (!file.text && file.documents.flat().length === 0)
-    throw new Fault("bad-input", `${file.name} holds no objects.${said}${EXPORT_AGAIN}`);
-  const known = listOf(
-    formats.map(({ title }) => title),
-    formats.length,
-  );
-  throw new Fault("bad-input", `${file.name} is not an export that Unberth knows. It reads ${known}.`);
+async function readingOf(
+  input: ExportInput,
+  { kinds, limits = EXPORT_LIMITS, onBytes }: ExportOptions,
+): Promise<Reading> {
+  const shrink = shrinker(kinds);
+  const read = await readInput(input, { limits, onBytes, shrinkFor: (path) => bundleShrinker(path, shrink) });
+  if (Array.isArray(read)) return readMembers(input.name, read, kinds);
+  const reading = route(read, kinds);
+  if (reading.files.length === 0) throw refusalOf(read, kinds);
+  const savedAt = "open" in input ? input.savedAt : undefined;
+  return { ...reading, files: reading.files.map((file) => ({ ...file, savedAt })) };
 }
 
 function defaultCoverage({ facts }: ExportedKind, complete: boolean): Coverage {
@@ -57,33 +48,46 @@ function defaultCoverage({ facts }: ExportedKind, complete: boolean): Coverage {
 }
 
 /** Copying a file can set its time to anything, but it was not saved before its newest object was made. */
-function guessTime(inputs: readonly SavedInput[], exported: readonly ExportedKind[]): number {
+function guessTime(files: Reading["files"], exported: readonly ExportedKind[]): number {
   const now = Date.now();
-  let time = Math.min(...inputs.map(({ savedAt }) => savedAt ?? now));
+  let time = files.reduce((oldest, { savedAt = now }) => Math.min(oldest, savedAt), now);
   for (const { facts } of exported) for (const { createdAt } of facts) time = Math.max(time, createdAt ?? 0);
   return Math.min(time, now);
 }
 
 function sourceOf(
   format: ExportFormat,
-  read: { input: SavedInput; file: ExportFile }[],
+  readings: readonly NamedReading[],
+  all: Reading,
   options: ExportOptions,
 ): Source {
-  const { complete = false, realm = MAIN_REALM } = options;
+  const { realm = MAIN_REALM } = options;
   const id = realm === MAIN_REALM ? `${format.type}-export` : `${realm}-${format.type}`;
   const kinds = options.kinds.filter(({ system }) => system === format.system);
+  const read = all.files.filter((file) => file.format === format);
+  const [doubt] = options.complete ? doubtsAbout(format, all) : [];
+  const complete = Boolean(options.complete) && !doubt;
+  const context = { source: id, kinds, complete, bundles: all.bundles, errors: all.errors };
   const files = read.map(({ file }) => file);
-  const { kinds: found, details, ...content } = format.read(files, { source: id, kinds, complete });
+  const { kinds: found, details, warnings: own = [], ...content } = format.read(files, context);
   const exported = kinds.map((kind) => found.find((entry) => entry.kind.id === kind.id) ?? { kind, facts: [] });
-  const asOf =
-    options.asOf ??
-    guessTime(
-      read.map(({ input }) => input),
-      exported,
-    );
-  const names = files.map(({ name }) => basename(name)).join(", ");
-  const info = { id, type: format.type, system: format.system, live: false, realm, asOf, ...content };
-  return fixedSource({ ...info, details: { files: names, ...details, ...options.details } }, exported, complete);
+
+  const warnings = doubt ? [`The export is not taken as complete, since ${doubt}.`, ...own] : own;
+  // An input's first source tells what was skipped in it, so that it is told once.
+  const skipped = byReason(readings.flatMap((each) => (each.files[0]?.format === format ? each.skipped : [])));
+  const info = {
+    ...content,
+    id,
+    type: format.type,
+    system: format.system,
+    live: false,
+    realm,
+    asOf: options.asOf ?? guessTime(read, exported),
+    details: { files: readings.map(({ name }) => basename(name)).join(", "), ...details, ...options.details },
+    ...(warnings.length > 0 && { warnings }),
+    ...(skipped.length > 0 && { skipped }),
+  };
+  return fixedSource(info, exported, complete);
 }
 
 /** Apart from `sourceOf`, so that it does not keep the parsed files alive. */
@@ -102,15 +106,14 @@ function fixedSource(info: SourceInfo & { asOf: number }, exported: ExportedKind
   };
 }
 
-/** One source for each format among the files. One bad file fails them all: the rest would be judged without it. */
-export async function openExports(inputs: readonly SavedInput[], options: ExportOptions): Promise<Source[]> {
-  for (const { name, size } of inputs) checkSize(name, size);
-  const shrink = shrinker(options.kinds);
-  const byFormat = new Map<ExportFormat, { input: SavedInput; file: ExportFile }[]>();
-  for (const input of inputs) {
-    const file = await readExportFile(input, shrink, options.onBytes);
-    const format = formatOf(file);
-    addUnder(byFormat, format, { input, file });
-  }
-  return Array.from(byFormat, ([format, read]) => sourceOf(format, read, options));
+/** One source for each format among the inputs. One bad file fails them all: the rest would be judged without it. */
+export async function openExports(inputs: readonly ExportInput[], options: ExportOptions): Promise<Source[]> {
+  for (const input of inputs) if ("open" in input) checkSize(input.name, input.size, options.limits?.bytes);
+  const readings: NamedReading[] = [];
+  for (const input of inputs) readings.push({ ...(await readingOf(input, options)), name: input.name });
+  const byFormat = new Map<ExportFormat, NamedReading[]>();
+  for (const reading of readings)
+    for (const format of new Set(reading.files.map((file) => file.format))) addUnder(byFormat, format, reading);
+  const all = joined(readings);
+  return Array.from(byFormat, ([format, from]) => sourceOf(format, from, all, options));
 }

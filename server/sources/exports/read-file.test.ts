@@ -2,17 +2,24 @@ import { gzipSync } from "node:zlib";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { stringify } from "yaml";
-import { readExportFile } from "./read-file";
+import { EXPORT_LIMITS } from "@/server/model/source";
+import { readInput } from "./read-input";
 
 const SEEDED = { seed: 20_261_226, numRuns: 150 };
 const utf16be = (text: string) => Buffer.from(text, "utf16le").swap16();
 
-function read(content: string | Buffer, chunkSize = 2 ** 20, shrink = (item: unknown) => item) {
+async function read(content: string | Buffer, chunkSize = 2 ** 20, shrink = (item: unknown) => item) {
   const bytes = Buffer.from(content);
   async function* open() {
     for (let at = 0; at < bytes.length; at += chunkSize) yield bytes.subarray(at, at + chunkSize);
   }
-  return readExportFile({ name: "file", open }, shrink);
+  const { name, parts, noise } = await readInput(
+    { name: "file", open },
+    { limits: EXPORT_LIMITS, shrinkFor: () => shrink },
+  );
+  const read = parts.filter(({ type }) => type !== "text");
+  const documents = read.flatMap((part) => ("document" in part ? [part.document] : []));
+  return { name, noise, documents, syntax: read[0]?.type, text: read[0]?.text };
 }
 
 const list = { apiVersion: "v1", items: [{ name: "día 😀", n: 1 }, { name: 'a "}] \\' }], kind: "List" };
@@ -70,8 +77,8 @@ describe.each([
 
   test("gives back any list that was written, wherever the chunks end", async () => {
     const item = fc.dictionary(fc.string(), fc.jsonValue({ maxDepth: 3 }), { noNullPrototype: true });
-    // Enough on top that the items are past the part in which the syntax is sniffed.
-    const padding = "x".repeat(66_000);
+    // Enough on top that the items are past the first chunk, which is gathered whole.
+    const padding = "x".repeat(600);
     const property = fc.asyncProperty(
       fc.array(item, { maxLength: 5 }),
       fc.integer({ min: 40, max: 400 }),
@@ -109,9 +116,9 @@ test("JSON that is cut short at either end is refused", async () => {
 });
 
 test("a table comes as text, without what the terminal put around it", async () => {
-  const table = '"ID","Notes"\n"a","two\n{""lines"": 1}"';
+  const table = '"ID","Status","Attached to"\n"a","b","two\n{""lines"": 1}"';
   expect(await read(`WARNING: old client\r\n${table}\r\n$ `)).toMatchObject({
-    syntax: "text",
+    syntax: "table",
     text: table,
     noise: ["WARNING: old client", "$ "],
   });

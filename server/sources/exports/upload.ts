@@ -1,8 +1,9 @@
 import { Fault } from "@/server/model/fault";
-import { checkSize, type ExportInput } from "./read-file";
+import type { FileInput } from "./input";
+import { checkSize } from "./limits";
 
 /** The files that one request's body holds end to end. They must be read in order. */
-export function splitUpload(body: AsyncIterable<Uint8Array>, files?: { name: string; size: number }[]): ExportInput[] {
+export function splitUpload(body: AsyncIterable<Uint8Array>, files?: { name: string; size: number }[]): FileInput[] {
   if (!files) return [{ name: "the upload", open: () => body }];
   checkSize(
     "The upload",

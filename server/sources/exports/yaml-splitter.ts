@@ -2,32 +2,47 @@ import { parseYaml } from "@/server/config/files";
 import { Fault } from "@/server/model/fault";
 import { isRecord } from "@/server/model/json";
 import { formatBytes } from "@/server/model/words";
-import { isNoise } from "./noise";
-import { EXPORT_AGAIN, type Shrink, type Splitter } from "./splitter";
+import { isMessage, isNoise } from "./noise";
+import { printoutAt } from "./printouts";
+import { EXPORT_AGAIN, type Block, type Part, type Shrink } from "./splitter";
 
 /** The parser needs about a hundred times its input in memory, so a long list is parsed a batch at a time. */
 const BATCH = 256 * 2 ** 10;
 const LARGEST_PIECE = 16 * 2 ** 20;
 
 const TOP_KEY = /^([A-Za-z][\w.-]*):( |$)/;
+/** What can stand at the margin. A lone word is a key that was cut short, and is left for the parser to refuse. */
+const MARGIN = /^(\s|$|#|---(\s|$)|\.{3}\s*$|%(YAML|TAG)|-( |$)|[\]}]|("[^"]*"|'[^']*'|[\w./-]+) *:(\s|$)|\w+$)/;
+const LIST_KEYS = new Set(["apiVersion", "items", "kind", "metadata"]);
+/** Keys of a disk or an actor. */
+const NO_OBJECT_HAS = ["id", "name", "actorTemplate", "actorTemplateName"];
+
+/** Whose key it is. The AWS client alone begins its keys with a capital. */
+function toolOf(key: string): string {
+  if (/^[A-Z]/.test(key)) return "aws";
+  return /^(actors|workers|external_?volumes|next_?page_?token)$/i.test(key) ? "ate" : "any";
+}
 
 interface Draft {
   lines: string[];
   size: number;
   /** The line number of `lines[0]`, as if no batch had been taken out. */
   firstLine: number;
-  firstKey?: string;
+  /** The line on which its content begins. */
+  line?: number;
+  keys: Set<string>;
+  /** Whether it has said that it is a Kubernetes list. */
+  isList?: boolean;
   /** The list at the top that we are in. Its key is empty when it is the document itself. */
   list?: { key: string; from: number; marker?: string };
   batches: Map<string, unknown[]>;
   hasAnchors?: boolean;
 }
 
-export class YamlSplitter implements Splitter {
-  private readonly documents: unknown[] = [];
-  private readonly noise: string[] = [];
-  private rest = "";
-  private line = 0;
+/** YAML documents, up to the first line that cannot be YAML. */
+export class YamlSplitter implements Block {
+  private readonly parts: Part[] = [];
+  private lastLine = 0;
   /** That of the first line, as in text that was copied from a page. */
   private indent: string | undefined;
   private draft = newDraft(1);
@@ -35,43 +50,58 @@ export class YamlSplitter implements Splitter {
   constructor(
     private readonly name: string,
     private readonly shrink: Shrink,
-    private readonly contentAt: number,
+    private readonly noise: string[],
   ) {}
 
-  push(text: string): void {
-    const lines = (this.rest + text).split("\n");
-    this.rest = lines.pop() ?? "";
-    for (const line of lines) this.take(line);
-    if (this.rest.length + this.draft.size <= LARGEST_PIECE) return;
-    const limit = formatBytes(LARGEST_PIECE);
-    throw new Fault(
-      "too-large",
-      `${this.name}, line ${this.line}: one YAML object is over ${limit}. Export it as JSON.`,
-    );
+  holds(whole: string): boolean {
+    const line = this.unindented(whole).slice(0, 1000);
+    if (line.startsWith(" ") || isMessage(whole)) return true;
+    return MARGIN.test(line) && !printoutAt(line) && !(/^\w+$/.test(line) && isNoise(line));
   }
 
-  finish(): ReturnType<Splitter["finish"]> {
-    this.take(this.rest);
-    this.endDocument(this.line + 1);
-    return { documents: this.documents, text: "", noise: this.noise };
-  }
+  add(whole: string, number: number): void {
+    if (this.indent === undefined) [this.indent, this.draft] = [/^ */.exec(whole)?.[0], newDraft(number)];
+    const skipped = !whole.startsWith(" ") && isMessage(whole);
+    if (skipped) this.noise.push(whole);
+    const line = skipped ? "" : this.unindented(whole);
+    const [start, key] = TOP_KEY.exec(line) ?? [];
+    if (this.startsAnother(line, key)) this.endDocument(number);
 
-  private take(whole: string): void {
-    const skipped = this.line++ < this.contentAt || (!whole.startsWith(" ") && isNoise(whole));
-    if (skipped && whole.trim()) this.noise.push(whole);
-    if (!skipped) this.indent ??= /^ */.exec(whole)?.[0];
-    const line = skipped ? "" : whole.startsWith(this.indent ?? "") ? whole.slice(this.indent?.length) : whole;
-
-    const key = TOP_KEY.exec(line)?.[1];
-    // The outputs of two commands, joined with no marker between them, begin with the same key.
-    if (/^---(\s|$)/.test(line) || (key && key === this.draft.firstKey)) this.endDocument(this.line);
     const { draft } = this;
-    if (key) [draft.firstKey, draft.list] = [draft.firstKey ?? key, { key, from: draft.lines.length + 1 }];
-    else if (!/^\s*(#|$)|^---|^%/.test(line)) this.noteListLine(line);
+    const isContent = !/^\s*(#|$)|^---|^%/.test(line);
+    if (isContent) [draft.line, this.lastLine] = [draft.line ?? number, number];
+    if (key) {
+      const hasValue = /^\s*[^\s#&!]/.test(line.slice(start?.length));
+      draft.list = { key, from: draft.lines.length + 1, marker: hasValue ? "" : undefined };
+      draft.keys.add(key);
+      draft.isList ||= /^kind: \w*List$/.test(line) && draft.keys.has("items");
+    } else if (isContent) this.noteListLine(line);
     draft.hasAnchors ||= /(^|[:-] )&[\w-]+( |$)/.test(line);
-    if (line.startsWith("%")) return;
-    draft.lines.push(line);
+    draft.lines.push(line.startsWith("%") ? "" : line);
     draft.size += line.length + 1;
+    if (draft.size <= LARGEST_PIECE) return;
+    const limit = formatBytes(LARGEST_PIECE);
+    throw new Fault("too-large", `${this.name}, line ${number}: one YAML object is over ${limit}. Export it as JSON.`);
+  }
+
+  finish(): Part[] {
+    this.endDocument(this.lastLine + 1);
+    return this.parts;
+  }
+
+  private unindented(line: string): string {
+    return this.indent && line.startsWith(this.indent) ? line.slice(this.indent.length) : line;
+  }
+
+  /** The outputs of two commands may be joined with no marker between them. */
+  private startsAnother(line: string, key: string | undefined): boolean {
+    const { keys, list, isList } = this.draft;
+    const [firstKey] = keys;
+    if (/^---(\s|$)/.test(line)) return true;
+    if (!key) return line.startsWith("- ") && Boolean(firstKey) && list?.marker !== undefined && list.marker !== "- ";
+    if (!firstKey) return list?.marker === "- ";
+    if (key === "apiVersion" && NO_OBJECT_HAS.some((other) => keys.has(other))) return true;
+    return key === firstKey || toolOf(key) !== toolOf(firstKey) || Boolean(isList && !LIST_KEYS.has(key));
   }
 
   private noteListLine(line: string): void {
@@ -90,12 +120,13 @@ export class YamlSplitter implements Splitter {
   }
 
   private endDocument(nextLine: number): void {
-    const { lines, firstLine, batches } = this.draft;
+    const { lines, firstLine, line = firstLine, batches } = this.draft;
     const refill = (key: string, value: unknown): unknown =>
       Array.isArray(value) ? (batches.get(key) ?? []).concat(value.map((item) => this.shrink(item))) : value;
-    for (const document of this.parse(lines, firstLine)) {
-      const fields = isRecord(document) && Object.entries(document).map(([key, value]) => [key, refill(key, value)]);
-      this.documents.push(fields ? this.shrink(Object.fromEntries(fields)) : refill("", document));
+    for (const frame of this.parse(lines, firstLine)) {
+      const fields = isRecord(frame) && Object.entries(frame).map(([key, value]) => [key, refill(key, value)]);
+      const document = fields ? this.shrink(Object.fromEntries(fields)) : refill("", frame);
+      this.parts.push({ type: "yaml", document, line, lastLine: this.lastLine });
     }
     this.draft = newDraft(nextLine);
   }
@@ -106,5 +137,5 @@ export class YamlSplitter implements Splitter {
 }
 
 function newDraft(firstLine: number): Draft {
-  return { lines: [], size: 0, firstLine, batches: new Map() };
+  return { lines: [], size: 0, firstLine, keys: new Set(), batches: new Map() };
 }

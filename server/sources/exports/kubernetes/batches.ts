@@ -10,6 +10,7 @@ export interface Batch {
   objects: (Loose & { kind: string })[];
   /** A page of a longer list, or one object that was asked for by name. It says nothing of the others. */
   fragment: "page" | "single" | null;
+  bundled?: boolean;
 }
 
 function isObject(value: unknown): value is Loose {
@@ -21,6 +22,10 @@ export function isKubernetes(document: unknown): boolean {
   return isObject(document) || (isRecord(document) && Array.isArray(document.items) && document.items.some(isObject));
 }
 
+export function isKubeconfig(document: unknown): boolean {
+  return isRecord(document) && document.kind === "Config" && "contexts" in document;
+}
+
 function badInput({ name }: ExportFile, problem: string): Fault {
   return new Fault("bad-input", `${name} ${problem} ${EXPORT_AGAIN}`);
 }
@@ -28,8 +33,10 @@ function badInput({ name }: ExportFile, problem: string): Fault {
 function checked(file: ExportFile, object: unknown, position: string): Batch["objects"][number] {
   if (!isRecord(object) || typeof object.kind !== "string" || !object.kind)
     throw badInput(file, `has no kind in ${position}, so it is damaged or was cut short.`);
+  // A custom resource may be called Table or Status too.
+  if (/^(?!meta\.k8s\.io\/).*\//.test(String(object.apiVersion))) return object as Batch["objects"][number];
   if (object.kind === "Status") throw badInput(file, `holds an error from the API server: ${String(object.message)}.`);
-  if (object.kind === "Config" && "contexts" in object)
+  if (isKubeconfig(object))
     throw new Fault("bad-input", `${file.name} is a kubeconfig, not an export. Pass it with --kubeconfig.`);
   if (object.kind === "Table" || object.kind.startsWith("PartialObjectMetadata"))
     throw badInput(file, "holds summaries, not whole objects.");
@@ -49,7 +56,7 @@ function listBatch(file: ExportFile, list: Loose): Batch {
     return checked(file, typed && isRecord(item) ? { ...typed, ...item } : item, `item ${at + 1}`);
   });
   const goesOn = isRecord(metadata) && Boolean(metadata.continue || metadata.remainingItemCount);
-  return { objects, fragment: goesOn ? "page" : null };
+  return { objects, fragment: goesOn ? "page" : null, bundled: file.bundled };
 }
 
 function isListDocument(document: Loose): boolean {

@@ -16,7 +16,7 @@ export interface Collection {
   defects: { namespace: string | undefined; problem: string }[];
 }
 
-export function namespaceOf(object: Loose): string | undefined {
+export function namespaceOf(object: unknown): string | undefined {
   const namespace = valueAt(object, ["metadata", "namespace"]);
   return isName(namespace) && namespace ? (namespace as string) : undefined;
 }

@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { stringify } from "yaml";
+import { AS_OF, bound, inputsOf, listOf, object, user } from "@/e2e/support/exports";
 import { configSchema, settingsOf } from "@/server/config/schema";
 import { DEFAULT_SETTINGS } from "@/server/model/settings";
 import { kindsToRead } from "@/server/operators/catalog";
@@ -9,50 +10,8 @@ import { Survey } from "@/server/survey/survey";
 import { openExports } from "../open";
 import { kubectlCommands } from "./command";
 
-const AS_OF = Date.parse("2026-12-26T12:00:00Z");
-const creationTimestamp = "2026-01-01T00:00:00Z";
-
-function object(kind: string, key: string, body = {}, metadata = {}) {
-  const [name, namespace] = key.split("/").reverse();
-  const apiVersion = kind.endsWith("Set") ? "apps/v1" : "v1";
-  return {
-    apiVersion,
-    kind,
-    metadata: { name, namespace, uid: `${kind}-${key}`, creationTimestamp, ...metadata },
-    ...body,
-  };
-}
-
-function bound(key: string, metadata = {}) {
-  const [namespace, name] = key.split("/");
-  const claim = object(
-    "PersistentVolumeClaim",
-    key,
-    { spec: { volumeName: `pv-${namespace}` }, status: { phase: "Bound" } },
-    metadata,
-  );
-  const spec = {
-    claimRef: { namespace, name, uid: `PersistentVolumeClaim-${key}` },
-    csi: { driver: "d", volumeHandle: key },
-  };
-  return [claim, object("PersistentVolume", `pv-${namespace}`, { spec, status: { phase: "Bound" } })];
-}
-
-const user = (key: string) =>
-  object("Pod", `${key}-user`, {
-    spec: { nodeName: "n", volumes: [{ name: "v", persistentVolumeClaim: { claimName: key.split("/")[1] } }] },
-    status: { phase: "Running" },
-  });
-const listOf = (...items: unknown[]) => ({ apiVersion: "v1", items: items.flat(), kind: "List" });
-
 function open(files: unknown[], complete = true) {
-  const inputs = files.map((file, at) => ({
-    name: `file-${at}`,
-    async *open() {
-      yield Buffer.from(typeof file === "string" ? file : JSON.stringify(file));
-    },
-  }));
-  return openExports(inputs, { kinds: kindsToRead(DEFAULT_SETTINGS), complete, asOf: AS_OF });
+  return openExports(inputsOf(files), { kinds: kindsToRead(DEFAULT_SETTINGS), complete, asOf: AS_OF });
 }
 
 async function judge(files: unknown[], complete = true) {
@@ -110,7 +69,7 @@ describe("the forms that kubectl prints", () => {
       "holds an error from the API server: pods is forbidden",
     ],
     [{ kind: "Config", apiVersion: "v1", contexts: [] }, "is a kubeconfig"],
-    ["NAME   STATUS   VOLUME\ndata   Bound    pv-1\n", "is not an export that Unberth knows"],
+    ["NAME   STATUS   VOLUME\ndata   Bound    pv-1\n", "is a table from kubectl get"],
     ["error: You must be logged in to the server\n", "holds no objects. It says: error: You must be logged in"],
     [
       listOf(object("Namespace", "kube-system"), object("Namespace", "kube-system", {}, { uid: "other" })),
@@ -288,6 +247,10 @@ describe("custom resources", () => {
     expect(await verdictOf(listOf(bound("a/data")))).toBe("orphan");
     expect(await verdictOf(listOf(bound("a/data"), thing))).toBe("held");
     expect(await verdictOf(listOf(bound("a/data")), typed)).toBe("held");
+  });
+
+  test("may have the name of one of the API's own replies", async () => {
+    expect(await verdictOf(listOf(bound("a/data"), { ...thing, kind: "Table" }))).toBe("held");
   });
 
   test.each([

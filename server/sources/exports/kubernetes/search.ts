@@ -5,24 +5,29 @@ import { uniqueBy } from "@/server/model/lists";
 import { kindId } from "@/server/model/ref";
 import { isSearched } from "@/server/operators/search/kinds";
 import { searchObject, SearchResults, type Searched } from "@/server/operators/search/references";
+import { EXPORT_IN_FULL, type Bundle } from "../bundles/bundle";
 import type { ExportedKind } from "../format";
 import type { Batch, Loose } from "./batches";
+import type { Evidence } from "./coverage";
+import { hidesClaim } from "./redaction";
 
 /** Where an object that has been cut down keeps what the search found in the whole of it. */
 export const SEARCHED = Symbol("searched");
 
-const UNPROVED: Coverage = {
+const UNPROVED = {
   state: "not-exported",
   reason: "Nothing shows that the export has every kind of custom resource.",
   fix: "Export them too or, if this is all there is, mark the export as complete (--complete).",
-};
+} satisfies Coverage;
+
+type SearchedExport = Searched & { isRedacted: boolean };
 
 /** Undefined for an object of a kind that is not searched. */
-export function searchExported(object: Loose & { [SEARCHED]?: Searched }): Searched | undefined {
+export function searchExported(object: Loose & { [SEARCHED]?: SearchedExport }): SearchedExport | undefined {
   const { kind, apiVersion } = object;
   const group = typeof apiVersion === "string" ? groupOf(apiVersion) : undefined;
   if (typeof kind !== "string" || !group || !isSearched({ kind, group })) return undefined;
-  return object[SEARCHED] ?? searchObject(object, kind, group);
+  return object[SEARCHED] ?? { ...searchObject(object, kind, group), isRedacted: hidesClaim(object, kind, group) };
 }
 
 /** kubectl goes on after a kind that it could not list, and says so only on standard error. */
@@ -41,32 +46,40 @@ function failuresIn(noise: readonly string[]): UnreadKind[] {
   });
 }
 
+function bundledCoverage(bundles: readonly Bundle[], namespaces: readonly string[], gone: readonly string[]): Coverage {
+  const searched = new Set(bundles.flatMap(({ search }) => search?.namespaces ?? []));
+  if (searched.size === 0) return { ...UNPROVED, fix: EXPORT_IN_FULL };
+  for (const namespace of gone) searched.add(namespace);
+  if (namespaces.every((namespace) => searched.has(namespace))) return { state: "complete" };
+  const reason = "The bundle has the custom resources of some namespaces only.";
+  return { state: "partial", reason, fix: EXPORT_IN_FULL, completeIn: [...searched] };
+}
+
 /** The search of an export's custom resources, for each namespace that it knows of. */
 export function searchExport(
   source: string,
   batches: readonly Batch[],
-  { namespaces, noise, complete }: { namespaces: readonly string[]; noise: readonly string[]; complete: boolean },
+  { namespaces, gone, noise, complete, bundles }: Evidence & { namespaces: readonly string[]; gone: readonly string[] },
 ): ExportedKind {
   const results = new SearchResults(source, new Set(namespaces));
   const kinds = new Map<string, SearchedKind>();
-  const failures = failuresIn(noise);
+  const failures = [...failuresIn(noise), ...bundles.flatMap(({ search }) => search?.unread ?? [])];
   for (const { objects, fragment } of batches) {
     for (const object of objects.flatMap((each) => searchExported(each) ?? [])) {
       const { kind, group = "" } = object.ref;
       results.add(object);
       kinds.set(kindId(object.ref), { kind, group });
-      if (fragment === "page")
-        failures.push({
-          resource: kindId(object.ref),
-          reason: "The list is one page of a longer one.",
-          forbidden: false,
-        });
+      const unread = (reason: string): number =>
+        failures.push({ resource: kindId(object.ref), reason, forbidden: false });
+      if (fragment === "page") unread("The list is one page of a longer one.");
+      if (object.isRedacted) unread("One of them names a claim, and the name is redacted.");
     }
   }
   const [searched, unread] = [[...kinds.values()], uniqueBy(failures, ({ resource }) => resource)];
   return {
     kind: ClaimSearches,
     facts: namespaces.map((namespace) => searchFact(source, namespace, { ...results.in(namespace), searched, unread })),
-    coverage: complete ? { state: "complete" } : UNPROVED,
+    coverage:
+      bundles.length > 0 ? bundledCoverage(bundles, namespaces, gone) : complete ? { state: "complete" } : UNPROVED,
   };
 }

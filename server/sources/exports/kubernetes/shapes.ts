@@ -5,6 +5,7 @@ import { groupOf, timeOf } from "@/server/model/kubernetes/object";
 import { Claims, PersistentVolumes } from "@/server/model/kubernetes/storage";
 import { keptFields } from "../../kubernetes/prune";
 import type { Loose } from "./batches";
+import { redactedField } from "./redaction";
 
 type Test = (value: unknown) => boolean;
 
@@ -90,6 +91,8 @@ export function defectOf(kind: Kind, object: Loose): string | undefined {
   if (object.kind !== kind.kind || groupOf(apiVersion) !== kind.group) return "has a misspelled kind or apiVersion";
   const version = apiVersion.slice(apiVersion.indexOf("/") + 1);
   if (!kind.versions?.includes(version)) return `is in version ${version}, which Unberth cannot read`;
+  const redacted = redactedField(kind, object, isVolume(kind));
+  if (redacted) return `has its ${redacted} redacted`;
   const builtIn = builtInKinds.some(({ id }) => id === kind.id);
   const namesVolumes = isVolume(kind) || kind.keep?.some((path) => path.includes(".volumes."));
   if (builtIn && namesVolumes && object.spec == null) return "has no spec";

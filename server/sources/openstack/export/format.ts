@@ -38,7 +38,7 @@ function headOf({ text }: ExportFile): string[] {
   return text.split("\n", HEADER_WITHIN).map((line) => line.slice(0, 20_000));
 }
 
-function rowsOf(file: ExportFile): { rows: Row[]; elided?: boolean } {
+function rowsOf(file: ExportFile): { rows: Row[]; cutShort?: string } {
   const { name, text, documents } = file;
   if (!text)
     return {
@@ -63,12 +63,12 @@ export const openStackExport = diskExport({
     file.documents.flat().some((item) => isVolumeList(Object.keys(cellsOf(item)))) ||
     headOf(file).some((line) => delimiterOf(line)),
   read(file, source) {
-    const { rows, elided } = rowsOf(file);
+    const { rows, cutShort } = rowsOf(file);
     const disks = rows.map((row) => diskIn(row, source));
     const untagged = disks.some(({ tags }) => tags === null);
     return {
       disks,
-      cutShort: elided ? "rows were left out" : undefined,
+      cutShort,
       limits: untagged
         ? ["Without --long it has no properties, so it cannot tell whose a volume is, or whether it is to be kept."]
         : [],

@@ -1,9 +1,15 @@
 import { Fault } from "@/server/model/fault";
 import { headingOf, isVolumeList, type Row } from "./rows";
 
-const BORDER = /^\+[-=+]*$|^\|[-:| ]*-[-:| ]*$/;
-const ELISION = /^[|\s]*(\.{3}|…|\[\.{3}\])[|\s.…]*$/;
+export const BORDER = /^\+[-=+]*$|^\|[:| ]*-[-:| ]*$/;
+export const ELISION = /^[|\s]*(\.{3}|…|\[\.{3}\])[|\s.…]*$/;
 const WHOLE_ID = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/i;
+
+interface DrawnRow {
+  where: string;
+  headings: string[];
+  lines: string[][];
+}
 
 export function isTableHeader(line: string): boolean {
   return line.trim().startsWith("|") && isVolumeList(line.split("|").map(headingOf));
@@ -26,17 +32,37 @@ function unwrapped(pieces: readonly string[]): string {
     .trim();
 }
 
+/** A table that is drawn with no borders at all shows nothing of the kind. */
+function lacksLastBorder(lines: readonly string[]): boolean {
+  const [before = "", last = ""] = lines.slice(-2);
+  return lines.some((line) => line.startsWith("+")) && (!last.startsWith("+") || isTableHeader(before));
+}
+
+/** Whether the last row may have had more lines, and with them a property such as a keep mark. */
+function mayGoOn(rows: readonly DrawnRow[], stump: string | undefined): boolean {
+  const last = rows.at(-1);
+  const id = last?.lines[0]?.[last.headings.indexOf("id")]?.trim() ?? "";
+  const isWrapped = rows.some(({ lines }) => lines.length > 1) || !WHOLE_ID.test(id);
+  return isWrapped || (stump !== undefined && !/^\|\s?\S/.test(stump));
+}
+
 /** A table as the client draws it. Borders may be missing, and cells may be wrapped over several lines. */
-export function tableRows(name: string, text: string): { rows: Row[]; elided: boolean } {
-  const records: { where: string; headings: string[]; lines: string[][] }[] = [];
+export function tableRows(name: string, text: string): { rows: Row[]; cutShort?: string } {
+  const records: DrawnRow[] = [];
   let [header, headings, elided] = ["", [] as string[], false];
-  for (const [at, raw] of text.split("\n").entries()) {
-    const line = raw.replaceAll("\u00a0", " ").trim();
+  const all = text.split("\n").map((line) => line.replaceAll("\u00a0", " ").trim());
+  // What is left of a line that was cut off in its middle.
+  let stump: string | undefined;
+  for (const [at, line] of all.entries()) {
     if (ELISION.test(line)) elided = true;
     else if (isTableHeader(line)) [header, headings] = [line, line.split("|").slice(1, -1).map(headingOf)];
     else if (header && !BORDER.test(line) && (line.startsWith("|") || line.endsWith("|"))) {
       const where = `Line ${at + 1} of the table in ${name}`;
       const cells = line.startsWith("|") ? cellsOf(line, header) : null;
+      if (!cells && at === all.length - 1 && line.startsWith("|")) {
+        stump = line;
+        break;
+      }
       if (!cells)
         throw new Fault(
           "bad-input",
@@ -51,9 +77,11 @@ export function tableRows(name: string, text: string): { rows: Row[]; elided: bo
       else if (cells.join("").trim()) records.push({ where, headings, lines: [cells] });
     }
   }
+  const isCut = stump !== undefined || lacksLastBorder(all);
+  if (isCut && mayGoOn(records, stump)) records.pop();
   const rows = records.map(({ where, headings: keys, lines }) => ({
     where,
     cells: Object.fromEntries(keys.map((key, column) => [key, unwrapped(lines.map((cells) => cells[column] ?? ""))])),
   }));
-  return { rows, elided };
+  return { rows, cutShort: isCut ? "its table is cut off" : elided ? "rows were left out" : undefined };
 }

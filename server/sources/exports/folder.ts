@@ -1,0 +1,104 @@
+import type { Kind } from "@/server/model/fact";
+import { Fault } from "@/server/model/fault";
+import { isRecord } from "@/server/model/json";
+import { listOf } from "@/server/model/words";
+import { dumpsInFolder } from "./bundles/dump";
+import { supportBundlesIn } from "./bundles/support-bundle";
+import { isKubeconfig } from "./kubernetes/batches";
+import { kubectlExport } from "./kubernetes/format";
+import type { Member } from "./read-input";
+import { joined, type Reading } from "./reading";
+import { isBlank, LOGS, NOT_AN_EXPORT, refusalOf, resemblesObject, route } from "./route";
+import type { FileContent } from "./splitter";
+
+const NAMED_AS_DATA = /\.(json|ya?ml|csv)(\.gz)?$/i;
+const KUBECTL_ERROR = /^(Error from server|Unable to connect)/;
+
+const UNOPENED = {
+  log: LOGS,
+  hidden: "Hidden files are not read.",
+  link: "Links are not followed.",
+  archive: "A zip file, a workbook, or an archive that is nested too deep.",
+};
+
+type Share = Partial<Reading>;
+
+const skip = (name: string, reason: string): Share => ({ skipped: [{ name, reason }] });
+
+/** Many programs keep `{}` or a kubeconfig in a file, where nobody means it as an export. */
+function isBystander({ parts }: FileContent): boolean {
+  const isNothing = (document: unknown): boolean => isRecord(document) && Object.keys(document).length === 0;
+  return (
+    parts.length > 0 &&
+    parts.every((part) => "document" in part && [isNothing, isKubeconfig].some((is) => is(part.document)))
+  );
+}
+
+/** Objects that have lost their kind, or a page of errors where JSON was asked for. */
+function mayBeExport({ name, parts }: FileContent): boolean {
+  const documents = parts.flatMap((part) => ("document" in part ? [part.document] : []));
+  return documents.length > 0 ? documents.flat().some(resemblesObject) : /\.(json|ya?ml)(\.gz)?$/i.test(name);
+}
+
+function saved(reading: Reading, { savedAt }: Member): Reading {
+  return { ...reading, files: reading.files.map((file) => ({ ...file, savedAt })) };
+}
+
+/** A file of no bundle counts as if it had been named, but for being skipped if it is no export. */
+function looseFile(member: Member, kinds: readonly Kind[]): Share {
+  const { name } = member;
+  if (member.state === "damaged") {
+    if (member.isExport || NAMED_AS_DATA.test(name)) throw member.fault;
+    return skip(name, NOT_AN_EXPORT);
+  }
+  if (member.state !== "read") {
+    const isUnknown = member.state === "link" || member.state === "archive";
+    return { ...skip(name, UNOPENED[member.state]), doubts: isUnknown ? [`${name} was not opened`] : [] };
+  }
+  const { content } = member;
+  if (isBystander(content)) return skip(name, NOT_AN_EXPORT);
+  const reading = route(content, kinds);
+  if (reading.files.length > 0) return saved(reading, member);
+  // A command that fails leaves its file empty.
+  if (content.parts.length === 0 && NAMED_AS_DATA.test(name)) throw refusalOf(content, kinds);
+  const errors = content.noise.filter((line) => KUBECTL_ERROR.test(line));
+  const answered = reading.skipped.find(({ command }) => command);
+  const reason = isBlank(content) ? "It holds no objects." : NOT_AN_EXPORT;
+  const doubts = !answered && mayBeExport(content) ? [`${name} may be an export, and could not be read`] : [];
+  return { skipped: [{ reason, ...answered, name }], sightings: reading.sightings, errors, doubts };
+}
+
+/** Other collectors save what they like, such as the pods that they ran. Only a cloud's export is taken from there. */
+function fileBesideBundle(member: Member, kinds: readonly Kind[]): Share {
+  const { name } = member;
+  const unused = skip(name, "A part of the support bundle that no verdict needs.");
+  if (member.state === "damaged") return member.isExport ? skip(name, "It is damaged, or cut short.") : unused;
+  if (member.state !== "read") return skip(name, UNOPENED[member.state]);
+  if (isBystander(member.content)) return unused;
+  try {
+    const reading = route(member.content, kinds);
+    const isOthers = reading.files.length > 0 && reading.files.every(({ format }) => format !== kubectlExport);
+    return isOthers ? saved(reading, member) : unused;
+  } catch {
+    return unused;
+  }
+}
+
+/** Sorts the files of a folder or an archive into bundles, other exports, and what is skipped. */
+export function readMembers(name: string, members: readonly Member[], kinds: readonly Kind[]): Reading {
+  const support = supportBundlesIn(members, kinds);
+  const dumps = dumpsInFolder(support.outside);
+  const reading = joined([
+    ...support.readings,
+    dumps.reading,
+    ...support.beside.map((member) => fileBesideBundle(member, kinds)),
+    ...dumps.rest.map((member) => looseFile(member, kinds)),
+  ]);
+  if (reading.files.length > 0) return reading;
+  const answered = reading.skipped.find(({ command }) => command);
+  if (answered) throw new Fault("bad-input", `${name} holds no export. ${answered.reason}\n${answered.command}`);
+  const names = reading.skipped.map((skipped) => skipped.name);
+  const failure = reading.bundles.flatMap(({ failures }) => failures)[0]?.reason ?? "";
+  const has = names.length > 0 ? `It has ${listOf(names)}. ${failure}`.trim() : "It is empty.";
+  throw new Fault("bad-input", `${name} holds no export that Unberth knows. ${has}`);
+}

@@ -1,0 +1,154 @@
+import type { Kind } from "@/server/model/fact";
+import { Fault } from "@/server/model/fault";
+import { isRecord } from "@/server/model/json";
+import { addUnder } from "@/server/model/lists";
+import { capitalize, listOf } from "@/server/model/words";
+import { dumpInFile } from "./bundles/dump";
+import type { ExportFile, ExportFormat } from "./format";
+import { formats } from "./formats";
+import { kubectlExport } from "./kubernetes/format";
+import type { Printout } from "./printouts";
+import { joined, type Reading, type Skip } from "./reading";
+import { EXPORT_AGAIN, type DocumentPart, type FileContent, type Lines, type Part } from "./splitter";
+
+export const LOGS = "Logs are not read.";
+export const NOT_AN_EXPORT = "Not an export that Unberth knows.";
+
+const KNOWN = listOf(
+  formats.map(({ title }) => title),
+  formats.length,
+);
+const NOTHING: ExportFile = { name: "", syntax: "json", documents: [], text: "", noise: [] };
+
+function formatOf(document: unknown): ExportFormat | undefined {
+  return formats.find((format) => format.recognizes({ ...NOTHING, documents: [document] }));
+}
+
+type Share = [ExportFormat, unknown];
+
+/** In YAML, a bare list runs into the list that the document before it ends with. */
+function sharesOfRecord(format: ExportFormat, document: Record<string, unknown>): Share[] {
+  const [key = "", list] = Object.entries(document).at(-1) ?? [];
+  const items: unknown[] = Array.isArray(list) && format !== kubectlExport ? list : [];
+  const end = items.findIndex((item) => (formatOf([item]) ?? format) !== format);
+  if (end < 0) return [[format, document]];
+  return [[format, { ...document, [key]: items.slice(0, end) }], ...sharesOfList(items.slice(end))];
+}
+
+function sharesOf({ type, document }: DocumentPart): Share[] {
+  if (Array.isArray(document)) return sharesOfList(document);
+  const format = formatOf(document);
+  if (!format) return [];
+  return type === "yaml" && isRecord(document) ? sharesOfRecord(format, document) : [[format, document]];
+}
+
+/** Two lists in YAML join into one. An item of no format stays with its neighbour, whose reader says what it lacks. */
+function sharesOfList(document: readonly unknown[]): Share[] {
+  const owners = document.map((item: unknown) => formatOf([item]));
+  const shares = new Map<ExportFormat, unknown[]>();
+  let owner = owners.find(Boolean);
+  for (const [at, item] of document.entries()) {
+    owner = owners[at] ?? owner;
+    if (owner) addUnder(shares, owner, item);
+  }
+  return [...shares];
+}
+
+/** "cluster: prod" above an export is YAML too. */
+function isRemark({ type, document, line, lastLine }: DocumentPart): boolean {
+  const values = [document].flat().flatMap((item) => (isRecord(item) ? Object.values(item) : item));
+  return type === "yaml" && lastLine - line < 3 && values.every((value) => !value || typeof value !== "object");
+}
+
+/** As a Kubernetes object or list does that has lost its `apiVersion`. */
+export function resemblesObject(document: unknown): boolean {
+  return isRecord(document) && ("kind" in document || "metadata" in document || "items" in document);
+}
+
+function placeOf(name: string, { line, lastLine }: Lines): string {
+  return `${name}, ${lastLine > line ? `lines ${line}-${lastLine}` : `line ${line}`}`;
+}
+
+function answer({ title, type }: Printout, kinds: readonly Kind[]): Omit<Skip, "name"> {
+  return {
+    reason: `${capitalize(title)} leaves out what verdicts rest on. Export it with:`,
+    command: formats.find((format) => format.type === type)?.command(kinds),
+  };
+}
+
+function reasonFor(part: Part): string {
+  if (part.type === "logs") return LOGS;
+  const isEmpty = "document" in part && Array.isArray(part.document) && part.document.length === 0;
+  return isEmpty ? "An empty list, which does not say what it is a list of." : NOT_AN_EXPORT;
+}
+
+/** A file for each table and for the documents of each format, and the parts that no format knows. */
+function sorted({ name, noise }: FileContent, parts: readonly Part[]): { files: Reading["files"]; unread: Part[] } {
+  const [files, unread] = [[] as Reading["files"], [] as Part[]];
+  const documentsOf = new Map<string, unknown[]>();
+  const shared = parts.map((part) => ({ part, shares: "document" in part ? sharesOf(part) : [] }));
+  const hasObjects = shared.some(({ shares }) => shares.some(([format]) => format === kubectlExport));
+  for (const { part, shares } of shared) {
+    if (!("document" in part)) {
+      const file: ExportFile = { name, noise, syntax: "text", documents: [], text: "text" in part ? part.text : "" };
+      const format = file.text ? formats.find((candidate) => candidate.recognizes(file)) : undefined;
+      if (format) files.push({ format, file });
+      else unread.push(part);
+      continue;
+    }
+    if (shares.length === 0 && hasObjects && resemblesObject(part.document))
+      shares.push([kubectlExport, part.document]);
+    if (shares.length === 0) unread.push(part);
+    for (const [format, document] of shares) {
+      const key = `${format.type} ${part.type}`;
+      const documents = documentsOf.get(key) ?? [];
+      if (documents.length === 0) files.push({ format, file: { name, noise, syntax: part.type, documents, text: "" } });
+      documentsOf.set(key, documents);
+      documents.push(document);
+    }
+  }
+  return { files, unread };
+}
+
+/** Hands each part of a file to the format that knows it, and lists the rest. It may find no export at all. */
+export function route(content: FileContent, kinds: readonly Kind[]): Reading {
+  const { name } = content;
+  const { dump, rest } = dumpInFile(content);
+  const { files: own, unread } = sorted(content, rest);
+  const files = [...(dump.files ?? []), ...own];
+  // Data of no known shape may be a damaged export, and the rest would be judged without it.
+  const unknown = unread.find((part) => "document" in part && reasonFor(part) === NOT_AN_EXPORT && !isRemark(part));
+  if (unknown && files.length > 0) {
+    const problem = `this is not an export that Unberth knows. Take it out, or export it again. It reads ${KNOWN}.`;
+    throw new Fault("bad-input", `${name}, line ${unknown.line}: ${problem}`);
+  }
+  const answers = new Map<Printout, Omit<Skip, "name">>();
+  const skipped = unread.map((part): Skip => {
+    if (part.type !== "printout") return { name: placeOf(name, part), reason: reasonFor(part) };
+    const said = answers.get(part.printout) ?? answer(part.printout, kinds);
+    answers.set(part.printout, said);
+    return { name: placeOf(name, part), ...said };
+  });
+  const sightings = unread.flatMap((part) =>
+    part.type === "printout" ? { where: placeOf(name, part), names: part.names } : [],
+  );
+  return joined([{ bundles: dump.bundles, files, skipped, sightings }]);
+}
+
+export function isBlank({ parts }: FileContent): boolean {
+  return parts.every((part) => "document" in part && Array.isArray(part.document) && part.document.length === 0);
+}
+
+/** Why a file in which `route` found no export is refused. */
+export function refusalOf(content: FileContent, kinds: readonly Kind[]): Fault {
+  const { name, parts, noise } = content;
+  const printout = parts.find((part) => part.type === "printout")?.printout;
+  if (printout) {
+    const problem = `is ${printout.title}, which leaves out what verdicts rest on. Export it with:`;
+    return new Fault("bad-input", `${name} ${problem}\n${answer(printout, kinds).command}`);
+  }
+  if (!isBlank(content))
+    return new Fault("bad-input", `${name} is not an export that Unberth knows. It reads ${KNOWN}.`);
+  const said = noise[0] ? ` It says: ${noise[0].slice(0, 300)}\n` : " ";
+  return new Fault("bad-input", `${name} holds no objects.${said}${EXPORT_AGAIN}`);
+}
