@@ -59,3 +59,29 @@ for (const shape of ["older", "newer"] as const) {
     });
   });
 }
+
+test.describe("with shared volumes", () => {
+  let world: SubstrateWorld, product: ProductProcess, disk: string;
+
+  test.beforeAll(async () => {
+    world = await startSubstrateWorld({ shape: "sharing" });
+    ({ disk } = world.substrate.share("team/workspace"));
+    world.substrate.start("team/half-way", "node-1", { shared: "workspace", stalls: true });
+    product = await startProductProcess(null, { config: world.config });
+  });
+  test.afterAll(() => product.stop().then(() => world.stop()));
+
+  test("a stranded actor is deleted, and its shared volume stays", async ({ page }) => {
+    await page.goto(await product.signInLink());
+    await expect(page.getByText(/half-way has been RESUMING.*attached to node-1/)).toBeVisible();
+    await page.goto(`${product.url}/actors`);
+    const row = page.getByRole("row", { name: /half-way.*shared: workspace/ });
+    await row.getByRole("button", { name: "Recover" }).click();
+    await expect(page.getByRole("radio", { name: /Retry the call/ })).toBeChecked();
+    await page.getByRole("radio", { name: /Delete the actor/ }).click();
+    await expect(page.getByText("Shared volume workspace stays.")).toBeVisible();
+    await applyPlan(page);
+    await expectRunToEnd(page);
+    expect([world.substrate.actors.size, world.gce.disks.has(disk)]).toEqual([0, true]);
+  });
+});

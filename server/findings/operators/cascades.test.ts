@@ -75,6 +75,18 @@ describe("any other owner that is deleted in the foreground", () => {
     expect(["data-0", "data-1"].map((name) => world.volume(name).verdict)).toEqual(["stuck", "stuck"]);
   });
 
+  test("stays short, and still covers every claim, when there are many", () => {
+    const many = Array.from({ length: 50 }, (_, i) => bound(`db/many-${i}`)).map(([claim, pv], i) => [
+      deleted(ownedBy(set, claim)),
+      pv,
+      podOn(`db/p-${i}`, "n1", [claim.metadata.name]),
+    ]);
+    const findings = worldOf([n1, inForeground(set), ...many]).findings();
+    expect(findings.map((each) => [each.volumeIds.length, each.evidence.length, each.remedies.length])).toEqual([
+      [50, 40, 4],
+    ]);
+  });
+
   test("keeps its finding as its claims go one by one", () => {
     const world = worldOf([inForeground(set), claims, rest]);
     world.findings();

@@ -8,6 +8,9 @@ import { capitalize, listOf } from "@/server/model/words";
 import { blockerEvidence, isCoveredByNamespace, outcomeOf, rescueOf } from "../core/terminating";
 import type { VolumeRule } from "../rule";
 
+/** The plan lists every claim, and each claim's own page offers its rescue. */
+const [MOST_EXPLAINED, MOST_RESCUES] = [20, 3];
+
 export const stuckCascade: VolumeRule = {
   id: "stuck-cascade",
   title: "Delete stuck on its claims",
@@ -19,10 +22,12 @@ export const stuckCascade: VolumeRule = {
 
     const claims = inventory.optional(() => claimsOfCascade(head, inventory));
     const volumes = claims.map((each) => inventory.optional(() => volumeOfClaim(each, inventory)));
-    const blocked = withOwnBlockers(claims).map((each) => ({
-      each,
-      ...blockerEvidence(inventory, () => claimDeleteBlockers(inventory.at(each), each)),
-    }));
+    const blocked = withOwnBlockers(claims)
+      .slice(0, MOST_EXPLAINED)
+      .map((each) => ({
+        each,
+        ...blockerEvidence(inventory, () => claimDeleteBlockers(inventory.at(each), each)),
+      }));
     const waitsFor = claims.filter((each) => each !== head).map(describeRef);
     return {
       verdict: "stuck",
@@ -32,12 +37,16 @@ export const stuckCascade: VolumeRule = {
         ...blocked.flatMap(({ each, evidence }) =>
           evidence.map((item) => ({ ...item, text: `Claim ${each.name}: ${item.text}`, ref: item.ref ?? each })),
         ),
-        ...volumes.map((volume) => ({ text: `Claim ${volume.head.name}: ${outcomeOf(volume)}` })),
+        ...volumes
+          .slice(0, MOST_EXPLAINED)
+          .map((volume) => ({ text: `Claim ${volume.head.name}: ${outcomeOf(volume)}` })),
       ],
       related: [...volumes.flatMap(chainOf), ...blocked.flatMap(({ related }) => related)],
       remedies: [
         { playbook: "unblock-delete", target: head, title: "Unblock the delete" },
-        ...volumes.flatMap((volume) => rescueOf(volume, `Rescue claim ${volume.head.name}`, inventory)),
+        ...volumes
+          .flatMap((volume) => rescueOf(volume, `Rescue claim ${volume.head.name}`, inventory))
+          .slice(0, MOST_RESCUES),
       ],
       volumeIds: volumes.map(({ id }) => id),
       bytes: sumOfKnown(volumes.map(({ bytes }) => bytes)),

@@ -21,7 +21,7 @@ import { detachAll, withoutMounted } from "./detach";
 import { kubectlAte } from "./kubectl-ate";
 
 const HELP: Record<Recovery, string> = {
-  retry: "Makes the call that failed again. It goes on from where it stopped, and touches no data.",
+  retry: "You repeat the failed call with the command given. It goes on from where it stopped, and destroys nothing.",
   revert: "Keeps the disks and ends SUSPENDED. Execution state since the last durable snapshot is lost.",
   free: "Detaches its disks, and leaves the actor and its data as they are.",
   delete: "Destroys the actor and its own disks.",
@@ -36,7 +36,7 @@ function retryPlan(actor: Actor, _disks: ActorDisk[], planned: ActorAsPlanned, i
   return {
     title,
     summary: HELP.retry,
-    undo: { possible: true, text: "No disk is touched. An error that cannot be retried leaves the actor CRASHED." },
+    undo: { possible: true, text: "No data is destroyed. An error that cannot be retried leaves the actor CRASHED." },
     steps: [
       {
         title,
