@@ -12,6 +12,7 @@ import { stillStarting, webListener } from "@/server/http/web";
 import { createRuntime, type RuntimeOptions } from "@/server/runtime/create-runtime";
 import type { Source } from "@/server/sources/source";
 import { defaultDataDir } from "./data-dir";
+import { notesReport } from "./report";
 import { openShowcase } from "./showcase";
 import { Shutdown } from "./shutdown";
 
@@ -69,6 +70,7 @@ async function start(
       };
   const runtime = await createRuntime(options);
   shutdown.add(() => runtime.close());
+  for (const line of runtime.survey.statuses().flatMap(notesReport)) console.error(line);
   shutdown.add(() => server.close().closeAllConnections());
 
   provideGateway(createGateway(runtime, signIn));

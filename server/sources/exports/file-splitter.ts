@@ -109,7 +109,8 @@ export class FileSplitter {
   }
 
   private blockAt(line: string): Block | undefined {
-    if (this.table?.holds(line)) return this.table;
+    // After a break, a border is the top of another table.
+    if (this.table?.holds(line) && !line.trimStart().startsWith("+")) return this.table;
     if (isNoise(line)) return undefined;
     const table = tableAt(this.name, line);
     const block =

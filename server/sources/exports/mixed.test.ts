@@ -66,6 +66,10 @@ describe("several formats in one file", () => {
     expect(orphans).toContain("idle");
   });
 
+  test("a heading above a list makes no empty source", async () => {
+    expect((await read(`Volumes:\n${OUTPUTS["az YAML"]}`)).counts).toEqual({ azure: 2 });
+  });
+
   test("a table whose last line runs into the next output loses neither", async () => {
     const { counts, warnings } = await read(table.trimEnd() + JSON.stringify(cluster));
     expect([counts, warnings]).toEqual([(await read(table, cluster)).counts, []]);
@@ -158,6 +162,10 @@ describe("what kubectl prints for people", () => {
     ["pv-b   1Gi   RWO   Retain   Released   b/idle   fast   3d\n", "a table from kubectl get"],
     [described, "the output of kubectl describe"],
     [described.replaceAll(/^/gm, "    "), "the output of kubectl describe"],
+    [
+      described.replace("Volumes:", "    Message:  it failed\nat the margin\n    Exit Code:  1\nVolumes:\n  a: b: c"),
+      "the output of kubectl describe",
+    ],
     [`${described}\n\n${described}${claims}`, "the output of kubectl describe"],
   ])("is answered with the export command: %#", async (text, what) => {
     const { message } = await read(text).catch((error) => error);
@@ -179,6 +187,11 @@ describe("what kubectl prints for people", () => {
     expect(skipped["file-0, lines 1-2"]).toMatch(COMMAND);
   });
 
+  test("an error that follows it still counts", async () => {
+    const error = 'Error from server (Forbidden): pods is forbidden: User "a" cannot list\n';
+    expect((await read(`Name:   idle\n${error}${json(cluster)}`)).kind("Pod").state).toBe("forbidden");
+  });
+
   test.each([pods, described])("beside one that lacks them, it outweighs --complete: %#", async (text) => {
     for (const paste of [text + json(cluster), yaml(cluster) + text, text + yaml(cluster)]) {
       const { orphans, unknown, warnings } = await read(paste);
@@ -196,6 +209,7 @@ describe("a table that was cut off", () => {
     ["in a row", table.slice(0, table.indexOf("/keep")), 1],
     ["in its last border", table.trimEnd().slice(0, -20), 3],
     ["after its header", lines.slice(0, 3).join("\n"), 0],
+    ["before a prompt and a table like it", `${lines.slice(0, -2).join("\n")}\n$ \n${table}`, 3],
     ["before a prompt and another export", `${lines.slice(0, -2).join("\n")}\n$ \n${json(cluster)}`, 2],
   ])("%s gives its whole rows and a warning, and is not the whole list", async (_, text, count) => {
     const { kind, warnings } = await read(text);

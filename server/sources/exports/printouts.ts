@@ -30,7 +30,7 @@ const TABLES: [RegExp, Printout][] = [
 const DESCRIBED_NAME = /^Name:\s+(\S+)$/;
 /** `describe` aligns its values, where YAML has one space. */
 const DESCRIBE_START = /^\s*Name:(\s{2,}|\t)\S+\s*$/;
-const DESCRIBED_FIELD = /^(\s|$|[A-Z][\w ./()-]{0,60}:(\s|$))/;
+const DESCRIBED_FIELD = /^(\s|$|(?!Error from|Unable to)[A-Z][\w ./()-]{0,60}:(\s|$))/;
 
 function blockOf(printout: Printout, holds: Block["holds"], nameIn: (line: string) => string | undefined): Block {
   const names: string[] = [];
@@ -47,13 +47,18 @@ function blockOf(printout: Printout, holds: Block["holds"], nameIn: (line: strin
   };
 }
 
+function startsOther(line: string): boolean {
+  return (
+    isNoise(line) || startsDocument(line) || startsTable(line) || line.startsWith("==== ") || GET_HEADER.test(line)
+  );
+}
+
 function table(printout: Printout, first: string): Block {
   const column = GET_HEADER.test(first) ? first.split(/\s+/).indexOf("NAME") : -1;
   const holds = (whole: string): boolean => {
     const line = whole.slice(0, 1000).trim();
     if (printout.type === "aws" && AWS_ROW.test(line)) return true;
-    if (isNoise(line) || startsDocument(line) || startsTable(line) || DESCRIBE_START.test(line)) return false;
-    return /\s/.test(line) && !line.startsWith("====") && !GET_HEADER.test(line);
+    return /\s/.test(line) && !startsOther(line) && !DESCRIBE_START.test(line);
   };
   const nameIn = (line: string): string | undefined => {
     const name = printout === GET ? line.slice(0, 1000).trim().split(/\s+/)[column] : undefined;
@@ -68,7 +73,8 @@ function description(first: string): Block {
   const unindented = (line: string): string => line.slice(Math.min(indent, line.length - line.trimStart().length));
   return blockOf(
     DESCRIBE,
-    (line) => DESCRIBED_FIELD.test(unindented(line)),
+    // A message of several lines goes on at the margin.
+    (line) => DESCRIBED_FIELD.test(unindented(line)) || !startsOther(unindented(line).slice(0, 1000)),
     (line) => DESCRIBED_NAME.exec(unindented(line).trimEnd())?.[1],
   );
 }

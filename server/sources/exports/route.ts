@@ -32,6 +32,8 @@ function sharesOfRecord(format: ExportFormat, document: Record<string, unknown>)
   const items: unknown[] = Array.isArray(list) && format !== kubectlExport ? list : [];
   const end = items.findIndex((item) => (formatOf([item]) ?? format) !== format);
   if (end < 0) return [[format, document]];
+  // With no item of its own, the key was only a heading.
+  if (end === 0 && Object.keys(document).length === 1) return sharesOfList(items);
   return [[format, { ...document, [key]: items.slice(0, end) }], ...sharesOfList(items.slice(end))];
 }
 
