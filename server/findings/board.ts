@@ -8,7 +8,7 @@ import { kindId, refKey } from "@/server/model/ref";
 import type { Settings } from "@/server/model/settings";
 import { digest, type Digest } from "./digest";
 import { unjudged } from "./unjudged";
-import { evaluate, evaluatedKinds, type AssessedVolume } from "./evaluate";
+import { evaluate, evaluatedKinds, type AssessedVolume, type Evaluation } from "./evaluate";
 import { Ledger, type VolumeEntry } from "./ledger";
 import { NewOrphans } from "./new-orphans";
 
@@ -130,7 +130,8 @@ export class Board {
   private work(key: string, fact: Fact, now: number, progress: Progress): void {
     const time = timeIn(fact.source, this.store.sources(), now);
     const inventory = new Inventory(this.store, this.settings, time);
-    const { value: probed, slots } = this.store.track(() => inventory.probe(() => evaluate(fact, inventory)));
+    const judge = (): Evaluation => inventory.briefly(() => evaluate(fact, inventory));
+    const { value: probed, slots } = this.store.track(() => inventory.probe(judge));
     const { value, sources } = probed;
     for (const note of value.notes) if (this.store.remember(note)) progress.notes.push(note);
 

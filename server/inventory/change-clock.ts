@@ -12,6 +12,8 @@ export function slotOf(seed: number, text: string): number {
  * map from keys back to their readers, which would be the largest thing in memory.
  */
 export class ChangeClock {
+  /** Hears of each slot that is touched. Null is all of them. */
+  onTouch: (slot: number | null) => void = () => {};
   private readonly stamps = new Float64Array(2 ** SLOT_BITS);
   private everything = 0;
   private ticks = 0;
@@ -22,10 +24,12 @@ export class ChangeClock {
 
   touch(slot: number): void {
     this.stamps[slot] = ++this.ticks;
+    this.onTouch(slot);
   }
 
   touchEverything(): void {
     this.everything = ++this.ticks;
+    this.onTouch(null);
   }
 
   changedSince(tick: number, slots: readonly number[]): boolean {

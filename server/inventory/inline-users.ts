@@ -8,11 +8,11 @@ import {
   type PodTemplate,
   type Templated,
 } from "@/server/model/kubernetes/workloads";
-import { handleOf, handleOfPv, joinKey, mayBeSameDisk, type DiskHandle } from "./disk-handles";
+import { handleOf, handleOfPv, mayBeSameDisk, type DiskHandle } from "./disk-handles";
 import { defineIndex, type Index } from "./fact-index";
 import type { Scope } from "./inventory";
 import { MOST_NAMED } from "./links";
-import { inlineKeysOf, keysToFindInlineUsersOf } from "./storage-keys";
+import { inlineKeysOf, keysToFindDisk, keysToFindInlineUsersOf } from "./storage-keys";
 
 type PodSpec = PodTemplate["spec"];
 
@@ -39,9 +39,14 @@ function naming<T extends Pod | Templated>(
     return [...new Set(keys.flatMap((key) => cluster.find(index, key).slice(0, MOST_NAMED)))];
   }
   const handlesOf = (user: T): DiskHandle[] => (spec(user)?.volumes ?? []).flatMap((volume) => handleOf(volume) ?? []);
-  return cluster
-    .find(index, joinKey(handle))
-    .filter((user) => handlesOf(user).some((inline) => mayBeSameDisk(inline, handle)));
+  const most = "spec" in storage && cluster.inventory.isBrief ? MOST_NAMED : Infinity;
+  const users = new Set<T>();
+  for (const key of keysToFindDisk(handle))
+    for (const user of cluster.find(index, key)) {
+      if (users.size === most) break;
+      if (handlesOf(user).some((inline) => mayBeSameDisk(inline, handle))) users.add(user);
+    }
+  return [...users];
 }
 
 /** The pods that name storage directly, with no claim. Of a crowd on one share, only the first. */

@@ -35,6 +35,7 @@ export class Inventory {
   private gaps: Gap[] = [];
   private sourcesRead = new Set<string>();
   private bestEffort = false;
+  private brief = false;
   private expiry = Infinity;
 
   constructor(
@@ -149,6 +150,22 @@ export class Inventory {
       return compute();
     } finally {
       this.bestEffort = was;
+    }
+  }
+
+  /** Whether a crowd of holders or users may be cut short. */
+  get isBrief(): boolean {
+    return this.brief;
+  }
+
+  /** For asking whether a volume is wanted, as a verdict does. Consent and checks need to know by whom, one by one. */
+  briefly<T>(compute: () => T): T {
+    const was = this.brief;
+    this.brief = true;
+    try {
+      return compute();
+    } finally {
+      this.brief = was;
     }
   }
 

@@ -11,10 +11,10 @@ import {
 } from "@/server/model/kubernetes/storage";
 import { claimNamesOf, Pods, type Pod } from "@/server/model/kubernetes/workloads";
 import { qualifiedName, type Ref } from "@/server/model/ref";
-import { handleOfDisk, handleOfPv, joinKey, mayBeSameDisk, type DiskHandle } from "./disk-handles";
+import { handleOfDisk, handleOfPv, mayBeSameDisk, type DiskHandle } from "./disk-handles";
 import { defineIndex } from "./fact-index";
 import type { Inventory, Scope } from "./inventory";
-import { keysToFindUsersOf, storageKeys } from "./storage-keys";
+import { diskKeys, keysToFindDisk, keysToFindUsersOf, storageKeys } from "./storage-keys";
 
 /** Thousands can stand on one file share. Were each to list all the others, the work would grow with the square. */
 export const MOST_NAMED = 20;
@@ -24,11 +24,13 @@ const claimsByVolumeName = defineIndex(Claims, ({ spec }) => (spec.volumeName ? 
 const attachmentsByPv = defineIndex(Attachments, ({ spec }) =>
   spec.source?.persistentVolumeName ? [spec.source.persistentVolumeName] : [],
 );
-const releasedPvsByClaim = defineIndex(PersistentVolumes, ({ spec: { claimRef }, status }) =>
-  status.phase === "Released" && claimRef?.name ? [`${claimRef.namespace}/${claimRef.name}`] : [],
+const releasedPvsByClaim = defineIndex(PersistentVolumes, ({ spec: { claimRef, storageClassName }, status }) =>
+  status.phase === "Released" && claimRef?.name
+    ? [`${claimRef.namespace}/${claimRef.name}|${storageClassName ?? ""}`]
+    : [],
 );
 const pvsByStorage = defineIndex(PersistentVolumes, storageKeys);
-const disksByJoinKey = defineIndex(Disks, (disk) => [joinKey(handleOfDisk(disk))]);
+const disksByHandle = defineIndex(Disks, (disk) => diskKeys(handleOfDisk(disk)));
 const warningsByObject = defineIndex(Warnings, ({ involvedObject }) =>
   involvedObject?.uid ? [involvedObject.uid] : [],
 );
@@ -43,12 +45,10 @@ export function claimsNaming(cluster: Scope, pv: { name: string }): readonly Cla
 }
 
 /** The Released PVs of earlier claims with this name, which a Pending claim of their class was likely meant to get. */
-export function pvsAwaitedBy(cluster: Scope, claim: Claim): PersistentVolume[] {
+export function pvsAwaitedBy(cluster: Scope, claim: Claim): readonly PersistentVolume[] {
   const { volumeName, storageClassName = "" } = claim.spec;
   if (claim.status.phase !== "Pending" || volumeName) return [];
-  return cluster
-    .find(releasedPvsByClaim, qualifiedName(claim))
-    .filter(({ spec }) => (spec.storageClassName ?? "") === storageClassName);
+  return cluster.find(releasedPvsByClaim, `${qualifiedName(claim)}|${storageClassName}`);
 }
 
 export function attachmentsOf(cluster: Scope, pvName: string): readonly Attachment[] {
@@ -73,11 +73,15 @@ export function boundClaim(cluster: Scope, pv: PersistentVolume): Claim | undefi
   return claim && areBound(claim, pv) ? claim : undefined;
 }
 
+function mayName(pv: PersistentVolume, handle: DiskHandle): boolean {
+  const own = handleOfPv(pv);
+  return own !== null && mayBeSameDisk(own, handle);
+}
+
 export function pvsNaming(cluster: Scope, handle: DiskHandle): PersistentVolume[] {
-  return cluster.find(pvsByStorage, joinKey(handle)).filter((pv) => {
-    const own = handleOfPv(pv);
-    return own !== null && mayBeSameDisk(own, handle);
-  });
+  return keysToFindDisk(handle)
+    .flatMap((key) => pvsWithKey(cluster, key))
+    .filter((pv) => mayName(pv, handle));
 }
 
 export function pvsWithKey(cluster: Scope, key: string): readonly PersistentVolume[] {
@@ -103,11 +107,10 @@ export function* twinsOf(
   const handle = handleOfPv(pv);
   const seen = new Set([`${pv.source}/${pv.name}`]);
   function* inCluster(cluster: Scope): Generator<PersistentVolume> {
-    const groups = handle ? [pvsNaming(cluster, handle)] : keysToFindUsersOf(pv).map((key) => find(cluster, key));
-    for (const group of groups)
+    for (const group of keysToFindUsersOf(pv).map((key) => find(cluster, key)))
       for (const other of group) {
         const place = `${other.source}/${other.name}`;
-        if (seen.has(place)) continue;
+        if (seen.has(place) || (handle && !mayName(other, handle))) continue;
         seen.add(place);
         yield other;
       }
@@ -135,7 +138,7 @@ export function disksFor(inventory: Inventory, from: { source: string }, handle:
   return inventory
     .peers(from, "cloud")
     .filter(({ source }) => inventory.source(source)?.type === handle.provider)
-    .flatMap((cloud) => cloud.find(disksByJoinKey, joinKey(handle)))
+    .flatMap((cloud) => keysToFindDisk(handle).flatMap((key) => cloud.find(disksByHandle, key)))
     .filter((disk) => mayBeSameDisk(handleOfDisk(disk), handle));
 }
 

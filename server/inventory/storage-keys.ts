@@ -1,5 +1,5 @@
 import type { PersistentVolume, VolumeSource } from "@/server/model/kubernetes/storage";
-import { handleOf, handleOfPv, joinKey } from "./disk-handles";
+import { handleOf, handleOfPv, joinKey, type DiskHandle } from "./disk-handles";
 import { foldersOf, placesOf, type Place } from "./storage-places";
 
 /** A path is cut here, since its keys together grow with the square of its depth. That can only join, never part. */
@@ -45,33 +45,55 @@ function placesOfPv(pv: PersistentVolume): Place[] {
   return [...(csi ? [{ host: csiKey(csi.driver, csi.volumeHandle) }] : []), ...placesOf(pv.spec)];
 }
 
-function keysOf(places: Place[]): string[] {
+function keysOf(places: readonly Place[]): string[] {
   return [...new Set(places.flatMap((place) => filedUnder(place, namesAbove(place))))];
+}
+
+/** An id in full, where it has more parts than the disk's name and all are known. */
+function fullKey({ provider, id }: DiskHandle): string | undefined {
+  return id.split("/").includes("*") ? undefined : `${provider}=${id.toLowerCase()}`;
+}
+
+/** The keys to index whatever names a cloud disk by. Thousands of disks, each in its own place, can have one name. */
+export function diskKeys(handle: DiskHandle): string[] {
+  const key = joinKey(handle);
+  return handle.id.includes("/") ? [key, fullKey(handle) ?? `*${key}`] : [key];
+}
+
+/** The keys that find every handle which may mean the same disk. `mayBeSameDisk` then decides. */
+export function keysToFindDisk(handle: DiskHandle): string[] {
+  const [key, full] = [joinKey(handle), handle.id.includes("/") && fullKey(handle)];
+  return full ? [full, `*${key}`] : [key];
 }
 
 /** The keys to index a PV by: those of its own storage, and of the folders that it lies in. */
 export function storageKeys(pv: PersistentVolume): string[] {
-  return keysOf(placesOfPv(pv));
+  const handle = handleOfPv(pv);
+  return handle ? diskKeys(handle) : keysOf(placesOfPv(pv));
 }
 
 /** The same, for the storage that a pod's spec, or a template's, names with no claim between. */
 export function inlineKeysOf(spec: { volumes?: VolumeSource[] } | undefined): string[] {
-  return keysOf(
-    (spec?.volumes ?? []).flatMap((volume) => {
-      const handle = handleOf(volume);
-      return handle ? { host: joinKey(handle) } : placesOf(volume);
-    }),
-  );
+  return (spec?.volumes ?? []).flatMap((volume) => {
+    const handle = handleOf(volume);
+    return handle ? diskKeys(handle) : keysOf(placesOf(volume));
+  });
 }
 
 /** The keys that find whatever may stand on a PV's storage, or in its folder. */
 export function keysToFindUsersOf(pv: PersistentVolume): string[] {
-  return placesOfPv(pv).flatMap(soughtUnder);
+  const handle = handleOfPv(pv);
+  return handle ? keysToFindDisk(handle) : placesOfPv(pv).flatMap(soughtUnder);
 }
 
 /** The same, for pods and templates. They name no CSI handle, and a path on a node is too common a mount to count. */
 export function keysToFindInlineUsersOf({ spec }: PersistentVolume): string[] {
   return placesOf(spec).flatMap(soughtUnder);
+}
+
+/** How many folders down a PV's storage begins. */
+export function depthOf(pv: PersistentVolume): number {
+  return Math.min(...placesOfPv(pv).map(({ folders }) => folders?.length ?? 0));
 }
 
 /** Of two PVs that share storage: false where one has only a folder inside the other's. */

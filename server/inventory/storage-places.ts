@@ -108,8 +108,7 @@ function deviceName(volume: VolumeSource): string | null {
   return id ? `other:${id}` : null;
 }
 
-/** The places that a PV or a pod's volume names, other than a cloud disk or a path on a node. */
-export function placesOf(volume: VolumeSource): Place[] {
+function placesNamedBy(volume: VolumeSource): Place[] {
   const { csi, nfs, cephfs, glusterfs, azureFile, rbd, iscsi } = volume;
   if (csi) return csiPlaces(csi);
   if (nfs) return [nfsFolder(nfs.server, nfs.path)];
@@ -122,6 +121,16 @@ export function placesOf(volume: VolumeSource): Place[] {
   if (iscsi) return [iscsiLun(iscsi.iqn, iscsi.lun)];
   const host = deviceName(volume);
   return host ? [{ host }] : [];
+}
+
+/** Everything else on a share asks again, and a path can be very long. */
+const knownShares = new WeakMap<VolumeSource, readonly Place[]>();
+
+/** The places that a PV or a pod's volume names, other than a cloud disk or a path on a node. */
+export function placesOf(volume: VolumeSource): readonly Place[] {
+  const places = knownShares.get(volume) ?? placesNamedBy(volume);
+  if (places.some(({ folders }) => folders)) knownShares.set(volume, places);
+  return places;
 }
 
 /** Unlike a device, a file share is made for many writers. */

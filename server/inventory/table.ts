@@ -3,14 +3,26 @@ import type { Index } from "./fact-index";
 
 const NONE: readonly Fact[] = Object.freeze([]);
 
+/** Up to here, copying an array for each change costs less than keeping a set. */
+const LARGEST_ARRAY = 16;
+
+/** Many facts under one key. A change costs the same however many they are. */
+interface Crowd {
+  members: Set<Fact>;
+  listed: readonly Fact[] | null;
+}
+
+type Buckets = Map<string, readonly Fact[] | Crowd>;
+
 function place(namespace: string | undefined, name: string): string {
   return namespace ? `${namespace}/${name}` : name;
 }
 
-/** The facts of one kind from one source. */
+/** The facts of one kind from one source. An array that it hands out never changes, and is the same until they do. */
 export class Table {
   private readonly facts = new Map<string, Fact>();
-  private readonly buckets = new Map<Index, Map<string, Fact[]>>();
+  private readonly buckets = new Map<Index, Buckets>();
+  private listed: readonly Fact[] | null = null;
 
   constructor(facts: Iterable<Fact> = []) {
     for (const fact of facts) this.put(fact);
@@ -28,8 +40,8 @@ export class Table {
     return this.facts.get(place(namespace, name));
   }
 
-  all(): Fact[] {
-    return [...this.facts.values()];
+  all(): readonly Fact[] {
+    return (this.listed ??= [...this.facts.values()]);
   }
 
   find(index: Index, key: string): readonly Fact[] {
@@ -40,13 +52,15 @@ export class Table {
       // Only once it is whole: after a throw, half an index would answer that things are absent.
       this.buckets.set(index, buckets);
     }
-    return buckets.get(key) ?? NONE;
+    const bucket = buckets.get(key) ?? NONE;
+    return "members" in bucket ? (bucket.listed ??= [...bucket.members]) : bucket;
   }
 
   /** Returns the fact that stood in its place. */
   put(fact: Fact): Fact | undefined {
     const previous = this.remove(fact.namespace, fact.name);
     this.facts.set(place(fact.namespace, fact.name), fact);
+    this.listed = null;
     for (const [index, buckets] of this.buckets) file(buckets, index, fact);
     return previous;
   }
@@ -55,21 +69,36 @@ export class Table {
     const fact = this.get(namespace, name);
     if (!fact) return undefined;
     this.facts.delete(place(namespace, name));
-    for (const [index, buckets] of this.buckets) {
-      for (const key of index.keys(fact)) {
-        const rest = buckets.get(key)?.filter((other) => other !== fact) ?? [];
-        if (rest.length > 0) buckets.set(key, rest);
-        else buckets.delete(key);
-      }
-    }
+    this.listed = null;
+    for (const [index, buckets] of this.buckets) unfile(buckets, index, fact);
     return fact;
   }
 }
 
-function file(buckets: Map<string, Fact[]>, index: Index, fact: Fact): void {
+function file(buckets: Buckets, index: Index, fact: Fact): void {
   for (const key of index.keys(fact)) {
-    const bucket = buckets.get(key);
-    if (!bucket) buckets.set(key, [fact]);
-    else if (bucket.at(-1) !== fact) bucket.push(fact);
+    const bucket = buckets.get(key) ?? NONE;
+    if ("members" in bucket) {
+      bucket.members.add(fact);
+      bucket.listed = null;
+    } else if (bucket.at(-1) !== fact) {
+      const facts = bucket.concat(fact);
+      buckets.set(key, facts.length > LARGEST_ARRAY ? { members: new Set(facts), listed: facts } : facts);
+    }
+  }
+}
+
+function unfile(buckets: Buckets, index: Index, fact: Fact): void {
+  for (const key of index.keys(fact)) {
+    const bucket = buckets.get(key) ?? NONE;
+    if ("members" in bucket) {
+      bucket.members.delete(fact);
+      bucket.listed = null;
+      if (bucket.members.size === 0) buckets.delete(key);
+    } else {
+      const rest = bucket.filter((other) => other !== fact);
+      if (rest.length > 0) buckets.set(key, rest);
+      else buckets.delete(key);
+    }
   }
 }

@@ -1,5 +1,6 @@
 import { defineIndex } from "@/server/inventory/fact-index";
 import type { Scope } from "@/server/inventory/inventory";
+import { MOST_NAMED } from "@/server/inventory/links";
 import { ownerRef } from "@/server/inventory/owners";
 import type { KubeObject } from "@/server/model/kubernetes/object";
 import { SnapshotContents, Snapshots, type Snapshot, type SnapshotContent } from "@/server/model/kubernetes/snapshots";
@@ -46,8 +47,9 @@ export function contentOf({ spec, status }: Snapshot, cluster: Scope): SnapshotC
 }
 
 function twinsOf(content: SnapshotContent, cluster: Scope): SnapshotContent[] {
+  const most = cluster.inventory.isBrief ? MOST_NAMED : undefined;
   const inCluster = (each: Scope): SnapshotContent[] =>
-    handleKey(content).flatMap((key) => each.find(contentsByHandle, key));
+    handleKey(content).flatMap((key) => each.find(contentsByHandle, key).slice(0, most));
   const elsewhere = cluster.inventory.optional(() => cluster.inventory.peers(content, "kubernetes").flatMap(inCluster));
   return [...inCluster(cluster), ...elsewhere].filter(({ uid }) => uid !== content.uid);
 }

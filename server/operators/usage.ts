@@ -1,5 +1,5 @@
 import type { Inventory } from "@/server/inventory/inventory";
-import { podsNaming } from "@/server/inventory/links";
+import { boundClaim, podsNaming } from "@/server/inventory/links";
 import { QUARANTINE_HOLDER } from "@/server/inventory/quarantine";
 import { idleOf } from "@/server/inventory/sightings";
 import { volumeOfPv } from "@/server/inventory/chains/kubernetes";
@@ -58,8 +58,9 @@ export function ownHolders(volume: Volume, inventory: Inventory): Holder[] {
 }
 
 function isClaimedOrWanted(pv: PersistentVolume, inventory: Inventory): boolean {
+  if (boundClaim(inventory.at(pv), pv)) return true;
   const volume = volumeOfPv(pv, inventory);
-  return volume.claim !== undefined || isInUse(volume) || ownHolders(volume, inventory).length > 0;
+  return isInUse(volume) || ownHolders(volume, inventory).length > 0;
 }
 
 function twinHolders({ pv }: Volume, inventory: Inventory): Holder[] {

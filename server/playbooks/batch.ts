@@ -11,6 +11,7 @@ import { partPlanId } from "./parts/token";
 import { commonOptions, definePlaybook, refusal, type PlanDraft, type Playbook } from "./playbook";
 
 const MOST_ITEMS = 2000;
+const CLEAN_UPS = ["delete-orphan", "quarantine"];
 
 const options = commonOptions.extend({
   items: z
@@ -26,8 +27,10 @@ function draftItem(
   planId: string,
   inventory: Inventory,
 ): PlanDraft {
+  const draft = (): PlanDraft => draftPlan(playbooks, item, planId, inventory);
   try {
-    return draftPlan(playbooks, item, planId, inventory);
+    // For these, any holder leaves the item out unless it is overruled, and only the first is shown.
+    return CLEAN_UPS.includes(item.playbook) && !item.options?.overrule ? inventory.briefly(draft) : draft();
   } catch (error) {
     if (isFault(error, "not-found") || isFault(error, "stale"))
       return refusal(describeRef(item.target), { message: error.message });

@@ -1,6 +1,7 @@
 import type { Scope } from "@/server/inventory/inventory";
 import { boundClaim, podsNaming } from "@/server/inventory/links";
 import { nodeOfAttachment, stateOfNode, type NodeState } from "@/server/inventory/nodes";
+import { perList } from "@/server/inventory/per-list";
 import type { Node } from "@/server/model/kubernetes/cluster";
 import {
   PersistentVolumes,
@@ -10,6 +11,7 @@ import {
   type PersistentVolume,
 } from "@/server/model/kubernetes/storage";
 import { isActive, isPodReady, type Pod } from "@/server/model/kubernetes/workloads";
+import { addUnder } from "@/server/model/lists";
 import { refKey } from "@/server/model/ref";
 
 /** An attachment with everything that decides whether it may go. */
@@ -31,6 +33,13 @@ export function allowsOneNode({ spec }: PersistentVolume): boolean {
   return !spec.accessModes?.some((mode) => mode === "ReadWriteMany" || mode === "ReadOnlyMany");
 }
 
+const byPlace = perList((pods: readonly Pod[]) => {
+  const active = pods.filter(isActive);
+  const onNode = new Map<string | undefined, Pod[]>();
+  for (const pod of active) addUnder(onNode, pod.spec.nodeName, pod);
+  return { onNode, unready: active.filter((pod) => !isPodReady(pod) && pod.deletedAt === null) };
+});
+
 export function berthOf(attachment: Attachment, cluster: Scope): Berth {
   const { nodeName, source } = attachment.spec;
   const node = nodeOfAttachment(cluster, attachment);
@@ -38,8 +47,7 @@ export function berthOf(attachment: Attachment, cluster: Scope): Berth {
   const claim = pv && boundClaim(cluster, pv);
   // A pod can outlive its claim and keep the mount, so the PV's own record of the claim's name is used.
   const { namespace, name } = pv?.spec.claimRef ?? {};
-  const pods = name ? podsNaming(cluster, { namespace, name }).filter(isActive) : [];
-  const elsewhere = pods.filter((pod) => pod.spec.nodeName !== nodeName && !isPodReady(pod) && pod.deletedAt === null);
+  const { onNode, unready } = byPlace(name ? podsNaming(cluster, { namespace, name }) : []);
   return {
     attachment,
     node,
@@ -47,8 +55,11 @@ export function berthOf(attachment: Attachment, cluster: Scope): Berth {
     pv,
     claim,
     pvIsGone: Boolean(source?.persistentVolumeName) && !pv,
-    users: pods.filter((pod) => pod.spec.nodeName === nodeName),
-    waiting: pv && claim && allowsOneNode(pv) ? elsewhere : [],
+    users: onNode.get(nodeName) ?? [],
+    // Each of those pods asks for the berth, and has no use for the list.
+    get waiting() {
+      return pv && claim && allowsOneNode(pv) ? unready.filter((pod) => pod.spec.nodeName !== nodeName) : [];
+    },
   };
 }
 

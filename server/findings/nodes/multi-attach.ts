@@ -1,5 +1,5 @@
 import type { Inventory, Scope } from "@/server/inventory/inventory";
-import { attachmentsOf, boundPv } from "@/server/inventory/links";
+import { attachmentsOf, boundPv, MOST_NAMED } from "@/server/inventory/links";
 import { isMountedOn } from "@/server/inventory/nodes";
 import { topOwner } from "@/server/inventory/owners";
 import type { Evidence, Remedy } from "@/server/model/finding";
@@ -85,7 +85,9 @@ export const multiAttach: ObjectRule<Pod> = {
       verdict: "stuck",
       summary: `Pod ${qualifiedName(pod)} cannot start on node ${pod.spec.nodeName}: claim ${berth.claim?.name} is attached to node ${attachment.spec.nodeName}, ${cause.clause}.`,
       evidence: [{ text: `PV ${berth.pv?.name} can be attached to one node at a time.`, ref: berth.pv }, cause.advice],
-      related: [berth.claim, berth.pv, attachment, ...berth.users].filter((each) => each !== undefined),
+      related: [berth.claim, berth.pv, attachment, ...berth.users.slice(0, MOST_NAMED)].filter(
+        (each) => each !== undefined,
+      ),
       remedies: cause.remedies,
       volumeIds: volumeIdsOf(berth),
       bytes: parseQuantity(berth.pv?.spec.capacity?.storage),

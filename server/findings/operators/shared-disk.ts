@@ -1,6 +1,7 @@
 import { isFluidVolume } from "@/server/inventory/datasets";
-import { twinsOf } from "@/server/inventory/links";
-import { haveSameRoot } from "@/server/inventory/storage-keys";
+import { MOST_NAMED, pvsWithKey, twinsOf } from "@/server/inventory/links";
+import { perList } from "@/server/inventory/per-list";
+import { depthOf, haveSameRoot } from "@/server/inventory/storage-keys";
 import { isFileShare } from "@/server/inventory/storage-places";
 import { reclaimPolicyOf, type PersistentVolume } from "@/server/model/kubernetes/storage";
 import { refKey } from "@/server/model/ref";
@@ -23,6 +24,16 @@ function speaksBefore(other: PersistentVolume, pv: PersistentVolume): boolean {
   return destroysOnRelease(other) || (first && isBoundForOneWriter(other));
 }
 
+/** So that each PV of a crowd finds the one that speaks for it at once, and not after all the others. */
+const speakerFirst = perList((pvs: readonly PersistentVolume[]) => {
+  if (pvs.length <= MOST_NAMED) return pvs;
+  const rankOf = (pv: PersistentVolume): number => (destroysOnRelease(pv) ? 0 : isBoundForOneWriter(pv) ? 1 : 2);
+  return pvs
+    .map((pv) => ({ pv, depth: depthOf(pv), rank: rankOf(pv), key: refKey(pv) }))
+    .sort((a, b) => a.depth - b.depth || a.rank - b.rank || a.key.localeCompare(b.key))
+    .map(({ pv }) => pv);
+});
+
 /** Retained PVs on one file share are the usual way to share it between namespaces, and are no finding. */
 export const sharedDisk: VolumeRule = {
   id: "shared-disk",
@@ -30,7 +41,7 @@ export const sharedDisk: VolumeRule = {
   check({ pv }, _usage, inventory) {
     if (!pv || isFluidVolume(pv) || !(destroysOnRelease(pv) || isBoundForOneWriter(pv))) return null;
     const twins: PersistentVolume[] = [];
-    for (const twin of twinsOf(inventory, pv)) {
+    for (const twin of twinsOf(inventory, pv, (cluster, key) => speakerFirst(pvsWithKey(cluster, key)))) {
       if (speaksBefore(twin, pv) && haveSameRoot(pv, twin)) return null;
       twins.push(twin);
     }

@@ -1,25 +1,34 @@
 import { podsNaming } from "@/server/inventory/links";
+import { perList } from "@/server/inventory/per-list";
 import { Claims } from "@/server/model/kubernetes/storage";
-import { isActive, isFinished } from "@/server/model/kubernetes/workloads";
+import { isActive, isFinished, type Pod } from "@/server/model/kubernetes/workloads";
+import { heldByEach } from "../crowds";
 import { heldBy, type Operator } from "../operator";
+
+const byState = perList((all: readonly Pod[]) => ({
+  finished: all.filter((pod) => !isActive(pod) && isFinished(pod)),
+  unplaced: all.filter((pod) => !isActive(pod) && !isFinished(pod)),
+  unfinished: all.filter((pod) => !isFinished(pod)),
+}));
 
 export const pods: Operator = {
   id: "pods",
-  holdsClaim: (claim, cluster) =>
-    podsNaming(cluster, claim)
-      .filter((pod) => !isActive(pod))
-      .map((pod) =>
-        isFinished(pod)
-          ? heldBy(pod, "It has finished, and still names this claim.")
-          : heldBy(pod, "It is waiting for a node, and names this claim.", { overrulable: false }),
+  holdsClaim(claim, cluster) {
+    const { finished, unplaced } = byState(podsNaming(cluster, claim));
+    return [
+      ...heldByEach(finished, cluster.inventory, (pod) => heldBy(pod, "It has finished, and still names this claim.")),
+      ...heldByEach(unplaced, cluster.inventory, (pod) =>
+        heldBy(pod, "It is waiting for a node, and names this claim.", { overrulable: false }),
       ),
+    ];
+  },
 
   holdsVolume({ claim, pv }, inventory) {
     const { namespace, name } = pv?.spec.claimRef ?? {};
     if (claim || !pv || !name || inventory.at(pv).get(Claims, name, namespace)) return [];
-    const waiting = inventory
-      .optional(() => podsNaming(inventory.at(pv), { namespace, name }))
-      .filter((pod) => !isFinished(pod));
-    return waiting.map((pod) => heldBy(pod, `It still names claim ${namespace}/${name}, whose data this is.`));
+    const { unfinished } = byState(inventory.optional(() => podsNaming(inventory.at(pv), { namespace, name })));
+    return heldByEach(unfinished, inventory, (pod) =>
+      heldBy(pod, `It still names claim ${namespace}/${name}, whose data this is.`),
+    );
   },
 };

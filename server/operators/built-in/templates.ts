@@ -1,7 +1,12 @@
 import { defineIndex } from "@/server/inventory/fact-index";
+import type { Inventory } from "@/server/inventory/inventory";
 import { topOwner } from "@/server/inventory/owners";
+import { perList } from "@/server/inventory/per-list";
 import { podSpecOf, ReplicaSets, templatedKinds, type Templated } from "@/server/model/kubernetes/workloads";
+import { addUnder } from "@/server/model/lists";
 import { qualifiedName } from "@/server/model/ref";
+import type { Holder } from "@/server/model/volume";
+import { heldByEach } from "../crowds";
 import { heldBy, type Operator } from "../operator";
 
 const indexes = templatedKinds.map((kind) =>
@@ -19,23 +24,37 @@ function reasonFor({ spec }: Templated): string {
     : "Its pod template names this claim.";
 }
 
+const topsOf = perList(
+  (workloads: readonly Templated[]) =>
+    new Set(workloads.flatMap(({ owners, uid }) => (owners.length === 0 ? uid : []))),
+);
+
+function holderOf(workload: Templated, inventory: Inventory): Holder {
+  const oldRevision = workload.kind === ReplicaSets.kind && workload.owners.length > 0 && workload.spec.replicas === 0;
+  return heldBy(
+    workload,
+    oldRevision
+      ? `It is an earlier revision of ${topOwner(inventory, workload).name}, and a rollback would mount this claim.`
+      : reasonFor(workload),
+  );
+}
+
+const byOwners = perList((workloads: readonly Templated[]) => {
+  const groups = new Map<string, Templated[]>();
+  for (const workload of workloads) addUnder(groups, workload.owners.map(({ uid }) => uid).join(), workload);
+  return [...groups.values()];
+});
+
 export const templates: Operator = {
   id: "templates",
   holdsClaim(claim, cluster) {
-    const workloads = indexes.flatMap((index) => cluster.find(index, qualifiedName(claim), claim.namespace));
+    const { inventory } = cluster;
+    const lists = indexes.map((index) => cluster.find(index, qualifiedName(claim), claim.namespace));
+    const tops = lists.map(topsOf);
     // A Deployment or CronJob that names the claim speaks for the ReplicaSets or Jobs that it owns.
-    const tops = new Set(workloads.flatMap(({ owners, uid }) => (owners.length === 0 ? uid : [])));
-    return workloads
-      .filter(({ owners }) => !owners.some(({ uid }) => tops.has(uid)))
-      .map((workload) => {
-        const oldRevision =
-          workload.kind === ReplicaSets.kind && workload.owners.length > 0 && workload.spec.replicas === 0;
-        return heldBy(
-          workload,
-          oldRevision
-            ? `It is an earlier revision of ${topOwner(cluster.inventory, workload).name}, and a rollback would mount this claim.`
-            : reasonFor(workload),
-        );
-      });
+    return lists
+      .flatMap(byOwners)
+      .filter(([first]) => !first?.owners.some(({ uid }) => tops.some((uids) => uids.has(uid))))
+      .flatMap((group) => heldByEach(group, inventory, (workload) => holderOf(workload, inventory)));
   },
 };

@@ -2,10 +2,12 @@ import { defineIndex } from "@/server/inventory/fact-index";
 import type { Scope } from "@/server/inventory/inventory";
 import { claimsNaming, pvsAwaitedBy } from "@/server/inventory/links";
 import { homeNodes, isLocal } from "@/server/inventory/locality";
+import { perList } from "@/server/inventory/per-list";
 import { Namespaces, Nodes } from "@/server/model/kubernetes/cluster";
-import { Claims, StorageClasses, type PersistentVolume } from "@/server/model/kubernetes/storage";
+import { Claims, StorageClasses, type Claim, type PersistentVolume } from "@/server/model/kubernetes/storage";
 import { parseQuantity } from "@/server/model/quantity";
 import type { Holder } from "@/server/model/volume";
+import { heldByEach } from "../crowds";
 import { danglingMark } from "../dangling-marks";
 import { heldBy, heldByMark, type Operator } from "../operator";
 
@@ -14,10 +16,12 @@ const NO_PROVISIONER = "kubernetes.io/no-provisioner";
 /** A plan that deletes a claim expects its successor, and sets this holder aside. */
 export const SUCCESSOR_HOLDER = "successor";
 
+const uidsIn = perList((pvs: readonly PersistentVolume[]) => new Set(pvs.map(({ uid }) => uid)));
+
 function successorHolders(pv: PersistentVolume, cluster: Scope): Holder[] {
   const { namespace, name } = pv.spec.claimRef ?? {};
   const claim = name ? cluster.get(Claims, name, namespace) : undefined;
-  if (!claim || !pvsAwaitedBy(cluster, claim).some(({ uid }) => uid === pv.uid)) return [];
+  if (!claim || !uidsIn(pvsAwaitedBy(cluster, claim)).has(pv.uid)) return [];
   return [{ ...heldBy(claim, "It has the name of this PV's last claim, and is Pending."), id: SUCCESSOR_HOLDER }];
 }
 
@@ -30,6 +34,24 @@ export function hasLostItsNode(pv: PersistentVolume, cluster: Scope): boolean {
 const waitingClaimsByClass = defineIndex(Claims, ({ spec, status }) =>
   status.phase === "Pending" && !spec.volumeName ? [spec.storageClassName ?? ""] : [],
 );
+
+const requestOf = ({ spec }: Claim): number => parseQuantity(spec.resources?.requests?.storage) ?? 0;
+
+const smallestFirst = perList((claims: readonly Claim[]) =>
+  claims.map((claim) => ({ claim, request: requestOf(claim) })).sort((a, b) => a.request - b.request),
+);
+
+function fittingClaims({ spec }: PersistentVolume, cluster: Scope): Holder[] {
+  const waiting = smallestFirst(cluster.find(waitingClaimsByClass, spec.storageClassName ?? ""));
+  const capacity = parseQuantity(spec.capacity?.storage) ?? Infinity;
+  let fitting = 0;
+  for (let step = 2 ** Math.floor(Math.log2(waiting.length)); step >= 1; step /= 2) {
+    const last = waiting[fitting + step - 1];
+    if (last && last.request <= capacity) fitting += step;
+  }
+  const reason = "It is Pending, and could bind to this PV.";
+  return heldByEach(waiting, cluster.inventory, ({ claim }) => heldBy(claim, reason), fitting);
+}
 
 /** With no namespace in sight at all, a missing one shows nothing. */
 function lacksNamespace(name: string, cluster: Scope): boolean {
@@ -48,7 +70,7 @@ function reservation(pv: PersistentVolume, namespace: string, name: string, clus
 }
 
 function availableHolders(pv: PersistentVolume, cluster: Scope): Holder[] {
-  const { claimRef, storageClassName = "", capacity, local } = pv.spec;
+  const { claimRef, storageClassName = "", local } = pv.spec;
   if (claimRef?.name) return [reservation(pv, claimRef.namespace ?? "", claimRef.name, cluster)];
 
   if (hasLostItsNode(pv, cluster)) return [];
@@ -65,13 +87,7 @@ function availableHolders(pv: PersistentVolume, cluster: Scope): Holder[] {
           },
         ]
       : [];
-  const fitting = cluster
-    .find(waitingClaimsByClass, storageClassName)
-    .filter(
-      ({ spec }) =>
-        (parseQuantity(spec.resources?.requests?.storage) ?? 0) <= (parseQuantity(capacity?.storage) ?? Infinity),
-    );
-  return [...spare, ...fitting.map((claim) => heldBy(claim, "It is Pending, and could bind to this PV."))];
+  return [...spare, ...fittingClaims(pv, cluster)];
 }
 
 /** What wants a PV that no claim is bound to. */
