@@ -5,6 +5,7 @@ import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { startMoto } from "@/e2e/lab/moto";
 import { connect, scratchFolder } from "@/e2e/support/clouds/connect";
 import { providerContract } from "@/e2e/support/clouds/contract";
+import { planningOn } from "@/e2e/support/clouds/planning";
 import { Disks, Machines } from "@/server/model/cloud";
 
 const region = "us-east-1";
@@ -61,4 +62,15 @@ test("guards a running instance's root volume, and counts a terminated instance 
   expect(await cloud.get(Machines, machine)).toMatchObject({ power: "off" });
   await ec2.terminateInstances({ InstanceIds: [machine] });
   expect(await cloud.get(Machines, machine)).toBeUndefined();
+});
+
+test("restores a volume with the key, IOPS and throughput that its copy records", async () => {
+  const settings = { Iops: 6000, Throughput: 400, KmsKeyId: "arn:aws:kms:us-east-1:123456789012:key/lab" };
+  const place = { AvailabilityZone: `${region}b`, VolumeType: "gp3" } as const;
+  const { VolumeId } = await ec2.createVolume({ Size: 20, Encrypted: true, ...place, ...settings });
+  const { cloud, plan, copyOrRestore } = await planningOn(config());
+  const target = await cloud.get(Disks, VolumeId);
+  const copy = await cloud.perform({ type: "copy-disk", target, key: "tuned", expiresAt: null });
+  const { name } = await copyOrRestore(plan("restore-copy", copy));
+  expect((await ec2.describeVolumes({ VolumeIds: [name] })).Volumes).toMatchObject([{ ...place, ...settings }]);
 });

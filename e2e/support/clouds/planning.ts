@@ -17,8 +17,8 @@ export async function planningOn(config: object, manifests: object[] = []) {
   return {
     world,
     cloud,
-    plan: (playbook: string, target: any, options = {}) =>
-      makePlan({ id: `plan-${++plans}`, playbook, target, options }, inventory()),
+    plan: (playbook: string, target: any, options = {}, more = {}) =>
+      makePlan({ id: `plan-${++plans}`, playbook, target, options, ...more }, inventory()),
     /** Performs a plan's notes, copies and restores, and gives the last thing that the cloud made. */
     async copyOrRestore({ steps }: Plan) {
       let made: any;

@@ -110,7 +110,7 @@ export function restoreDiskStep(
   copy: DiskCopy,
   origin: CopyOrigin | undefined,
   restored: Restored,
-  disk: NewDisk = { zone: origin?.disk.zone ?? null, diskType: origin?.disk.type ?? null },
+  disk: NewDisk,
 ): StepDraft {
   const target = refOf(copy);
   const stem = (origin?.disk.label ?? "")

@@ -14,8 +14,9 @@ export const AWS_VOLUME: Flags = {
 
 export const GCP_SNAPSHOT: Flags = { kmsKeyName: "kms-key", kmsKeyServiceAccount: "kms-key-service-account" };
 
+/** `disks create` has no flag for the key's service account. */
 export const GCP_DISK: Flags = {
-  ...GCP_SNAPSHOT,
+  kmsKeyName: "kms-key",
   accessMode: "access-mode",
   enableConfidentialCompute: "confidential-compute",
   provisionedIops: "provisioned-iops",

@@ -1,0 +1,216 @@
+import { z } from "zod";
+import { defineIndex } from "@/server/inventory/fact-index";
+import type { Inventory } from "@/server/inventory/inventory";
+import { isRetired } from "@/server/inventory/peers";
+import { CopyOrigins, type CopyOrigin, type SavedClaim } from "@/server/inventory/safety-copies";
+import { Disks, Machines, type DiskCopy } from "@/server/model/cloud";
+import { PersistentVolumes } from "@/server/model/kubernetes/storage";
+import type { Blocker, Choice } from "@/server/model/plan";
+import { describeRef, refOf, type Ref } from "@/server/model/ref";
+import { listOf } from "@/server/model/words";
+import { groupOfId } from "../clouds/teardown/resource-groups";
+import { hasFields } from "../parts/checks";
+import { describeDisk, diskIsFree } from "../parts/disks";
+import { claimNameChoice, claimRefFor, createClaimStep, nameIsFree, obstaclesTo } from "../parts/saved-claim";
+import { phaseIs } from "../parts/steps";
+import { tokenOf } from "../parts/token";
+import type { PlanDraft, PlanRequest, StepDraft } from "../playbook";
+import { recalledDisk } from "./copy-record";
+import { restoreOptions } from "./restore";
+import { awaitRestored, createsRestoredPv, restoreDiskStep, type NewDisk, type Restored } from "./restored-disk";
+import { keyOfStoppedRun, resumableKey, stoppedRestoreOf } from "./stopped-restore";
+
+const name = z.string().trim().max(255).optional();
+
+export const restoreCopyOptions = restoreOptions.extend({
+  diskOnly: z.boolean().default(false),
+  zone: name,
+  resourceGroup: name,
+  /** For when the cloud refuses a recorded setting. The copy's own key is still used. */
+  defaultSettings: z.boolean().default(false),
+  /** Leaves the disk of an earlier restore that stopped. */
+  newDisk: z.boolean().default(false),
+});
+
+type Options = z.output<typeof restoreCopyOptions>;
+type SavedPv = NonNullable<CopyOrigin["pv"]>;
+
+const inGroup = ({ name: id }: Ref): string[] => [groupOfId(id) ?? []].flat();
+const disksByGroup = defineIndex(Disks, inGroup);
+const machinesByGroup = defineIndex(Machines, inGroup);
+
+function toggle(option: "diskOnly" | "defaultSettings" | "newDisk", label: string, options: Options): Choice {
+  return { type: "toggle", option, label, value: options[option] };
+}
+
+/** A cluster's CSI driver may have rights only where the old disk was. That group may have gone with its cluster. */
+function groupFor(copy: DiskCopy, forCluster: boolean, inventory: Inventory): string | undefined {
+  const old = groupOfId(copy.disk ?? undefined);
+  const cloud = inventory.at(copy);
+  const isThere = (group: string): boolean =>
+    inventory.optional(() => cloud.find(disksByGroup, group).length + cloud.find(machinesByGroup, group).length > 0);
+  return old && (forCluster || isThere(old)) ? old : groupOfId(copy.name);
+}
+
+interface DiskPlan {
+  disk: NewDisk;
+  moved: boolean;
+  losses: string[];
+  warnings: string[];
+  blockers: Blocker[];
+  choices: Choice[];
+}
+
+function planDisk(
+  copy: DiskCopy,
+  origin: CopyOrigin | undefined,
+  group: string | undefined,
+  options: Options,
+): DiskPlan {
+  const { type: diskType, replicaZones, isReplicated, unrecorded, ...was } = recalledDisk(copy, origin);
+  const zone = options.zone || was.zone;
+  const place = group && (options.resourceGroup || group);
+  const optional = Object.keys(was.settings).filter((setting) => !(setting in (copy.encryption ?? {})));
+  const settings = { ...copy.encryption, ...(!options.defaultSettings && was.settings) };
+  const leastIops = copy.provider === "aws" && diskType?.startsWith("io") && !settings.Iops;
+  const moved = zone !== was.zone;
+  const objections = [
+    copy.provider === "aws" &&
+      !zone &&
+      "Nothing records the zone that the disk was in. Name the zone to restore it in.",
+    moved && isReplicated && "The disk was replicated across zones, so no zone can be chosen for it.",
+    options.resourceGroup && !group && "Only Azure has resource groups.",
+  ];
+  const warnings = [
+    unrecorded.length > 0 &&
+      "This copy has no record of the disk's settings, so the new disk gets the cloud's defaults. Compare it with its storage class before you use it.",
+    leastIops && `An ${diskType} volume has no default, and gets 100 IOPS, which is the least.`,
+  ];
+  const text = (option: string, label: string, value: string): Choice => ({ type: "text", option, label, value });
+  return {
+    disk: { zone, diskType, settings, replicaZones, place },
+    moved,
+    losses: [
+      ...was.lost,
+      ...unrecorded,
+      ...(options.defaultSettings ? optional.map((setting) => `its setting ${setting}`) : []),
+      ...(origin ? [] : ["its tags", "any PV and claim"]),
+    ],
+    warnings: warnings.flatMap((warning) => warning || []),
+    blockers: objections.flatMap((message) => (message ? { message } : [])),
+    choices: [
+      ...(isReplicated ? [] : [text("zone", "Zone", zone ?? "")]),
+      ...(place ? [text("resourceGroup", "Resource group", place)] : []),
+      ...(optional.length > 0
+        ? [
+            {
+              ...toggle("defaultSettings", "Use the cloud's default settings", options),
+              help: `For when the cloud refuses one of those on record: ${optional.join(", ")}.`,
+            },
+          ]
+        : []),
+    ],
+  };
+}
+
+function pvStep(pv: SavedPv, claim: SavedClaim | null, restored: Restored & { moved: boolean }): StepDraft {
+  const { source, labels, annotations } = pv;
+  const { claimRef, ...spec } = pv.spec;
+  const target = { source, kind: PersistentVolumes.kind, name: `restored-${tokenOf(restored.key)}` };
+  // With no claimRef, any claim could take the data.
+  const { namespace, name } = claim ?? ((claimRef ?? {}) as { namespace?: string; name?: string });
+  const reserved = {
+    ...spec,
+    ...(name && { claimRef: { namespace: namespace ?? "", name } }),
+    ...(!claim && { persistentVolumeReclaimPolicy: "Retain" }),
+  };
+  return {
+    title: `Create ${describeRef(target)}`,
+    reason: name
+      ? `It is reserved for claim ${namespace}/${name}, so that no other can take the data.`
+      : "It is the old PV, on the new disk.",
+    target,
+    select: createsRestoredPv({
+      ...restored,
+      target,
+      metadata: { name: target.name, labels, annotations },
+      spec: reserved,
+    }),
+    done: [hasFields({ target, expect: [] })],
+  };
+}
+
+function isReachable({ source, identity }: SavedPv, inventory: Inventory): boolean {
+  const cluster = inventory.source(source);
+  return cluster?.live === true && (cluster.identity ?? null) === identity && !isRetired(source, inventory);
+}
+
+export function fromCloud(
+  copy: DiskCopy,
+  { options, planId, stopped: run }: PlanRequest<Options>,
+  inventory: Inventory,
+): Omit<PlanDraft, "title" | "undo"> {
+  const origin = inventory.recall(CopyOrigins, copy.key ?? "");
+  const reachable = origin?.pv && isReachable(origin.pv, inventory);
+  const pv = reachable && !options.diskOnly ? origin.pv : null;
+  const group = groupFor(copy, pv !== null, inventory);
+  const { disk, moved, losses, warnings, blockers, choices } = planDisk(copy, origin, group, options);
+  const lead = losses.length > 0 ? `Not everything can come back: ${listOf(losses, Infinity)}. ` : "";
+  if (reachable) choices.unshift(toggle("diskOnly", "Restore only the disk", options));
+  const runKey = keyOfStoppedRun(copy, run, inventory);
+  if (!pv) {
+    if (origin?.pv && !reachable)
+      warnings.push(`Its cluster, ${origin.pv.source}, is no longer connected, so no PV or claim is made.`);
+    const steps = [restoreDiskStep(copy, origin, { source: copy.source, key: runKey ?? planId }, disk)];
+    return { summary: `${lead}Makes a new disk from the copy.`, steps, warnings, blockers, choices };
+  }
+
+  const claim = origin?.claim ? { ...origin.claim, name: options.claimName ?? origin.claim.name } : null;
+  const stopped = stoppedRestoreOf(copy, pv.source, claim, inventory);
+  const wantsAnother = options.newDisk || options.zone || options.resourceGroup || options.defaultSettings;
+  const earlier = wantsAnother ? undefined : stopped;
+  const restored = { source: copy.source, key: earlier?.key ?? runKey ?? resumableKey(copy, planId) };
+  const diskStep: StepDraft = earlier
+    ? {
+        title: `See ${describeDisk(earlier.disk)} ready`,
+        reason: "An earlier restore of this copy made it and then stopped. Nothing is known to have used it.",
+        target: refOf(earlier.disk),
+        ...awaitRestored(restored),
+      }
+    : restoreDiskStep(copy, origin, restored, disk);
+  const makePv = {
+    ...pvStep(pv, claim, { ...restored, moved: earlier ? earlier.disk.zone !== disk.zone : moved }),
+    preconditions: earlier ? [diskIsFree({ target: earlier.disk })] : [],
+  };
+  const claimSteps = claim
+    ? [
+        createClaimStep(
+          pv.source,
+          claim,
+          { volumeName: earlier?.pv?.name ?? makePv.target.name },
+          {
+            reason: "It names the new PV, so it can bind to no other.",
+            preconditions: earlier?.pv ? [hasFields({ target: earlier.pv, expect: [phaseIs("Available")] })] : [],
+          },
+        ),
+      ]
+    : [];
+  const rest = listOf([...(earlier?.pv ? [] : ["a PV"]), ...(claim ? ["the claim"] : [])]);
+  return {
+    summary: `${lead}${earlier ? "Takes the disk that an earlier restore made, and makes" : "Makes a new disk from the copy, and"} ${rest} in ${pv.source}.`,
+    steps: [
+      // Safety rule 12: no disk is made for a claim that could not follow.
+      { ...diskStep, preconditions: claim ? [nameIsFree({ target: claimRefFor(pv.source, claim) })] : [] },
+      ...(earlier?.pv ? [] : [makePv]),
+      ...claimSteps,
+    ],
+    warnings,
+    blockers: [...blockers, ...(claim ? obstaclesTo(pv.source, claim, inventory) : [])],
+    choices: [
+      ...(claim ? [claimNameChoice(claim)] : []),
+      ...choices,
+      ...(stopped ? [toggle("newDisk", `Make a new disk, and leave ${describeDisk(stopped.disk)}`, options)] : []),
+    ],
+    locks: [refOf(copy)],
+  };
+}
