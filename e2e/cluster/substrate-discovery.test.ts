@@ -80,6 +80,6 @@ test("Substrate is found through its Service, trust bundle, a token request and 
 test("a missing permission is named", async () => {
   expect((await discoverWith("no-tunnel", FIND)).source).toMatchObject({
     state: "failed",
-    kinds: [{ reason: expect.stringContaining("pods/portforward") }, {}],
+    kinds: [{ reason: expect.stringContaining("pods/portforward") }, {}, {}],
   });
 });
