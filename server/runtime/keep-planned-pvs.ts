@@ -8,7 +8,7 @@ import type { Runtime } from "./runtime";
 export async function keepPlannedPvs({ store, survey, memory, runs }: Runtime): Promise<void> {
   const where = { playbook: "rescue-volume", status: { in: ["failed", "stale", "cancelled"] } };
   for (const { planId } of await store.db.run.findMany({ where, orderBy: { startedAt: "desc" } })) {
-    for (const { act } of (await runs.services.plans.get(planId)).plan.steps) {
+    for (const { act } of (await runs.services.plans.get(planId))?.plan.steps ?? []) {
       if (act?.type !== "create" || act.target.kind !== PersistentVolumes.kind) continue;
       const [pv, inventory] = [savedPvIn(act.manifest), survey.inventory()];
       const { namespace, name = "", uid } = pv.spec.claimRef ?? {};

@@ -10,7 +10,7 @@ export type Snapshot = KubeObject<
     source: { persistentVolumeClaimName?: string; volumeSnapshotContentName?: string };
     volumeSnapshotClassName?: string;
   },
-  Progress & { boundVolumeSnapshotContentName?: string }
+  Progress & { boundVolumeSnapshotContentName?: string; restoreSize?: string }
 >;
 export type SnapshotContent = KubeObject<
   {

@@ -23,6 +23,7 @@ describe("a Dataset that is deleted in the foreground", () => {
     expect(playbooksOf(world.findings()[0])).toEqual(["unblock-delete"]);
     expect(playbooksOf(repairsFor(world.volume("x").volume, world.inventory()))).not.toContain("rescue-volume");
     expect(actsOf(world.plan("unblock-delete", dataset))).toEqual(["evict Pod reader"]);
+    expect(blockersOf(world.plan("rescue-volume", claim, { replace: true }))).toContain("would be deleted again");
   });
 
   test("is one finding when the wait has moved on to its PV", () => {

@@ -1,6 +1,8 @@
 import { z } from "zod";
 import { overdrawnQuotas } from "@/server/findings/classes/quota";
 import { volumeOf } from "@/server/inventory/chains";
+import { volumeOfClaim } from "@/server/inventory/chains/kubernetes";
+import { teardownOf } from "@/server/inventory/datasets";
 import { handleOfPv } from "@/server/inventory/disk-handles";
 import type { Inventory } from "@/server/inventory/inventory";
 import {
@@ -85,6 +87,9 @@ function obstaclesIn(pair: Pair, inventory: Inventory): string[] {
     ...(namespaceOf(claim, inventory)?.deletedAt != null
       ? [`Namespace ${claim.namespace} is being deleted, so nothing can be created in it.`]
       : []),
+    ...teardownOf(volumeOfClaim(claim, inventory), inventory).map(
+      (owner) => `${capitalize(describeRef(owner))} is being deleted, so a new claim would be deleted again.`,
+    ),
     ...quotas.map((quota) => `Quota ${qualifiedName(quota)} is over its limit, so it would refuse the new claim.`),
     ...goingOf(pair).flatMap((object) =>
       otherFinalizersOf(object).map((each) => `Finalizer ${each} would keep ${describeRef(object)} from going.`),
