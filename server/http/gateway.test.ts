@@ -216,6 +216,13 @@ describe("input that is nested too deeply", () => {
     expect(await codeOf(JSON.parse(nested(50_000, ["[", "]"])), ADMIN)).toBe("bad-input");
   });
 
+  test("is refused in an upload", async () => {
+    const spec = `{"csi":{"volumeAttributes":${nested(100_000)}}}`;
+    const volume = `{"apiVersion":"v1","kind":"PersistentVolume","metadata":{"name":"a"},"spec":${spec}}`;
+    const response = await send("POST", "/api/v1/imports?name=deep", ADMIN, volume);
+    expect([response.status, await response.json()]).toEqual([400, { error: refusal }]);
+  });
+
   test("is not what any real plan has", async () => {
     expect(await (await send("POST", "/api/v1/plans", ADMIN, plan(nested(50)))).text()).not.toContain("nested");
   });

@@ -3,6 +3,7 @@ import type { IncomingMessage, RequestListener, Server, ServerResponse } from "n
 import { createRequire } from "node:module";
 import type next from "next";
 import { log } from "@/server/log";
+import { hasTooDeepBody } from "./action-body";
 import { refusalOf, securityHeaders, type Site } from "./guard";
 
 export interface WebOptions extends Site {
@@ -78,6 +79,10 @@ export async function webListener(options: WebOptions): Promise<RequestListener>
     const refusal =
       url.pathname === "/api/health" ? null : refusalOf(request.headers, request.method ?? "GET", options);
     if (refusal) return sendError(response, 403, "forbidden", refusal);
+    if (request.method === "POST" && !url.pathname.startsWith("/api/") && (await hasTooDeepBody(request))) {
+      request.resume();
+      return sendError(response, 400, "bad-input", "The input is nested too deeply.");
+    }
 
     const location = await redirectFor(request, url, options);
     if (location) return void response.writeHead(303, { location }).end();

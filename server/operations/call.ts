@@ -3,7 +3,7 @@ import { Fault } from "@/server/model/fault";
 import { hasRole } from "@/server/model/principal";
 import { recordRefusal } from "./audit/record-refusal";
 import { operations, type InputOf, type OperationName, type OutputOf } from "./index";
-import { requireShallow } from "./nesting";
+import { blameNesting, requireShallow } from "./nesting";
 import type { Context, Operation } from "./operation";
 
 export function operationNamed(name: unknown): Operation {
@@ -20,7 +20,8 @@ async function authorizeAndRun(context: Context, operation: Operation, input: un
   requireShallow(input);
   const parsed = operation.input.safeParse(input ?? {});
   if (!parsed.success) throw new Fault("bad-input", z.prettifyError(parsed.error));
-  return operation.run(context, parsed.data);
+  const run = async (): Promise<unknown> => operation.run(context, parsed.data);
+  return operation.route?.rawBody ? run().catch(blameNesting) : run();
 }
 
 /** The one way in: authorize, parse, run. A write that is refused or fails goes in the audit trail. */

@@ -25,3 +25,9 @@ export function requireShallow(input: unknown): void {
     level = below;
   }
 }
+
+/** An upload is parsed as it streams in, so only running out of stack shows that it is too deep. */
+export function blameNesting(error: unknown): never {
+  const overflowed = error instanceof RangeError && error.message.includes("call stack");
+  throw overflowed ? new Fault("bad-input", "The upload is nested too deeply.") : error;
+}
