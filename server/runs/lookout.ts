@@ -12,6 +12,9 @@ import type { Group } from "./lanes";
 import { SharedLists } from "./shared-lists";
 
 const LIST_SPACING_MS = 300;
+/** More than this take turns, and each turn would read the whole of every list again. */
+const MOST_LANES_THAT_LIST = 16;
+const MOST_PASSES = 3;
 
 /** What no longer holds among the checks, in sentences. Null if they all do. */
 export function changesIn(checks: readonly Check[], inventory: Inventory): string | null {
@@ -37,7 +40,8 @@ export class Lookout {
   ) {}
 
   static for(survey: Survey, plan: Plan, lanes = 1): Lookout {
-    const lists = new SharedLists((query) => survey.live(query.source).read(query), lanes > 1 ? LIST_SPACING_MS : 0);
+    const spacingMs = lanes > 1 ? LIST_SPACING_MS : 0;
+    const lists = new SharedLists((source) => survey.live(source), spacingMs, lanes > MOST_LANES_THAT_LIST);
     return new Lookout(survey, plan.target.source, lists, new Identities(survey, plan));
   }
 
@@ -51,12 +55,26 @@ export class Lookout {
     this.notBefore = performance.now();
   }
 
-  async ask<T>(question: (inventory: Inventory) => T): Promise<T> {
-    let forbidden = false;
+  /** Catching up with a followed list can take two seconds. All else that the answer rests on is then read again. */
+  async ask<T>(question: (inventory: Inventory) => T, othersNotBefore = 0): Promise<T> {
+    for (let pass = 1; ; pass++) {
+      const { value, waitedMs } = await this.askOnce(question, othersNotBefore);
+      if (waitedMs < 2 * LIST_SPACING_MS || pass === MOST_PASSES) return value;
+      othersNotBefore = performance.now() - LIST_SPACING_MS;
+    }
+  }
+
+  private async askOnce<T>(
+    question: (inventory: Inventory) => T,
+    othersNotBefore: number,
+  ): Promise<{ value: T; waitedMs: number }> {
+    let [forbidden, waitedMs] = [false, 0];
     const answered = new Set<string>();
     const read: LiveRead = async (query) => {
+      const [followed, askedAt] = [this.lists.isFollowed(query), performance.now()];
       try {
-        const facts = await this.lists.read(query, this.notBefore);
+        const facts = await this.lists.read(query, Math.max(this.notBefore, followed ? 0 : othersNotBefore));
+        if (followed) waitedMs = Math.max(waitedMs, performance.now() - askedAt);
         answered.add(query.source);
         return facts;
       } catch (error) {
@@ -68,7 +86,7 @@ export class Lookout {
     const gap = gaps.find(({ state }) => state === "forbidden") ?? gaps[0];
     if (gap) throw new Fault(forbidden || gap.state === "forbidden" ? "forbidden" : "unavailable", describeGap(gap));
     await this.identities.require(answered);
-    return value;
+    return { value, waitedMs };
   }
 
   /** The whole object, or null if it is gone. */
@@ -82,7 +100,10 @@ export class Lookout {
   /** Throws `stale`, with what has changed, unless every precondition of the group holds. */
   async requirePreconditions(group: Group): Promise<void> {
     const checks = group.flatMap((step) => step.preconditions);
-    const changed = await this.ask((inventory) => changesIn(checks, inventory));
+    if (checks.length > 0) await this.lists.turn(this.notBefore);
+    // A lane that has acted takes no list that merely began while it waited for its turn.
+    const othersNotBefore = this.notBefore && performance.now() - LIST_SPACING_MS;
+    const changed = await this.ask((inventory) => changesIn(checks, inventory), othersNotBefore);
     if (changed) throw new Fault("stale", changed);
   }
 }

@@ -73,4 +73,15 @@ export interface LiveSource {
   perform(act: SourceAct, context: ActContext): Promise<Json | null>;
   /** Reads everything again soon. For sources that poll. */
   refresh?(): void;
+  /** For a list that will be read many times over. Undefined where there is no better way than `read`. */
+  repeat?(query: Query): RepeatedList | undefined;
+}
+
+export interface RepeatedList {
+  /** As `LiveSource.read`: the answer has all that was stored before the call. `onWait`: a change would speed it up. */
+  read(onWait: () => void): Promise<readonly Fact[]>;
+  /** Whether the next read will fetch only the changes. That takes less work, and may take more time. */
+  readonly isFollowed: boolean;
+  /** While it is followed: every answer so far, brought up to date as far as changes have come in. */
+  latest(): readonly Fact[] | undefined;
 }

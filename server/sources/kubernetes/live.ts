@@ -5,12 +5,13 @@ import type { Json } from "@/server/model/json";
 import { OwnerProbes, type OwnerProbe } from "@/server/model/kubernetes/cluster";
 import { ClaimSearches, type ClaimSearch } from "@/server/model/kubernetes/search";
 import { kindId, type Ref } from "@/server/model/ref";
-import type { ActContext, LiveSource } from "../source";
+import type { ActContext, LiveSource, RepeatedList } from "../source";
 import { Actuator } from "./acts";
 import { announce } from "./announce";
 import type { Cluster } from "./cluster";
 import { pathOf, type KindName, type Resource } from "./discovery";
 import { impersonating } from "./impersonation";
+import { LiveList } from "./live-list";
 import { toFact } from "./prune";
 import { getObject, listPages } from "./reading";
 import { withoutSecrets } from "./redact";
@@ -37,6 +38,10 @@ export class LiveCluster implements LiveSource {
     if (query.kind.id === OwnerProbes.id) return [(await this.standing.probeOwner(query.name ?? "")) ?? []].flat();
     if (query.kind.id === ClaimSearches.id) return this.standing.search(query.namespace ?? "");
     return (await this.cluster.discovery.with(query.kind, (resource) => this.fetch(resource, query))) ?? [];
+  }
+
+  repeat(query: Query): RepeatedList | undefined {
+    return [OwnerProbes.id, ClaimSearches.id].includes(query.kind.id) ? undefined : new LiveList(this.cluster, query);
   }
 
   identity(): Promise<string | null> {
