@@ -93,12 +93,14 @@ test("a wrapped table that is cut off anywhere gives only whole rows, and is nev
       const [text, header] = [lines.join("\n"), lines.slice(0, 3).join("\n")];
       const cut = text.slice(0, header.length + (n % (text.length - header.length)));
       const read = await exported(cut).catch((error) => error);
-      if (read instanceof Error) return void expect(read).toMatchObject({ code: "bad-input" });
-      expect(read.coverage.Disk).toBe("partial");
-      expect(read.disks).toEqual((await exported(text)).disks.slice(0, read.disks.length));
+      if (read instanceof Error) expect(read).toMatchObject({ code: "bad-input" });
+      else {
+        expect(read.coverage.Disk).toBe("partial");
+        expect(read.disks).toEqual((await exported(text)).disks.slice(0, read.disks.length));
+      }
     },
   );
-  await fc.assert(property, SEEDED);
+  await fc.assert(property, { ...SEEDED, numRuns: 80 });
 });
 
 test("bars, commas, quotes and spaces in a table's cells stay text", async () => {

@@ -97,7 +97,7 @@ export async function surveyOf(inputs: Parameters<typeof openExports>[0], option
     skipped: Object.fromEntries(
       statuses.flatMap(({ skipped = [] }) =>
         skipped.flatMap(({ reason, command, names }) =>
-          names.map((name) => [name, command ? `${reason}\n${command}` : reason]),
+          names.map((name) => [name, [reason, command].join("\n").trim()]),
         ),
       ),
     ),

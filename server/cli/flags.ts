@@ -29,7 +29,8 @@ function parsedBy<T>(schema: z.ZodType<T>): (text: string) => T {
   return (text) => {
     const parsed = schema.safeParse(text);
     if (parsed.success) return parsed.data;
-    throw new InvalidArgumentError(`It ${parsed.error.issues[0]?.message}.`);
+    const message = parsed.error.issues[0]?.message ?? "";
+    throw new InvalidArgumentError(message.endsWith(".") ? message : `It ${message}.`);
   };
 }
 

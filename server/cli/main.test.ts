@@ -92,7 +92,7 @@ test("megabytes of JSON reach a pipe whole, before the exit code of --fail-on", 
 test.each([
   [["scan", "--from", "no-such.json"], "unberth: no-such.json does not exist. Check the path.\n"],
   [["scan", "--grace", "soon"], expect.stringContaining("must be a duration with a unit")],
-  [["scan", "--from", EXPORT, "--as-of", "2999-01-01"], expect.stringContaining("It is in the future")],
+  [["scan", "--from", EXPORT, "--as-of", "2999-01-01"], expect.stringContaining("was taken is in the future")],
 ])("%j exits 2 with the cause and no stack", (args, stderr) => {
   expect(unberth(args)).toMatchObject({ status: 2, stdout: "", stderr });
 });

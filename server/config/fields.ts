@@ -29,10 +29,11 @@ export const instant = z
 /** Two machines' clocks may differ by this much. */
 const CLOCK_SLACK = 5 * MINUTE;
 
-/** When something was taken. A time to come would be added to every idle time. */
+/** When an export was taken. A time to come would be added to every idle time. */
 export const pastInstant = instant
   .refine((time) => !(time > Date.now() + CLOCK_SLACK), {
-    error: () => `is in the future: it is now ${new Date().toISOString().slice(0, 16)}Z. Check its date and its zone`,
+    error: () =>
+      `The time at which it was taken is in the future: it is now ${new Date().toISOString().slice(0, 16)}Z. Check the date and the zone.`,
   })
   .transform((time) => Math.min(time, Date.now()));
 

@@ -1,6 +1,6 @@
 import { mkdirSync, mkdtempSync, readdirSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { dirname, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { createTarPacker } from "modern-tar";
 import { afterAll, describe, expect, test } from "vitest";
@@ -58,7 +58,7 @@ describe.each([
     expect([orphans, counts.openstack, counts.substrate, warnings]).toEqual([["idle"], 3, undefined, []]);
     expect(
       Object.keys(skipped)
-        .map((name) => name.split("/").at(-1))
+        .map((name) => basename(name))
         .sort(),
     ).toEqual("._volumes.json README.md app.log empty.json kubeconfig package.json picture.png".split(" "));
   });

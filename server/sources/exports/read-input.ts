@@ -1,3 +1,5 @@
+import { Readable } from "node:stream";
+import { buffer } from "node:stream/consumers";
 import { decode } from "@/server/config/decode";
 import { fileFault } from "@/server/config/files";
 import { Fault } from "@/server/model/fault";
@@ -9,6 +11,8 @@ import { counted, tarEntries, withOpened, type Opened } from "./unpack";
 
 /** A folder that the browser packs may hold an archive. */
 const DEEPEST_ARCHIVE = 2;
+/** Such files wait until the whole archive is counted, so that one with too many is refused quickly. */
+const SMALL_FILE = 4096;
 const LOG = /(\.log(\.\d+)?|\/logs\.txt)(\.gz)?$/;
 const SIGN_OF_EXPORT = /apiVersion|VolumeId|compute#disk|Microsoft\.Compute|Attached to|atespace/;
 
@@ -28,7 +32,7 @@ export interface ReadOptions {
 
 /** Reads the files of a folder or an archive. Whether a damaged one matters can be told only once all are seen. */
 class MemberReader {
-  readonly members: Member[] = [];
+  private readonly members: Member[] = [];
 
   constructor(
     private readonly budget: Budget,
@@ -42,14 +46,24 @@ class MemberReader {
       this.budget.addFile(entry.type === "file" && !LOG.test(entry.name) ? (entry.size ?? 0) : 0);
       listed.push(entry);
     }
-    for (const entry of listed.sort((a, b) => (a.name < b.name ? -1 : 1))) await this.readEntry(entry, 0);
+    for (const entry of listed) await this.readEntry(entry, 0);
   }
 
-  async readTar({ name, savedAt }: Omit<FileInput, "open">, { chunks }: Opened, depth: number): Promise<void> {
+  async readTar(name: string, { chunks }: Opened, depth: number): Promise<void> {
+    const small: Entry[] = [];
     for await (const entry of tarEntries(name, chunks)) {
       this.budget.addFile(entry.size);
-      await this.readEntry(entry.type === "file" ? { ...entry, savedAt: entry.savedAt ?? savedAt } : entry, depth);
+      if (entry.type === "file" && entry.size <= SMALL_FILE) {
+        const bytes = await buffer(entry.open());
+        small.push({ ...entry, open: () => Readable.from([bytes]) });
+      } else await this.readEntry(entry, depth);
     }
+    for (const entry of small) await this.readEntry(entry, depth);
+  }
+
+  /** A support bundle is packed in no order. */
+  sorted(): Member[] {
+    return this.members.sort((a, b) => Number(a.name > b.name) - Number(a.name < b.name));
   }
 
   private async readEntry(entry: Entry, depth: number): Promise<void> {
@@ -71,7 +85,7 @@ class MemberReader {
 
   private async readOpened(file: FileInput, opened: Opened, depth: number): Promise<void> {
     const { name, savedAt } = file;
-    if (opened.type === "tar" && depth < DEEPEST_ARCHIVE) return this.readTar(file, opened, depth + 1);
+    if (opened.type === "tar" && depth < DEEPEST_ARCHIVE) return this.readTar(name, opened, depth + 1);
     if (opened.type !== "other") return void this.members.push({ name, state: "archive" });
     const content = await readExportFile(name, opened.chunks, this.options.shrinkFor(name));
     this.members.push({ name, savedAt, state: "read", content });
@@ -83,14 +97,14 @@ export async function readInput(input: ExportInput, options: ReadOptions): Promi
   const { name } = input;
   const budget = new Budget(name, options.limits);
   const reader = new MemberReader(budget, options);
-  if ("entries" in input) return reader.readFolder(input.entries()).then(() => reader.members);
+  if ("entries" in input) return reader.readFolder(input.entries()).then(() => reader.sorted());
   let size = 0;
   const count = (bytes: number): void => {
     checkSize(name, (size += bytes), options.limits.bytes);
     options.onBytes?.(bytes);
   };
   const read = (opened: Opened): Promise<FileContent | Member[]> => {
-    if (opened.type === "tar") return reader.readTar(input, opened, 1).then(() => reader.members);
+    if (opened.type === "tar") return reader.readTar(name, opened, 1).then(() => reader.sorted());
     if (opened.type === "other") return readExportFile(name, opened.chunks, options.shrinkFor(""));
     const fix = "Unpack it and pass the folder, or save the sheet as CSV.";
     throw new Fault("bad-input", `${name} is a zip archive or a workbook. ${fix}`);

@@ -1,7 +1,7 @@
 import { pipeline, Readable } from "node:stream";
-import { ReadableStream } from "node:stream/web";
+import { ReadableStream, type ReadableWritablePair } from "node:stream/web";
 import { createGunzip } from "node:zlib";
-import { createTarDecoder } from "modern-tar";
+import { createTarDecoder, type ParsedTarEntry } from "modern-tar";
 import { Fault, isFault, messageOf } from "@/server/model/fault";
 import { isHidden, type Chunks, type Entry } from "./input";
 import type { Budget } from "./limits";
@@ -38,7 +38,7 @@ async function* inflated(name: string, chunks: Chunks): Chunks {
   }
 }
 
-async function withHead<T>(source: Chunks, use: (head: Buffer, chunks: Chunks) => Promise<T>): Promise<T> {
+async function withHead<T>(source: Chunks, read: (head: Buffer, chunks: Chunks) => Promise<T>): Promise<T> {
   const iterator = source[Symbol.asyncIterator]();
   try {
     let head = Buffer.alloc(0);
@@ -51,7 +51,7 @@ async function withHead<T>(source: Chunks, use: (head: Buffer, chunks: Chunks) =
       yield head;
       yield* { [Symbol.asyncIterator]: () => iterator };
     };
-    return await use(head, all());
+    return await read(head, all());
   } finally {
     // Not waited for, since a pipe that has stalled would hold up the fault.
     iterator.return?.().catch(() => undefined);
@@ -63,14 +63,14 @@ function typeOf(head: Buffer): Opened["type"] {
   return ["504b0304", "d0cf11e0"].includes(head.toString("hex", 0, 4)) ? "zip" : "other";
 }
 
-/** Hands `use` a file's bytes, unzipped, and closes it afterwards. What it is goes by its bytes, never by its name. */
+/** Hands `read` a file's bytes, unzipped, and closes it afterwards. What it is goes by its bytes, never by its name. */
 export function withOpened<T>(
   name: string,
   source: Chunks,
   budget: Budget,
-  use: (opened: Opened) => Promise<T>,
+  read: (opened: Opened) => Promise<T>,
 ): Promise<T> {
-  const plain = (head: Buffer, chunks: Chunks): Promise<T> => use({ type: typeOf(head), head, chunks });
+  const plain = (head: Buffer, chunks: Chunks): Promise<T> => read({ type: typeOf(head), head, chunks });
   return withHead(source, (head, chunks) => {
     if (head.toString("hex", 0, 2) !== "1f8b") return plain(head, chunks);
     return withHead(
@@ -83,12 +83,17 @@ export function withOpened<T>(
 /** The entries of a tar, as they stream by. Nothing is written anywhere. */
 export async function* tarEntries(archive: string, chunks: Chunks): AsyncGenerator<Entry & { size: number }> {
   try {
-    const decoder = createTarDecoder({ strict: true });
+    // The browser's types and Node's describe the same streams.
+    const decoder = createTarDecoder({ strict: true }) as unknown as ReadableWritablePair<ParsedTarEntry, Uint8Array>;
     for await (const { header, body } of ReadableStream.from(chunks).pipeThrough(decoder)) {
       // A body is always read to its end: cancelling one can make the decoder lose the next.
       const reader = body.getReader();
       const content = async function* (): Chunks {
-        for (let next = await reader.read(); !next.done; next = await reader.read()) yield next.value;
+        try {
+          for (let next = await reader.read(); !next.done; next = await reader.read()) yield next.value;
+        } catch (error) {
+          throw damaged(archive, error);
+        }
       };
       const path = header.name.slice(-LONGEST_PATH).replace(/^(\.?\/)+/, "");
       const about = { name: `${archive}/${path}`, size: header.size };

@@ -18,7 +18,7 @@ const released = object("PersistentVolume", "pv-left", {
 const apiVersionOf = (kind: string) =>
   /Set$|Deployment/.test(kind)
     ? "apps/v1"
-    : /Job$/.test(kind)
+    : kind.endsWith("Job")
       ? "batch/v1"
       : /^(Storage|Volume)/.test(kind)
         ? "storage.k8s.io/v1"

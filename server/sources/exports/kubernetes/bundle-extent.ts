@@ -54,7 +54,7 @@ export class BundleExtent {
     const lacking =
       unread.length > 0
         ? `The bundle has no list of them in ${listOf(unread)}.`
-        : `Nothing shows that the cluster has no namespace but ${listOf([...read])}.`;
+        : `The bundle covers ${listOf([...read])}, and does not show whether there are other namespaces.`;
     return { state: "partial", reason: failures[0]?.reason ?? lacking, fix, completeIn: [...read] };
   }
 }

@@ -56,7 +56,7 @@ export const kubectlExport: ExportFormat = {
     return {
       kinds: [...exported, NO_PROBES, search],
       identity: identityOf(batches),
-      details: unused.length > 0 ? { unusedKinds: listOf(unused, 20) } : {},
+      details: unused.length > 0 ? { unusedKinds: listOf(unused, 20) } : undefined,
     };
   },
 };
