@@ -3,6 +3,7 @@
 import type { ReactNode } from "react";
 import { useCannotPlan, useOperation, usePerform } from "@/components/data/hooks";
 import { paths } from "@/components/paths";
+import { ExportNotes } from "@/components/sources/export-notes";
 import { SOURCE_LOOKS, SourceAge } from "@/components/sources/source-state";
 import { StateBadge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
@@ -21,18 +22,21 @@ function Imports(): ReactNode {
     <Card title="Imported" actions="Held until the server restarts">
       <ul className="divide-y">
         {imports.map(({ id, sources }) => (
-          <li key={id} className="flex items-center gap-3 px-4 py-3">
+          <li key={id} className="flex items-start gap-3 px-4 py-3">
             <div className="min-w-0 flex-1 space-y-2">
               {sources.map((source) => (
-                <p key={source.id} className="flex flex-wrap items-center gap-x-3 gap-y-1">
-                  <Link className="link font-medium wrap-anywhere" href={paths.findings({ source: source.id })}>
-                    {source.id}
-                  </Link>
-                  <StateBadge look={SOURCE_LOOKS[source.state]} />
-                  <span className="text-[13px] text-dim">
-                    <SourceAge source={source} />
-                  </span>
-                </p>
+                <div key={source.id} className="space-y-2">
+                  <p className="flex flex-wrap items-center gap-x-3 gap-y-1">
+                    <Link className="link font-medium wrap-anywhere" href={paths.findings({ source: source.id })}>
+                      {source.id}
+                    </Link>
+                    <StateBadge look={SOURCE_LOOKS[source.state]} />
+                    <span className="text-[13px] text-dim">
+                      <SourceAge source={source} />
+                    </span>
+                  </p>
+                  <ExportNotes {...source} />
+                </div>
               ))}
             </div>
             <Button

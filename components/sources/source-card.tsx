@@ -11,6 +11,7 @@ import { ClaimSearches } from "@/server/model/kubernetes/search";
 import { addUnder } from "@/server/model/lists";
 import { listOf } from "@/server/model/words";
 import type { SourceView } from "@/server/views/source-view";
+import { ExportNotes } from "./export-notes";
 import { SearchedKinds, UnreadKinds } from "./search-coverage";
 import { SOURCE_LOOKS, SOURCE_TYPES, SourceAge } from "./source-state";
 
@@ -118,6 +119,7 @@ export function SourceCard({ source }: { source: SourceView }): ReactNode {
       </header>
       <Problems kinds={kinds.filter((kind) => !toldBelow(kind))} />
       {search && <UnreadKinds source={id} search={search} />}
+      <ExportNotes {...source} />
       <MainCounts kinds={kinds} />
       <Properties
         items={[
