@@ -9,7 +9,7 @@ export interface Shape {
   size: number;
   objects(size: number): any[];
   /** A plan whose cost counts too. */
-  plan?(world: ReturnType<typeof worldOf>, objects: any[]): unknown;
+  plan?: (world: ReturnType<typeof worldOf>, objects: any[]) => unknown;
 }
 
 const times = (count: number, make: (i: number) => any): any[] =>

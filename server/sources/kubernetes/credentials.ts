@@ -76,7 +76,8 @@ async function dispatcherFor({ access, config, proxy }: Loaded, options: Request
     const { ca, cert, key, servername, rejectUnauthorized = true } = options;
     const [username, password] = [proxy.username, proxy.password].map(decodeURIComponent);
     const requestTls = { ca, cert, key, servername, rejectUnauthorized };
-    return new ProxyAgent({ uri: `socks5://${proxy.host}`, requestTls, ...{ username, password } });
+    const settings = { uri: `socks5://${proxy.host}`, requestTls, username, password };
+    return new ProxyAgent(settings);
   }
   const context = new RequestContext("https://unused.invalid", HttpMethod.GET);
   await config.applySecurityAuthentication(context);

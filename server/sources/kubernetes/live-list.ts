@@ -104,7 +104,9 @@ export class LiveList implements RepeatedList {
         this.waiting.delete(check);
         resolve();
       };
-      const check = (): void => void (isCurrent() && end());
+      const check = (): void => {
+        if (isCurrent()) end();
+      };
       const onEvent = (event: WatchEvent): void => {
         this.apply(copy, event);
         // There will be no other.
