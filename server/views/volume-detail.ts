@@ -1,7 +1,8 @@
 import type { VolumeEntry } from "@/server/findings/board";
-import { eventTime, warningsAbout } from "@/server/inventory/links";
+import { warningsAbout } from "@/server/inventory/links";
 import { describeGap } from "@/server/model/fact";
 import type { Remedy } from "@/server/model/finding";
+import { eventCount, eventTime } from "@/server/model/kubernetes/cluster";
 import { KEEP_ANNOTATION, KEEP_TAG } from "@/server/model/marks";
 import { describeRef, refKey, type Ref } from "@/server/model/ref";
 import { chainOf, type Holder, type Volume } from "@/server/model/volume";
@@ -59,7 +60,7 @@ function eventsOf({ claim, pv, attachments, users }: Volume, viewer: Viewer): Vo
         about: describeRef(object),
         reason: event.reason ?? "Warning",
         message: event.message ?? "",
-        count: event.count ?? 1,
+        count: eventCount(event),
         at: eventTime(event),
       })),
     )

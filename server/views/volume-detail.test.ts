@@ -1,0 +1,34 @@
+import { expect, test } from "vitest";
+import { readerOf } from "@/e2e/support/views";
+import { ago, bound, uidOf, worldOf } from "@/e2e/support/world";
+import { podOn } from "@/e2e/support/world-parts";
+
+test("a scheduler's event is counted and dated by its series", async () => {
+  const pod = podOn("a/app", undefined, ["data"]);
+  const event = (reason: string, fields: object) => ({
+    apiVersion: "v1",
+    kind: "Event",
+    metadata: { namespace: "a", name: reason },
+    involvedObject: { uid: uidOf(pod) },
+    type: "Warning",
+    reason,
+    ...fields,
+  });
+  const world = worldOf([
+    bound("a/data"),
+    pod,
+    event("FailedMount", { count: 3, lastTimestamp: ago(10) }),
+    event("FailedScheduling", {
+      lastTimestamp: null,
+      eventTime: ago(50),
+      series: { count: 14, lastObservedTime: ago(1) },
+    }),
+    event("Once", { lastTimestamp: null, eventTime: ago(20) }),
+  ]);
+  const { events } = await readerOf(world)("volumes.get", { id: world.volume("data").volume.id });
+  expect(events.map(({ reason, count, at }) => [reason, count, new Date(at).toISOString()])).toEqual([
+    ["FailedScheduling", 14, ago(1)],
+    ["FailedMount", 3, ago(10)],
+    ["Once", 1, ago(20)],
+  ]);
+});
