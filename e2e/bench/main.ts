@@ -1,13 +1,15 @@
-// npm run bench -- [growth] [cluster] [audit] [--volumes 10000] [--no-kubectl]
+// npm run bench -- [growth] [cluster] [audit] [shapes] [batch] [--volumes 10000] [--no-kubectl]
 import { cpus, totalmem } from "node:os";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { startLab } from "@/e2e/lab";
 import { scrubEnvironment } from "@/e2e/support/environment";
 import { benchAudit } from "./audit";
+import { benchBatch } from "./batch";
 import { benchCluster } from "./cluster";
 import { takeSamples } from "./fleet";
 import { benchGrowth } from "./growth";
+import { benchShapes } from "./lopsided";
 import { say, table, type Row } from "./measuring";
 
 const { values, positionals } = parseArgs({
@@ -15,8 +17,8 @@ const { values, positionals } = parseArgs({
   options: { volumes: { type: "string", default: "10000" }, "no-kubectl": { type: "boolean" } },
 });
 const volumes = Number(values.volumes);
-const unknown = positionals.find((part) => !["growth", "cluster", "audit"].includes(part));
-if (unknown) throw new Error(`The parts are growth, cluster and audit, not "${unknown}".`);
+const unknown = positionals.find((part) => !["growth", "cluster", "audit", "shapes", "batch"].includes(part));
+if (unknown) throw new Error(`The parts are growth, cluster, audit, shapes and batch, not "${unknown}".`);
 if (!(volumes > 0 && volumes % 100 === 0)) throw new Error("--volumes must be a multiple of 100.");
 if (process.platform !== "linux") throw new Error("The benchmark reads peak memory from /proc, so it needs Linux.");
 
@@ -31,6 +33,8 @@ async function part(name: string, measure: () => Promise<Row[]>): Promise<Row[]>
 }
 
 scrubEnvironment();
+const shapes = await part("shapes", benchShapes);
+const batch = await part("batch", benchBatch);
 say("Starting the control plane");
 const lab = await startLab({ controllers: false });
 for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => void lab.stop().finally(() => process.exit(1)));
@@ -43,7 +47,7 @@ try {
   const { gitVersion } = await lab.kube.request<{ gitVersion: string }>("GET", "/version");
   const machine = `${cpus().length} cores (${cpus()[0].model}), ${Math.round(totalmem() / 2 ** 30)} GiB`;
   console.log(`${machine}, Node ${process.versions.node}, Kubernetes ${gitVersion}.\n`);
-  console.log(table([...cluster, ...growth, ...audit]));
+  console.log(table([...cluster, ...growth, ...audit, ...shapes, ...batch]));
 } finally {
   await lab.stop();
 }

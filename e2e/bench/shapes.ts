@@ -1,4 +1,5 @@
 import { claim, cronJob, job, manifest, namespace, pod, pv, storageClass, volumeSnapshot } from "@/e2e/lab/manifests";
+import { ABC, classClaim } from "@/e2e/support/class-states";
 import { bound, LONG_AGO, released, withFields, type worldOf } from "@/e2e/support/world";
 import { attachmentOf, liveNode, ownerOf, podOn } from "@/e2e/support/world-parts";
 
@@ -150,12 +151,13 @@ export const SHAPES: Shape[] = [
       podOn(`shop/app-${i}`, `node-${i}`, ["data"]),
     ]),
   ]),
-  crowd("Released PVs of one claim name, and as many pods and Jobs that name it", (i) => [
+  crowd("Released PVs of one claim name, and as many pods, Jobs and snapshots that name it", (i) => [
     withFields(released(`shop/data-${i}`), {
       spec: { claimRef: { namespace: "shop", name: "data", uid: `uid-${i}` } },
     }),
     podOn(`shop/app-${i}`, undefined, ["data"]),
     job(`shop/job-${i}`, { claims: ["data"] }),
+    volumeSnapshot(`shop/snapshot-${i}`, "data"),
   ]),
   shape("snapshots of one claim", 5000, (n) => [
     ...bound("shop/data"),
@@ -175,6 +177,26 @@ export const SHAPES: Shape[] = [
     "Available PVs in a plan to delete, and as many Pending claims",
     (i) => [available(i), pending(i)],
     batchOf("delete-orphan"),
+  ),
+  crowd(
+    "PVs in a plan to change their reclaim policy",
+    (i) => bound(`shop/data-${i}`, { policy: "Retain" }),
+    (world) => world.plan("set-reclaim-policy", namespace("shop"), { policy: "Delete" }),
+  ),
+  shape(
+    "claims in a plan to change their class",
+    500,
+    (n) => [...ABC, ...times(n, (i) => classClaim(`shop/data-${i}`, { spec: "a", current: "a" }))],
+    (world) => world.plan("change-classes", ABC[1], { from: "a" }),
+  ),
+  shape(
+    "claims in use, in a plan to tear their cluster down",
+    1000,
+    (n) => [
+      namespace("kube-system"),
+      ...times(n, (i) => [...bound(`shop/data-${i}`), podOn(`shop/app-${i}`, "n1", [`data-${i}`])]),
+    ],
+    (world) => world.plan("teardown-cluster", namespace("kube-system")),
   ),
 ];
 

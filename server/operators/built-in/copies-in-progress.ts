@@ -1,4 +1,5 @@
 import { pendingClonesOf, unreadySnapshotsOf } from "@/server/inventory/delete-blockers";
+import { heldByEach } from "../crowds";
 import { heldBy, type Operator } from "../operator";
 
 export const copiesInProgress: Operator = {
@@ -7,7 +8,7 @@ export const copiesInProgress: Operator = {
     ...pendingClonesOf(cluster, claim).map((clone) =>
       heldBy(clone, "It is being cloned from this claim.", { overrulable: false }),
     ),
-    ...unreadySnapshotsOf(cluster, claim).map((snapshot) =>
+    ...heldByEach(unreadySnapshotsOf(cluster, claim), cluster.inventory, (snapshot) =>
       heldBy(snapshot, "It is a snapshot of this claim that is not ready.", { overrulable: false }),
     ),
   ],
