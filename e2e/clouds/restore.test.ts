@@ -254,6 +254,14 @@ test("a disk that is restored in another zone gets a PV for that zone", async ()
   expect(restoredPv(restore).spec.nodeAffinity).toEqual(affinityFor([C]));
 });
 
+test("an Azure zone of another region is refused, where Azure would take only its number", async () => {
+  const { plan, copied } = await begin("azure", {});
+  const copy = await copied();
+  expect(plan("restore-copy", copy, { zone: "eastus-3" }).blockers).toEqual([]);
+  for (const zone of ["westus-3", "eastus2-3"])
+    expect(plan("restore-copy", copy, { zone }).blockers).toMatchObject([{ message: expect.stringContaining(zone) }]);
+});
+
 test("a Cinder PV keeps its compute zone, which need not be its volume's", async () => {
   const { plan, copied, copyOrRestore, restoredPv } = await begin("openstack", { zone: "nova" }, ["az-1"]);
   const restore = plan("restore-copy", await copied());

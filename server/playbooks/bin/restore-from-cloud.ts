@@ -79,6 +79,10 @@ function planDisk(
       !zone &&
       "Nothing records the zone that the disk was in. Name the zone to restore it in.",
     moved && isReplicated && "The disk was replicated across zones, so no zone can be chosen for it.",
+    moved &&
+      copy.provider === "azure" &&
+      !zone?.startsWith(`${copy.region}-`) &&
+      `${zone} is not a zone of ${copy.region}, where the copy is. Those read like ${copy.region}-1.`,
     options.resourceGroup && !group && "Only Azure has resource groups.",
   ];
   const warnings = [

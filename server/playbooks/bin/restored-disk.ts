@@ -113,7 +113,7 @@ export function restoreDiskStep(
   disk: NewDisk,
 ): StepDraft {
   const target = refOf(copy);
-  const stem = (origin?.disk.label ?? "")
+  const stem = (origin?.disk.label ?? lastPart(copy.disk ?? "disk"))
     .toLowerCase()
     .replaceAll(/[^a-z0-9-]/g, "-")
     .slice(0, 40);
