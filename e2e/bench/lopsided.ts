@@ -6,7 +6,7 @@ import { SHAPES, type Shape } from "./shapes";
 
 const SCRIPT = fileURLToPath(new URL("shape-cost.ts", import.meta.url));
 const NODE_FLAGS = ["--expose-gc", "--max-old-space-size=2048", "--import=tsx"];
-const MOST_TIMES = 15;
+const MOST_TIMES = 12;
 
 type Cost = { ms: number; bytes: number };
 
