@@ -10,7 +10,7 @@ vi.setConfig({ maxConcurrency: 3 });
 const folder = join(import.meta.dirname, "../crash/scenarios");
 
 for (const file of readdirSync(folder)) {
-  test.concurrent(`${basename(file, ".ts")} ends the same after a crash before and after each act`, async () => {
+  test.concurrent(`${basename(file, ".ts")} ends the same after a crash or a refusal at each act`, async () => {
     await sweepCrashes((await import(join(folder, file))).default);
   });
 }

@@ -13,9 +13,10 @@ export interface Staged {
   ready?(plan: Plan): boolean;
   /**
    * Asserts what a finished run leaves, judged from the lab. It is retried until it passes, after the undisturbed run
-   * and after each crashed one. Judge by UID or handle where a namesake may stand.
+   * and after each crashed one. Judge by UID or handle where a namesake may stand. `copies` matches the number of safety
+   * copies of a destroyed disk: each plan makes its own.
    */
-  expectEndState(): Promise<unknown>;
+  expectEndState(copies: unknown): Promise<unknown>;
   /** Made while the product is down, wherever the name is free by then. The run must leave them alone. */
   namesakes?: Manifest[];
 }

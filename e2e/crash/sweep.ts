@@ -76,6 +76,28 @@ class Sweep {
     return tripped.size;
   }
 
+  /** Safety rule 12: stops one copy at each act, and sees each through by planning again. */
+  async stopAt(acts: number[]) {
+    const copies = await Promise.all(acts.map((act) => this.launch({ act, when: "refused" })));
+    await Promise.all(copies.map((copy) => this.planAgain(copy)));
+    return copies.filter(({ plan }) => this.wire.tripped.has(plan.id)).length;
+  }
+
+  private async planAgain(copy: Copy) {
+    const { product } = this;
+    let run = await this.drive(copy);
+    // A plan made while the watch is behind goes stale, and is made once more.
+    for (let plans = 0; run.status !== "succeeded" && plans < 3; plans++) {
+      const { id } = run;
+      const again = async () => product.apply(await product.call("runs.replan", { id }));
+      const next = await eventually(`a way on for ${copy.label}`, again, { intervalMs: 500 });
+      run = await this.drive({ ...copy, runId: next.id });
+    }
+    expect([run.status, run.message], copy.label).toEqual(["succeeded", null]);
+    const ended = async () => (await copy.staged.expectEndState(expect.toBeOneOf([1, 2])), true);
+    await eventually(`the end state of ${copy.label}`, ended);
+  }
+
   private async launch(point?: CrashPoint): Promise<Copy> {
     const { lab, product } = this;
     const id = `copy${String(++this.copies).padStart(2, "0")}`;
@@ -88,7 +110,8 @@ class Sweep {
       if (point) this.wire.points.set(plan.id, point);
       return { plan, runId: (await product.apply(plan)).id };
     };
-    const label = point ? `${id}, crashed ${point.when} act ${point.act + 1}` : `${id}, undisturbed`;
+    const how = point?.when === "refused" ? "refused" : `crashed ${point?.when}`;
+    const label = point ? `${id}, ${how} act ${point.act + 1}` : `${id}, undisturbed`;
     return { label, staged, ...(await eventually(`${label} to start`, started, { intervalMs: 500 })) };
   }
 
@@ -107,14 +130,14 @@ class Sweep {
   private async expectToFinish(copy: Copy) {
     const { status, message } = await this.drive(copy);
     expect({ status, message }, copy.label).toEqual({ status: "succeeded", message: null });
-    await eventually(`the end state of ${copy.label}`, async () => (await copy.staged.expectEndState(), true));
+    await eventually(`the end state of ${copy.label}`, async () => (await copy.staged.expectEndState(1), true));
     const performed = this.performed.filter(({ runId }) => runId === copy.runId);
     expectNoSecondEffect(performed, copy.label);
     expectEachActRecorded(performed, await this.product.all("/audit", { run: copy.runId }), copy.label);
   }
 }
 
-/** Crashes the scenario's run before and after each of its acts. */
+/** Crashes the scenario's run before and after each of its acts, and has each of them refused. */
 export async function sweepCrashes(scenario: Scenario<any>) {
   const lab = await startLab(scenario.lab);
   let setting, sweep;
@@ -126,6 +149,10 @@ export async function sweepCrashes(scenario: Scenario<any>) {
     const points = Array.from({ length: acts }, (_, act) =>
       (["before", "after"] as const).map((when) => ({ act, when })),
     ).flat();
+    const each = Array.from({ length: acts }, (_, act) => act);
+    let stops = 0;
+    for (const batch of scenario.oneAtATime ? each.map((act) => [act]) : [each]) stops += await sweep.stopAt(batch);
+    expect(stops, "runs that were refused an act").toBeGreaterThan(acts / 2);
     let crashes = 0;
     for (const batch of scenario.oneAtATime ? points.map((point) => [point]) : [points])
       crashes += await sweep.crashAt(batch);

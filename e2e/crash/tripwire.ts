@@ -1,9 +1,13 @@
 import { cpSync } from "node:fs";
 import type { SourceAct } from "@/server/model/act";
+import { Fault } from "@/server/model/fault";
 import type { Source } from "@/server/sources/source";
 
-/** At a run's nth act, counted from 0: before the outside system hears of it, or after it has and before we know. */
-export type CrashPoint = { act: number; when: "before" | "after" };
+/**
+ * At a run's nth act, counted from 0: before the outside system hears of it, or after it has and before we know.
+ * With `refused`, nothing crashes: the act is turned down, and the run stops.
+ */
+export type CrashPoint = { act: number; when: "before" | "after" | "refused" };
 
 export type Performed = { runId: string; requestId: string; act: SourceAct };
 
@@ -33,6 +37,10 @@ export class Tripwire {
       const made = this.begun.get(context.runId) ?? 0;
       this.begun.set(context.runId, made + 1);
       const trips = (when: string) => point?.act === made && point.when === when && this.tripped.set(planId, act);
+      if (point?.when === "refused") {
+        if (made >= point.act && this.tripped.set(planId, act)) throw new Fault("refused", "The test refuses this.");
+        return perform(act, context);
+      }
       if (this.dead || this.tripped.has(planId) || trips("before")) return forever();
       const after = await perform(act, context);
       this.performed.push({ ...context, act });

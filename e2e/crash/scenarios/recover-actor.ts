@@ -20,8 +20,12 @@ export default defineScenario<SubstrateWorld>({
     return {
       playbook: "recover-actor",
       target: actorRef(key),
-      expectEndState: async () =>
-        expect([substrate.actors.has(key), gce.disks.has(disk), gce.copiesOf(disk).length]).toEqual([false, false, 1]),
+      expectEndState: async (copies) =>
+        expect([substrate.actors.has(key), gce.disks.has(disk), gce.copiesOf(disk).length]).toEqual([
+          false,
+          false,
+          copies,
+        ]),
     };
   },
 });

@@ -12,10 +12,10 @@ export default defineMagnumScenario({
     return {
       playbook: "sweep-cluster",
       target: cinderRef(leaked.id),
-      async expectEndState() {
+      async expectEndState(copies) {
         expect([cloud.disks.has(leaked.id), cloud.copiesOf(leaked.id).length, cloud.disks.has(kept.id)]).toEqual([
           false,
-          1,
+          copies,
           true,
         ]);
       },

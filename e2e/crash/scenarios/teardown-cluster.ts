@@ -17,13 +17,13 @@ export default defineMagnumScenario({
     return {
       playbook: "teardown-cluster",
       target: product.ref("Namespace", "kube-system"),
-      async expectEndState() {
+      async expectEndState(copies) {
         expect(
           [keeper.handle, doomed.handle, root].map((disk) => [cloud.disks.has(disk), cloud.copiesOf(disk).length]),
         ).toEqual([
           [true, 0],
-          [false, 1],
-          [false, 1],
+          [false, copies],
+          [false, copies],
         ]);
       },
     };

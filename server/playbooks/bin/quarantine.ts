@@ -32,6 +32,7 @@ import { retainStep } from "../parts/disposal";
 import { GRACE_HOLDER } from "../parts/grace";
 import { overrulesOf } from "../parts/overrules";
 import { rememberStep } from "../parts/remember";
+import { hadYetToRetain } from "../parts/rest-of";
 import { safetyCopyOf } from "../parts/safety-copy";
 import { saveClaim } from "../parts/saved-claim";
 import { patchStep, phaseIs, policyIs } from "../parts/steps";
@@ -57,9 +58,12 @@ export function annotation(key: string, value: string | null): Edit {
 /** The policy to put back. A quarantine that stopped half-way has set Retain already. */
 function policyBefore(pv: PersistentVolume, stopped: StoppedRun | undefined): string {
   const policy = reclaimPolicyOf(pv);
-  const planned = stopped?.plan.steps
+  const retainedBy = stopped && !hadYetToRetain(stopped, pv.uid) ? stopped : undefined;
+  const planned = retainedBy?.plan.steps
     .flatMap(({ act }) => (act?.type === "patch" && act.target.uid === pv.uid ? act.edits : []))
-    .flatMap((edit) => (edit.op === "set" && edit.path.at(-1) === SAVED_POLICY_ANNOTATION ? String(edit.value) : []));
+    .flatMap((edit) =>
+      edit.op === "set" && edit.path.at(-1) === SAVED_POLICY_ANNOTATION ? (edit.value as string) : [],
+    );
   const marked = QUARANTINE_ANNOTATION in pv.annotations ? pv.annotations[SAVED_POLICY_ANNOTATION] : undefined;
   return policy === "Retain" ? (marked ?? planned?.[0] ?? policy) : policy;
 }

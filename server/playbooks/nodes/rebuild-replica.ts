@@ -10,13 +10,14 @@ import { capitalize } from "@/server/model/words";
 import { oneTarget } from "../arguments";
 import { defineCheck, failed, met } from "../check";
 import { typedName } from "../parts/confirmations";
+import { givenUpEarlier } from "../parts/rest-of";
 import { definePlaybook, refusal, targetOf } from "../playbook";
 import { fitWarnings } from "./reclaim/fit";
 import { moveOf, type Move } from "./reclaim/move";
 import { isLastCopy } from "./reclaim/objections";
 import { rebuildChoices, rebuildOptions } from "./reclaim/options";
 import { rebuildOf } from "./reclaim/rebuild";
-import { restOfRebuild, withEarlierFates } from "./reclaim/rest";
+import { restOfRebuild } from "./reclaim/rest";
 import { reviewOf } from "./reclaim/review";
 
 /** Its PV is gone, or is local to a node that is down or gone. */
@@ -62,7 +63,8 @@ export const rebuildReplica = definePlaybook({
   plan({ target, options: asked, planId, stopped }, inventory) {
     const rest = restOfRebuild(stopped);
     if (rest) return rest;
-    const options = withEarlierFates(asked, stopped);
+    const earlier = givenUpEarlier(stopped, inventory);
+    const options = { ...asked, giveUp: [...new Set([...asked.giveUp, ...earlier.names])] };
     if (stopped && target.kind !== Claims.kind)
       return refusal(stopped.plan.title, {
         message:
@@ -104,7 +106,7 @@ export const rebuildReplica = definePlaybook({
         text: "This cannot be undone. The replica will not use its old data again, even if that returns.",
       },
       steps: [rebuild.gate, ...rebuild.removal, rebuild.recovery, ...rebuild.disposals.flatMap(({ steps }) => steps)],
-      warnings: [...fitWarnings([move], [], cluster), ...review.warnings],
+      warnings: [...earlier.warnings, ...fitWarnings([move], [], cluster), ...review.warnings],
       confirmations: [
         typedName(
           claim,

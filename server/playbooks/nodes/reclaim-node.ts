@@ -8,6 +8,7 @@ import { refOf } from "@/server/model/ref";
 import { count, listOf } from "@/server/model/words";
 import { hasFields } from "../parts/checks";
 import { typedName } from "../parts/confirmations";
+import { givenUpEarlier } from "../parts/rest-of";
 import { definePlaybook, targetOf, type StepDraft } from "../playbook";
 import { kubectlFor } from "../shell/kubectl";
 import { CORDONED, cordonSteps, uncordonStep } from "./cordon";
@@ -17,7 +18,7 @@ import { drivesOf, hasNoNewVolumes, type Drives } from "./reclaim/leftovers";
 import { isTakenOnTrust, siteOf, type Site } from "./reclaim/move";
 import { rebuildChoices, rebuildOptions } from "./reclaim/options";
 import { rebuildOf, type Rebuild } from "./reclaim/rebuild";
-import { restOfRebuild, withEarlierFates } from "./reclaim/rest";
+import { restOfRebuild } from "./reclaim/rest";
 import { reviewOf } from "./reclaim/review";
 import { inPlaceBlockers, needsLeaving, whatStays } from "./reclaim/what-stays";
 
@@ -159,7 +160,8 @@ export const reclaimNode = definePlaybook({
   plan({ target, options: asked, planId, stopped }, inventory) {
     const rest = restOfRebuild(stopped);
     if (rest) return rest;
-    const options = withEarlierFates(asked, stopped);
+    const earlier = givenUpEarlier(stopped, inventory);
+    const options = { ...asked, giveUp: [...new Set([...asked.giveUp, ...earlier.names])] };
     const first = targetOf(inventory, target, Nodes);
     const cluster = inventory.at(first);
     const queued = [...new Set(options.queue)]
@@ -211,7 +213,12 @@ export const reclaimNode = definePlaybook({
         turns,
       ),
       blockers: [...review.blockers, ...stays.blockers, ...(options.inPlace ? sites.flatMap(inPlaceBlockers) : [])],
-      warnings: [...(options.inPlace ? [] : fitWarnings(all, names, cluster)), ...stays.warnings, ...review.warnings],
+      warnings: [
+        ...earlier.warnings,
+        ...(options.inPlace ? [] : fitWarnings(all, names, cluster)),
+        ...stays.warnings,
+        ...review.warnings,
+      ],
       confirmations: all.length > 0 ? [typedName(first, consequence), ...review.confirmations] : [],
       tables: [...review.tables, ...stays.tables],
       choices: [...choicesFor(first, turns, options, cluster), ...(all.length > 0 ? rebuildChoices(all, options) : [])],

@@ -10,6 +10,7 @@ import { chainOf } from "@/server/model/volume";
 import { count, formatBytes } from "@/server/model/words";
 import { deleteOptions } from "../../core/deleter";
 import { TYPED_NAME } from "../../parts/confirmations";
+import { givenUpEarlier, restOf } from "../../parts/rest-of";
 import { safetyCopyChoice } from "../../parts/safety-copy";
 import { commonOptions, definePlaybook, targetOf } from "../../playbook";
 import { comment } from "../../shell/command";
@@ -36,11 +37,15 @@ const options = commonOptions.extend({
 export const teardownCluster = definePlaybook({
   id: "teardown-cluster",
   options,
-  plan({ target, options: { safetyCopy, ...picks }, planId }, inventory) {
+  plan({ target, options: { safetyCopy, ...asked }, planId, stopped }, inventory) {
+    const rest = restOf(stopped, ({ act }) => act?.type === "manual", "The cluster is gone.");
+    if (rest) return rest;
     if (target.name !== CLUSTER_NAMESPACE)
       throw new Fault("bad-input", "This playbook takes a cluster's Namespace kube-system.");
     const identity = refOf(targetOf(inventory, target, Namespaces));
     const { source } = identity;
+    const givenUp = givenUpEarlier(stopped, inventory);
+    const picks = { ...asked, giveUp: [...asked.giveUp, ...givenUp.names] };
     const cluster = inventory.at(source);
     const footprint = footprintOf(cluster, inventory);
     const fates = footprint.volumes
@@ -105,6 +110,7 @@ export const teardownCluster = definePlaybook({
         ...doomedCopyBlockers(copiedDisks(emptying, inventory), footprint.groups),
       ],
       warnings: [
+        ...givenUp.warnings,
         ...nodeGroupWarning(footprint),
         ...earlier.warnings,
         ...warningsFor(fates, inventory),
