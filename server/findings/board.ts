@@ -6,6 +6,7 @@ import type { Finding } from "@/server/model/finding";
 import type { Note } from "@/server/model/memory";
 import { kindId, refKey } from "@/server/model/ref";
 import type { Settings } from "@/server/model/settings";
+import type { Volume } from "@/server/model/volume";
 import { digest, type Digest } from "./digest";
 import { unjudged } from "./unjudged";
 import { evaluate, evaluatedKinds, type AssessedVolume, type Evaluation } from "./evaluate";
@@ -100,9 +101,10 @@ export class Board {
         progress.finished = false;
         break;
       }
+      const before = this.units.get(key)?.volumes[0]?.volume;
       this.drop(key);
       try {
-        this.work(key, fact, now, progress);
+        this.work(key, fact, before, now, progress);
       } catch (error) {
         // One malformed object must not take the verdicts on all the others with it.
         progress.failures.push({ fact, error });
@@ -127,13 +129,15 @@ export class Board {
     this.checked = { tick: clock.now, until };
   }
 
-  private work(key: string, fact: Fact, now: number, progress: Progress): void {
+  private work(key: string, fact: Fact, before: Volume | undefined, now: number, progress: Progress): void {
     const time = timeIn(fact.source, this.store.sources(), now);
     const inventory = new Inventory(this.store, this.settings, time);
-    const judge = (): Evaluation => inventory.briefly(() => evaluate(fact, inventory));
+    const judge = (): Evaluation => inventory.briefly(() => evaluate(fact, inventory, before));
     const { value: probed, slots } = this.store.track(() => inventory.probe(judge));
     const { value, sources } = probed;
     for (const note of value.notes) if (this.store.remember(note)) progress.notes.push(note);
+    // The rules ran before the note on the PV that has gone, and offer a remedy from it.
+    if (before?.pv && !value.volumes[0]?.volume.pv) this.due.set(key, fact);
 
     const candidates = inventory.searches.filter(({ isCandidate }) => isCandidate);
     if (candidates.length > 0) this.searches.set(key, candidates);

@@ -78,7 +78,7 @@ function toFinding(rule: VolumeRule | ObjectRule, draft: Draft, fact: Fact, asse
 }
 
 /** The volumes that start at a fact, and all that the rules say of them and of it. */
-export function evaluate(fact: Fact, inventory: Inventory): Evaluation {
+export function evaluate(fact: Fact, inventory: Inventory, before?: Volume): Evaluation {
   const kind = kindId(fact);
   const observed = inventory.source(fact.source)?.live === true;
   const findings: Finding[] = [];
@@ -105,7 +105,8 @@ export function evaluate(fact: Fact, inventory: Inventory): Evaluation {
     const assessed = { volume, usage, monthlyCost: monthlyCostOf(volume, inventory) };
     const gaps = usage.state === "unproven" ? [...usage.gaps, ...built.gaps] : built.gaps;
     for (const rule of volumeRules) apply(rule, () => rule.check(volume, usage, inventory), gaps, assessed);
-    if (observed) for (const observer of volumeObservers) notes.push(...observer.observe(volume, usage, inventory));
+    if (observed)
+      for (const observer of volumeObservers) notes.push(...observer.observe(volume, usage, inventory, before));
     return assessed;
   });
 

@@ -35,7 +35,8 @@ export interface ObjectRule<T extends Fact = Fact> extends Named {
 export type Observer = VolumeObserver | ObjectObserver;
 
 export interface VolumeObserver {
-  observe(volume: Volume, usage: Usage, inventory: Inventory): Note[];
+  /** `before` is the volume that last started at the same name, for what has left it since. */
+  observe(volume: Volume, usage: Usage, inventory: Inventory, before?: Volume): Note[];
 }
 
 export interface ObjectObserver<T extends Fact = Fact> {

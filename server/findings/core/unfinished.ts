@@ -1,5 +1,6 @@
 import { KeptPvs, missingClaimOf, missingPvOf, savePv } from "@/server/inventory/kept-records";
 import { placeOfNotes } from "@/server/inventory/sightings";
+import { PersistentVolumes } from "@/server/model/kubernetes/storage";
 import { QUARANTINE_ANNOTATION } from "@/server/model/marks";
 import { noteOn } from "@/server/model/memory";
 import { qualifiedName, refOf } from "@/server/model/ref";
@@ -7,8 +8,11 @@ import type { VolumeObserver, VolumeRule } from "../rule";
 
 /** Whoever then removes its finalizers leaves the claim Lost, and takes the only record of which disk was its. */
 export const deletedPvs: VolumeObserver = {
-  observe({ claim, pv }, _usage, inventory) {
-    if (!claim || pv?.deletedAt == null) return [];
+  observe({ claim, pv: bound }, _usage, inventory, before) {
+    // A script can do both between two looks.
+    const went = !bound && before?.claim?.uid === claim?.uid ? before?.pv : undefined;
+    const pv = bound?.deletedAt != null ? bound : went;
+    if (!claim || !pv || (went && !inventory.at(claim).hasRead(PersistentVolumes))) return [];
     return [noteOn(KeptPvs, claim.uid, { place: placeOfNotes(pv.source, inventory), pv: savePv(pv) })];
   },
 };

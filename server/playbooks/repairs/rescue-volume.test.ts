@@ -3,6 +3,7 @@ import { claim, manifest, namespace, statefulSet } from "@/e2e/lab/manifests";
 import { bound, released, uidOf, withFields, worldOf } from "@/e2e/support/world";
 import { blockersOf, deleted, ownerOf, podOn, typedOf } from "@/e2e/support/world-parts";
 import { lapsedNotes } from "@/server/findings/lapsed-notes";
+import { PersistentVolumes } from "@/server/model/kubernetes/storage";
 
 const PROVISIONER = "external-provisioner.volume.kubernetes.io/finalizer";
 const [pvc, volume] = bound("a/data");
@@ -93,6 +94,21 @@ describe("a claim whose PV has gone", () => {
       persistentVolumeReclaimPolicy: "Retain",
     });
     expect(plan.warnings[0]).toContain("No connected source shows its disk");
+  });
+
+  test("has the remedy too when the PV went between two looks, unless PVs cannot be read", () => {
+    const remediesWith = (state) => {
+      const world = worldWith([]);
+      world.findings();
+      world.remove(volume);
+      world.put(lost);
+      world.store.setCoverage("lab", PersistentVolumes, { state, reason: "As set." });
+      return [remediesOf(world, "lost-claim").length, world.store.notes("kept-pv").size];
+    };
+    expect([remediesWith("complete"), remediesWith("forbidden")]).toEqual([
+      [1, 1],
+      [0, 0],
+    ]);
   });
 
   test("is warned of a PV that has since taken the disk", () => {
