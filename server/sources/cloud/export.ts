@@ -2,6 +2,7 @@ import { DiskCopies, Disks, Machines, ManagedClusters, type Disk, type Provider 
 import type { Coverage } from "@/server/model/fact";
 import { listOf } from "@/server/model/words";
 import type { ExportFile, ExportFormat } from "../exports/format";
+import { isFailure } from "../exports/noise";
 
 export interface DiskListing {
   disks: Disk[];
@@ -18,8 +19,6 @@ export interface DiskExport {
   recognizes(file: ExportFile): boolean;
   read(file: ExportFile, source: string): DiskListing;
 }
-
-const isFailure = (line: string): boolean => /^\W*(error|failed|unable)|did not succeed|unreachable/i.test(line);
 
 const LIMITS = [
   "It lists no machines, managed clusters or copies, so it cannot show that any of those is gone.",

@@ -52,7 +52,8 @@ function looseFile(member: Member, kinds: readonly Kind[]): Share {
     return skip(name, NOT_AN_EXPORT);
   }
   if (member.state !== "read") {
-    const isUnknown = member.state === "link" || member.state === "archive";
+    // A log may be where the export command's errors went.
+    const isUnknown = member.state !== "hidden";
     return { ...skip(name, UNOPENED[member.state]), doubts: isUnknown ? [`${name} was not opened`] : [] };
   }
   const { content } = member;
@@ -72,7 +73,11 @@ function looseFile(member: Member, kinds: readonly Kind[]): Share {
 function fileBesideBundle(member: Member, kinds: readonly Kind[]): Share {
   const { name } = member;
   const unused = skip(name, "A part of the support bundle that no verdict needs.");
-  if (member.state === "damaged") return member.isExport ? skip(name, "It is damaged, or cut short.") : unused;
+  const damaged = {
+    ...skip(name, "It is damaged, or cut short."),
+    doubts: [`${name} may be an export, and could not be read`],
+  };
+  if (member.state === "damaged") return member.isExport ? damaged : unused;
   if (member.state !== "read") return skip(name, UNOPENED[member.state]);
   if (isBystander(member.content)) return unused;
   try {
@@ -80,7 +85,7 @@ function fileBesideBundle(member: Member, kinds: readonly Kind[]): Share {
     const isOthers = reading.files.length > 0 && reading.files.every(({ format }) => format !== kubectlExport);
     return isOthers ? saved(reading, member) : unused;
   } catch {
-    return unused;
+    return damaged;
   }
 }
 

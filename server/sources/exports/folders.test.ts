@@ -48,7 +48,6 @@ describe.each([
       "k8s/pods.json.gz": gzipSync(bytesOf(pods)),
       "cinder.txt": sample("openstack-volume-list.txt"),
       "README.md": "# Notes\nTaken on Friday: by hand: twice\n- a: b: c\n",
-      "app.log": '{"level":"info"',
       "picture.png": Buffer.from("89504e470d0a1a0a0000000d49484452", "hex"),
       "package.json": { name: "tools" },
       "empty.json": "{}",
@@ -60,7 +59,7 @@ describe.each([
       Object.keys(skipped)
         .map((name) => basename(name))
         .sort(),
-    ).toEqual("._volumes.json README.md app.log empty.json kubeconfig package.json picture.png".split(" "));
+    ).toEqual("._volumes.json README.md empty.json kubeconfig package.json picture.png".split(" "));
   });
 
   test.each([

@@ -20,6 +20,11 @@ export function isMessage(line: string): boolean {
   return MESSAGES.some((pattern) => pattern.test(line.slice(0, 300)));
 }
 
+/** A line that says that a command gave less than it was asked for. */
+export function isFailure(line: string): boolean {
+  return /^\W*(error|failed|unable)|did not succeed|unreachable/i.test(line);
+}
+
 /** A line that a terminal or a tool put around an export. */
 export function isNoise(line: string): boolean {
   return isMessage(line) || (PROMPTS.some((pattern) => pattern.test(line.slice(0, 300))) && !line.includes('{"'));

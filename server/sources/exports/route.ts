@@ -78,8 +78,13 @@ function answer({ title, type }: Printout, kinds: readonly Kind[]): Omit<Skip, "
   };
 }
 
+function isEmptyRecord(part: Part): boolean {
+  return "document" in part && isRecord(part.document) && Object.keys(part.document).length === 0;
+}
+
 function reasonFor(part: Part): string {
   if (part.type === "logs") return LOGS;
+  if (isEmptyRecord(part)) return "An empty document, which does not say what printed it.";
   const isEmpty = "document" in part && Array.isArray(part.document) && part.document.length === 0;
   return isEmpty ? "An empty list, which does not say what it is a list of." : NOT_AN_EXPORT;
 }
@@ -90,7 +95,13 @@ function sorted({ name, noise }: FileContent, parts: readonly Part[]): { files: 
   const documentsOf = new Map<string, unknown[]>();
   const shared = parts.map((part) => ({ part, shares: "document" in part ? sharesOf(part) : [] }));
   const hasObjects = shared.some(({ shares }) => shares.some(([format]) => format === kubectlExport));
+  const isMixed = new Set(shared.map(({ shares }) => shares[0]?.[0])).size > 1;
   for (const { part, shares } of shared) {
+    // One system prints its empty list so. Beside another's output, anything may have.
+    if (isMixed && isEmptyRecord(part)) {
+      unread.push(part);
+      continue;
+    }
     if (!("document" in part)) {
       const file: ExportFile = { name, noise, syntax: "text", documents: [], text: "text" in part ? part.text : "" };
       const format = file.text ? formats.find((candidate) => candidate.recognizes(file)) : undefined;

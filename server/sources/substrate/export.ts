@@ -4,6 +4,7 @@ import type { Coverage, Fact } from "@/server/model/fact";
 import { Fault } from "@/server/model/fault";
 import { isRecord, valueAt } from "@/server/model/json";
 import type { ExportFile, ExportFormat } from "../exports/format";
+import { isFailure } from "../exports/noise";
 import { toActor, toSharedVolume, toWorker } from "./records";
 
 const COMMANDS = {
@@ -87,7 +88,9 @@ export const substrateExport: ExportFormat = {
   recognizes: ({ documents }) =>
     documents.length > 0 &&
     documents.every((document) => (Object.keys(COMMANDS) as List[]).some((list) => listIn(document, list))),
-  read(files, { source, complete }) {
+  read(files, { source, complete: asked }) {
+    const failed = files.find(({ noise }) => noise.some(isFailure));
+    const complete = asked && !failed;
     const documents = files.flatMap((file) => file.documents);
     const actors = recordsIn(files, "actors", (record) => toActor(source, record));
     const workers = recordsIn(files, "workers", (record) => toWorker(source, record));
@@ -103,6 +106,7 @@ export const substrateExport: ExportFormat = {
       details: {
         revert: /"(external_?volumes|assigned_?node|crash)":/i.test(JSON.stringify(documents)) ? "yes" : "no",
       },
+      warnings: asked && failed ? [`The export is not taken as complete, since ${failed.name} reports an error.`] : [],
       limits: ["An export of actors does not say where their disks are attached. Add the cloud's list of disks."],
     };
   },
