@@ -4,7 +4,7 @@ import { refKey } from "@/server/model/ref";
 import { actorsOfDisk, diskOfVolume, recordedNode, rememberedNode, sharersOf } from "./actors";
 import { hostsOf, type Host } from "./disks/machines";
 import type { Inventory } from "./inventory";
-import { borrowedBy } from "./shared-volumes";
+import { borrowedBy, volumesOfActor } from "./shared-volumes";
 
 /** One of an actor's volumes, with all that we can see of it. */
 export interface ActorDisk {
@@ -41,7 +41,7 @@ function volumeIdOf(actor: Actor, volume: ActorVolume, disk: Disk | undefined, i
 
 /** A volume with no handle and no disk has never been made, and is left out. */
 export function disksOfActor(actor: Actor, inventory: Inventory): ActorDisk[] {
-  return actor.volumes.flatMap((volume) => {
+  return volumesOfActor(actor, inventory).flatMap((volume) => {
     const disk = diskOfVolume(actor, volume, inventory);
     if (!disk && !volume.handle) return [];
     const hosts = disk ? inventory.optional(() => hostsOf(disk, inventory)) : [];

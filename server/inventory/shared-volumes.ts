@@ -60,6 +60,17 @@ export function sharedVolumesOfCsiVolume(
   return find(from, handle, (volume) => volume.handle === handle && [driver, ""].includes(volume.driver), inventory);
 }
 
+const goingWithActor = defineIndex(SharedVolumes, (volume) => (volume.goesWithLastActor ? volume.actorUids : []));
+
+/** The two records are written apart. What a delete destroys goes by the shared volume's, so that fills in the actor's. */
+export function volumesOfActor(actor: Actor, inventory: Inventory): ActorVolume[] {
+  const listed = inventory.optional(() => inventory.at(actor).find(goingWithActor, actor.uid));
+  const isListed = ({ shared, handle }: ActorVolume): boolean => !handle && listed.some(({ name }) => name === shared);
+  const own = actor.volumes.filter((volume) => !isListed(volume));
+  const missing = listed.filter(({ name }) => !own.some(({ shared }) => shared === name));
+  return [...own, ...missing.map(({ name, handle, driver }) => ({ name, handle, driver, shared: name }))];
+}
+
 /** The shared volume that one of an actor's volumes borrows. */
 export function borrowedBy(actor: Actor, { shared }: ActorVolume, inventory: Inventory): SharedVolume | undefined {
   return shared ? inventory.at(actor).get(SharedVolumes, shared, actor.namespace) : undefined;

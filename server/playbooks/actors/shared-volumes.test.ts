@@ -194,3 +194,17 @@ test.each([
     { kind: "ExternalVolume", state, count: 0 },
   ]);
 });
+
+test.each([
+  ["has no handle for it yet", [{ name: "data", handle: null, driver: "", shared: "work" }]],
+  ["does not name it", []],
+])("a volume that goes with its last actor is shown and copied, though the actor %s", (_what, volumes) => {
+  const world = staged();
+  const actor = world.actor("team/dead", "CRASHED", "vol-1");
+  world.store.put({ ...actor, volumes });
+  world.disk("vol-1");
+  world.share({ goesWithLastActor: true, actorUids: [actor.uid] });
+  const { summary, steps, warnings } = world.deletion();
+  expect([summary, warnings]).toEqual([expect.stringContaining("1 disk"), [expect.stringContaining("volume work")]]);
+  expect(steps.map(({ act }) => act?.type)).toContain("copy-disk");
+});
