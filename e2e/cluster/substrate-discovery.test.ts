@@ -1,4 +1,4 @@
-import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
+import { afterAll, beforeAll, expect, onTestFinished, test, vi } from "vitest";
 import { manifest, namespace, node, pod } from "@/e2e/lab";
 import { startKubeletPortForward } from "@/e2e/lab/substrate/port-forward";
 import { labForFile } from "@/e2e/support/lab";
@@ -63,6 +63,10 @@ const FIND = [
 ];
 
 test("Substrate is found through its Service, trust bundle, a token request and a port-forward", async () => {
+  // Our own end of the port-forward must not go to a proxy. This one is the stand-in's port, which speaks no HTTP/1.
+  vi.stubEnv("https_proxy", `http://127.0.0.1:${world.substrate.port}`);
+  vi.stubEnv("no_proxy", "example.test");
+  onTestFinished(() => void vi.unstubAllEnvs());
   const { product, source } = await discoverWith("finder", [
     ...FIND,
     { apiGroups: [""], resources: ["pods/portforward"], verbs: ["get", "create"] },

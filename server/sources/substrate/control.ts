@@ -32,6 +32,8 @@ export class Control {
       // During an upgrade, replicas differ in their numbering. Schema and calls must share one connection.
       "grpc.use_local_subchannel_pool": 1,
       "grpc.service_config_disable_resolution": 1,
+      // gRPC would send even our own end of a port-forward to `https_proxy`.
+      ...(address.startsWith("127.0.0.1:") && { "grpc.enable_http_proxy": 0 }),
     });
     try {
       return new Control(client, await reflectControl(client, await credentialOf(way)), way);
