@@ -3,7 +3,7 @@ import { Claims, type Claim } from "@/server/model/kubernetes/storage";
 import { FOREGROUND_FINALIZER, isCollectorFinalizer } from "./delete-blockers";
 import { defineIndex } from "./fact-index";
 import type { Inventory } from "./inventory";
-import { ownerRef } from "./owners";
+import { MOST_OWNERS, ownerRef } from "./owners";
 
 const goingClaimsWithOwners = defineIndex(Claims, ({ namespace = "", deletedAt, owners }) =>
   deletedAt !== null && owners.length > 0 ? [namespace] : [],
@@ -21,8 +21,8 @@ export function cascadeHeadOf(claim: Claim, inventory: Inventory): KubeObject | 
   if (claim.deletedAt === null) return undefined;
   const chain: KubeObject[] = [];
   for (let owner = goingOwnerOf(claim, inventory); owner; owner = goingOwnerOf(owner, inventory)) {
-    // Owners that own each other have no head.
-    if (chain.includes(owner)) return undefined;
+    // Owners that own each other have no head, and no real chain is this long.
+    if (chain.length === MOST_OWNERS) return undefined;
     chain.push(owner);
   }
   return chain.some(({ finalizers }) => finalizers.includes(FOREGROUND_FINALIZER)) ? chain.at(-1) : undefined;

@@ -1,6 +1,5 @@
 import { Disks, type Disk } from "@/server/model/cloud";
-import { Warnings, type ClusterEvent } from "@/server/model/kubernetes/cluster";
-import { timeOf } from "@/server/model/kubernetes/object";
+import { eventTime, Warnings, type ClusterEvent } from "@/server/model/kubernetes/cluster";
 import {
   Attachments,
   Claims,
@@ -140,10 +139,6 @@ export function disksFor(inventory: Inventory, from: { source: string }, handle:
     .filter(({ source }) => inventory.source(source)?.type === handle.provider)
     .flatMap((cloud) => keysToFindDisk(handle).flatMap((key) => cloud.find(disksByHandle, key)))
     .filter((disk) => mayBeSameDisk(handleOfDisk(disk), handle));
-}
-
-export function eventTime(event: ClusterEvent): number {
-  return timeOf(event.lastTimestamp) ?? timeOf(event.eventTime) ?? event.createdAt ?? 0;
 }
 
 /** Newest first. */

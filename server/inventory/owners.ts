@@ -3,7 +3,7 @@ import { refOf, type Ref } from "@/server/model/ref";
 import type { Inventory } from "./inventory";
 
 /** Deeper than any real chain, so that a loop of owners ends. */
-const MOST_OWNERS = 6;
+export const MOST_OWNERS = 6;
 
 export function ownerRef(
   inventory: Inventory,
