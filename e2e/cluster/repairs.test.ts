@@ -51,7 +51,8 @@ test.concurrent.each([
     rule: space === "volume" ? "deleted-pv-in-use" : "terminating-claim",
   });
   const { playbook, target } = remedies.at(-1)!;
-  const createsAll = ({ steps }) => steps.filter(({ act }) => act?.type === "create").length === kinds.length;
+  const createsAll = ({ steps }) =>
+    steps.filter(({ act }) => act?.type === "create" && !act.dryRun).length === kinds.length;
   await runToEnd(product, await unblockedPlan(product, playbook, target, {}, createsAll));
 
   const after = await lab.untilBound(keys.PersistentVolumeClaim);
