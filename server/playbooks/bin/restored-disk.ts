@@ -117,7 +117,7 @@ export function restoreDiskStep(
     .toLowerCase()
     .replaceAll(/[^a-z0-9-]/g, "-")
     .slice(0, 40);
-  const displayName = `restored-${stem}-${tokenOf(restored.key)}`;
+  const displayName = ["restored", stem, tokenOf(restored.key)].filter(Boolean).join("-");
   const tags = Object.fromEntries(
     Object.entries(origin?.disk.tags ?? {}).filter(([key]) => !/^(unberth-|aws:|Name$)/.test(key)),
   );
