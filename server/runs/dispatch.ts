@@ -22,8 +22,10 @@ async function throughQueue(store: Store, connectionString: string, take: Take):
   });
   boss.on("error", (error) => log.warn({ reason: error.message }, "The run queue could not be reached"));
   await boss.start();
-  // A short queue holds one waiting job for each run.
-  await boss.createQueue(QUEUE, { name: QUEUE, policy: "short", retryLimit: 0, expireInSeconds: 60 });
+  // A short queue holds one waiting job for each run. Replicas deadlock if they create it at once, so they take turns.
+  await store.write(() =>
+    boss.createQueue(QUEUE, { name: QUEUE, policy: "short", retryLimit: 0, expireInSeconds: 60 }),
+  );
   const worker = await boss.work<{ runId: string }>(QUEUE, { batchSize: 16, pollingIntervalSeconds: 1 }, (jobs) =>
     Promise.all(jobs.map(({ data }) => take(data.runId))),
   );
