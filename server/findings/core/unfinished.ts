@@ -12,7 +12,10 @@ export const deletedPvs: VolumeObserver = {
     // A script can do both between two looks.
     const went = !bound && before?.claim?.uid === claim?.uid ? before?.pv : undefined;
     const pv = bound?.deletedAt != null ? bound : went;
-    if (!claim || !pv || (went && !inventory.at(claim).hasRead(PersistentVolumes))) return [];
+    if (!claim || !pv) return [];
+    // One that is still there has gone to another claim, and one that is unread may have.
+    const now = went && inventory.probe(() => inventory.at(claim).get(PersistentVolumes, went.name));
+    if (now && (now.value || now.gaps.length > 0)) return [];
     return [noteOn(KeptPvs, claim.uid, { place: placeOfNotes(pv.source, inventory), pv: savePv(pv) })];
   },
 };

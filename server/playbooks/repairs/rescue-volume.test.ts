@@ -111,6 +111,16 @@ describe("a claim whose PV has gone", () => {
     ]);
   });
 
+  test("is not given back a PV that went to another claim first", () => {
+    const world = worldWith([]);
+    world.findings();
+    world.put(withFields(volume, { spec: { claimRef: { namespace: "b", name: "data", uid: "other" } } }));
+    world.put(lost);
+    world.findings();
+    world.remove(volume);
+    expect(remediesOf(world, "lost-claim")).toEqual([]);
+  });
+
   test("is warned of a PV that has since taken the disk", () => {
     const world = afterLoss();
     world.put(released("b/other", { handle: volume.spec.csi.volumeHandle }));
