@@ -32,7 +32,7 @@ import { retainStep } from "../parts/disposal";
 import { GRACE_HOLDER } from "../parts/grace";
 import { overrulesOf } from "../parts/overrules";
 import { rememberStep } from "../parts/remember";
-import { hadYetToRetain } from "../parts/rest-of";
+import { yetToRetain } from "../parts/rest-of";
 import { safetyCopyOf } from "../parts/safety-copy";
 import { saveClaim } from "../parts/saved-claim";
 import { patchStep, phaseIs, policyIs } from "../parts/steps";
@@ -58,7 +58,7 @@ export function annotation(key: string, value: string | null): Edit {
 /** The policy to put back. A quarantine that stopped half-way has set Retain already. */
 function policyBefore(pv: PersistentVolume, stopped: StoppedRun | undefined): string {
   const policy = reclaimPolicyOf(pv);
-  const retainedBy = stopped && !hadYetToRetain(stopped, pv.uid) ? stopped : undefined;
+  const retainedBy = yetToRetain(stopped).has(pv.uid) ? undefined : stopped;
   const planned = retainedBy?.plan.steps
     .flatMap(({ act }) => (act?.type === "patch" && act.target.uid === pv.uid ? act.edits : []))
     .flatMap((edit) =>

@@ -7,13 +7,14 @@ import type { PlanDraft, StoppedRun } from "../playbook";
 
 const FINISH = "Finish: ";
 
-/** If the run had yet to set this PV to Retain and it is Retain now, someone else chose that. */
-export function hadYetToRetain({ unfinished }: StoppedRun, uid: string | undefined): boolean {
-  return unfinished.some(
-    ({ act }) =>
-      act?.type === "patch" &&
-      act.target.uid === uid &&
-      act.edits.some((edit) => edit.op === "set" && edit.value === "Retain"),
+/** The UIDs of the PVs that the run had yet to set to Retain. If one is Retain now, someone else chose that. */
+export function yetToRetain(stopped: StoppedRun | undefined): Set<string | undefined> {
+  return new Set(
+    stopped?.unfinished.flatMap(({ act }) =>
+      act?.type === "patch" && act.edits.some((edit) => edit.op === "set" && edit.value === "Retain")
+        ? [act.target.uid]
+        : [],
+    ),
   );
 }
 
@@ -22,10 +23,11 @@ export function givenUpEarlier(
   stopped: StoppedRun | undefined,
   inventory: Inventory,
 ): { names: string[]; warnings: string[] } {
+  const untouched = yetToRetain(stopped);
   const doomed = (stopped?.unfinished ?? []).flatMap(({ target, act, destroysData }) => {
-    if (!stopped || target.kind !== PersistentVolumes.kind || !(destroysData || act?.type === "delete")) return [];
+    if (target.kind !== PersistentVolumes.kind || !(destroysData || act?.type === "delete")) return [];
     const pv = inventory.resolve(target, PersistentVolumes);
-    return pv && reclaimPolicyOf(pv) === "Retain" && !hadYetToRetain(stopped, pv.uid) ? pv.name : [];
+    return pv && reclaimPolicyOf(pv) === "Retain" && !untouched.has(pv.uid) ? pv.name : [];
   });
   const names = [...new Set(doomed)];
   const one = names.length === 1;
