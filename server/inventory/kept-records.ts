@@ -1,5 +1,5 @@
 import type { JsonObject } from "@/server/model/json";
-import type { KubeObject } from "@/server/model/kubernetes/object";
+import { wholeAnnotations, type KubeObject } from "@/server/model/kubernetes/object";
 import { Claims, PersistentVolumes, type Claim, type PersistentVolume } from "@/server/model/kubernetes/storage";
 import { QUARANTINE_ANNOTATION } from "@/server/model/marks";
 import { defineTopic } from "@/server/model/memory";
@@ -29,9 +29,7 @@ export function keptClaimKey({ source, name }: { source: string; name: string },
 }
 
 export function savePv({ name, labels, annotations, finalizers, spec }: SavedPv): SavedPv {
-  // A value that ends in an ellipsis was cut short when it was read.
-  const whole = Object.entries(annotations).filter(([, value]) => !value.endsWith("…"));
-  return { name, labels, annotations: Object.fromEntries(whole), finalizers, spec };
+  return { name, labels, annotations: Object.fromEntries(wholeAnnotations(annotations)), finalizers, spec };
 }
 
 export function savedPvIn({ metadata, spec }: JsonObject): SavedPv {

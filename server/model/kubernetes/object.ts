@@ -86,3 +86,8 @@ export function timeOf(text: string | null | undefined): number | null {
   const time = text ? Date.parse(text) : Number.NaN;
   return Number.isNaN(time) ? null : time;
 }
+
+/** Those that can be written back. A value that ends in an ellipsis was cut short when it was read. */
+export function wholeAnnotations(annotations: Record<string, string>): [key: string, value: string][] {
+  return Object.entries(annotations).filter(([, value]) => !value.endsWith("…"));
+}

@@ -2,6 +2,7 @@ import type { Inventory } from "@/server/inventory/inventory";
 import type { SavedClaim } from "@/server/inventory/safety-copies";
 import type { JsonObject } from "@/server/model/json";
 import { Namespaces } from "@/server/model/kubernetes/cluster";
+import { wholeAnnotations } from "@/server/model/kubernetes/object";
 import { Claims, type Claim, type PersistentVolume } from "@/server/model/kubernetes/storage";
 import type { Blocker, Choice } from "@/server/model/plan";
 import { parseQuantity } from "@/server/model/quantity";
@@ -26,9 +27,8 @@ export function saveClaim(claim: Claim, pv: Pick<PersistentVolume, "spec">): Sav
     namespace: claim.namespace ?? "",
     name: claim.name,
     labels: claim.labels,
-    // A value that ends in an ellipsis was cut short when it was read.
     annotations: Object.fromEntries(
-      Object.entries(claim.annotations).filter(([key, value]) => !BINDING_ANNOTATION.test(key) && !value.endsWith("…")),
+      wholeAnnotations(claim.annotations).filter(([key]) => !BINDING_ANNOTATION.test(key)),
     ),
     spec: storable({
       accessModes,

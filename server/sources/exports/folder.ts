@@ -1,6 +1,5 @@
 import type { Kind } from "@/server/model/fact";
 import { Fault } from "@/server/model/fault";
-import { isRecord } from "@/server/model/json";
 import { listOf } from "@/server/model/words";
 import { dumpsInFolder } from "./bundles/dump";
 import { supportBundlesIn } from "./bundles/support-bundle";
@@ -8,7 +7,7 @@ import { isKubeconfig } from "./kubernetes/batches";
 import { kubectlExport } from "./kubernetes/format";
 import type { Member } from "./read-input";
 import { joined, type Reading } from "./reading";
-import { isBlank, LOGS, NOT_AN_EXPORT, refusalOf, resemblesObject, route } from "./route";
+import { isBlank, isEmptyRecord, LOGS, NOT_AN_EXPORT, refusalOf, resemblesObject, route } from "./route";
 import type { FileContent } from "./splitter";
 
 const NAMED_AS_DATA = /\.(json|ya?ml|csv)(\.gz)?$/i;
@@ -27,10 +26,9 @@ const skip = (name: string, reason: string): Share => ({ skipped: [{ name, reaso
 
 /** Many programs keep `{}` or a kubeconfig in a file, where nobody means it as an export. */
 function isBystander({ parts }: FileContent): boolean {
-  const isNothing = (document: unknown): boolean => isRecord(document) && Object.keys(document).length === 0;
   return (
     parts.length > 0 &&
-    parts.every((part) => "document" in part && [isNothing, isKubeconfig].some((is) => is(part.document)))
+    parts.every((part) => isEmptyRecord(part) || ("document" in part && isKubeconfig(part.document)))
   );
 }
 

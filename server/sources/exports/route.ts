@@ -78,7 +78,7 @@ function answer({ title, type }: Printout, kinds: readonly Kind[]): Omit<Skip, "
   };
 }
 
-function isEmptyRecord(part: Part): boolean {
+export function isEmptyRecord(part: Part): boolean {
   return "document" in part && isRecord(part.document) && Object.keys(part.document).length === 0;
 }
 
