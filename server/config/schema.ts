@@ -9,8 +9,12 @@ import { extensionFieldsOf } from "./extension-sources";
 import { duration, httpUrl } from "./fields";
 import { helperImage, helpersConfig, helperSettingsOf } from "./helpers";
 import { holderConfig, resourceName } from "./holders";
+import { ownersConfig, ownerSettingsOf } from "./owners";
+import { policiesConfig } from "./policies";
 import { pricesConfigOf } from "./prices";
 import { signInConfig } from "./sign-in";
+import { smtpConfig } from "./smtp";
+import { timelineConfig } from "./timeline";
 import { webhookConfig } from "./webhook";
 
 /** The config file. It names credentials and holds none. */
@@ -35,6 +39,10 @@ export const configSchemaOf = perRegistry((registry) =>
     signIn: signInConfig.optional(),
     approvals: approvalsConfig.prefault({}),
     webhook: webhookConfig.optional(),
+    owners: ownersConfig.prefault({}),
+    smtp: smtpConfig.optional(),
+    policies: policiesConfig,
+    timeline: timelineConfig.prefault({}),
     demo: demoConfig.optional(),
   }),
 );
@@ -54,5 +62,6 @@ export function settingsOf(config: Config): Settings {
     holders: config.holders,
     holdsNoClaims: config.holdsNoClaims,
     helpers: helperSettingsOf(config.helperImage, config.helpers),
+    owners: ownerSettingsOf(config.owners),
   };
 }

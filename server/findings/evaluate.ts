@@ -6,11 +6,13 @@ import type { Inventory } from "@/server/inventory/inventory";
 import { isLeftToRun } from "@/server/inventory/live-scratch";
 import { describeUnreadUse, hasUnreadNodes, unreadUseOf } from "@/server/inventory/unread-use";
 import { isOnRecord } from "@/server/inventory/visits";
+import { ownerOf } from "@/server/inventory/volume-owner";
 import { describeGap, gapsByCause, type Fact, type Gap } from "@/server/model/fact";
 import type { Finding } from "@/server/model/finding";
 import { uniqueBy } from "@/server/model/lists";
 import type { Note } from "@/server/model/notes";
 import { isOutOfScope, namesOfUnseen } from "@/server/model/out-of-sight";
+import type { VolumeOwner } from "@/server/model/owner";
 import { describeRef, kindId, refKey, refOf, uniqueRefs } from "@/server/model/ref";
 import { chainOf, type Usage, type Volume } from "@/server/model/volume";
 import { capitalize, listOf } from "@/server/model/words";
@@ -24,6 +26,7 @@ export interface AssessedVolume {
   volume: Volume;
   usage: Usage;
   monthlyCost: number | null;
+  owner: VolumeOwner | null;
   /** What hides whether it is in use now. With this it is neither unused nor idle, whatever holds it. */
   unreadUse: Gap | null;
   unreadNodes: boolean;
@@ -117,6 +120,7 @@ export function evaluate(fact: Fact, inventory: Inventory, before?: Volume): Eva
       usage,
       // The disk under a twin is priced with its own PV.
       monthlyCost: volume.pv && isOnRecord(volume.pv, inventory) ? 0 : monthlyCostOf(volume, inventory),
+      owner: inventory.optional(() => ownerOf(volume, inventory)),
       unreadUse: unreadUseOf(volume, usage),
       unreadNodes: hasUnreadNodes(volume, usage, inventory),
     };

@@ -25,9 +25,18 @@ export function mostUrgentFirst(a: VolumeEntry, b: VolumeEntry): number {
 }
 
 function entryOf({ assessed }: Line, { byVolume }: RankedFindings): VolumeEntry {
-  const { volume, usage, monthlyCost, unreadUse, unreadNodes } = assessed;
+  const { volume, usage, monthlyCost, owner, unreadUse, unreadNodes } = assessed;
   const findings = byVolume.get(volume.id) ?? NO_FINDINGS;
-  return { volume, usage, monthlyCost, unreadUse, unreadNodes, findings, verdict: verdictOf(assessed, findings) };
+  return {
+    volume,
+    usage,
+    monthlyCost,
+    owner,
+    unreadUse,
+    unreadNodes,
+    findings,
+    verdict: verdictOf(assessed, findings),
+  };
 }
 
 /** The findings cache's volumes. Their order is kept between reads, so sorting again costs little when little has changed. */

@@ -4,6 +4,7 @@ import { timeOf } from "@/server/model/kubernetes/object";
 import type { PersistentVolume } from "@/server/model/kubernetes/storage";
 import { QUARANTINE_ANNOTATION, QUARANTINE_TAG } from "@/server/model/marks";
 import { defineTopic } from "@/server/model/notes";
+import type { PolicyTerms } from "@/server/model/policy";
 import type { Ref } from "@/server/model/ref";
 import type { Volume } from "@/server/model/volume";
 import { SECOND } from "@/server/model/words";
@@ -36,6 +37,8 @@ export interface PurgeOrder {
   overruleReason?: string;
   /** The UID of a later claim of the same name that they were asked about. */
   returnedUid?: string;
+  /** Set when a standing policy gave the order, and no person. */
+  policy?: PolicyTerms;
   /** Why it no longer runs by itself. */
   stopped?: string;
 }

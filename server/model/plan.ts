@@ -3,6 +3,7 @@ import type { ContentsView } from "./contents";
 import type { PlanLink, Remedy } from "./finding";
 import type { JsonObject } from "./json";
 import type { NamedVolume } from "./named-volume";
+import type { PolicyTerms } from "./policy";
 import type { Ref } from "./ref";
 import type { Freed, Storage } from "./result";
 
@@ -177,6 +178,8 @@ export interface Plan {
   storage?: Storage[];
   /** The id of the stopped run whose rest this is. */
   continues?: string;
+  /** The standing policy that made it. */
+  policy?: PolicyTerms;
 }
 
 export function destroysData(plan: Pick<Plan, "steps">): boolean {

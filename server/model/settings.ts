@@ -1,3 +1,4 @@
+import type { OwnerSettings } from "./owner";
 import type { PriceOverrides } from "./prices";
 import { DAY, MINUTE } from "./words";
 
@@ -54,6 +55,7 @@ export interface Settings {
   /** Kinds, as RBAC spells them or as `*.group`, that leave no doubt when they cannot be read. */
   holdsNoClaims: string[];
   helpers: HelperSettings;
+  owners: OwnerSettings;
 }
 
 export const DEFAULT_SETTINGS: Settings = {
@@ -77,4 +79,5 @@ export const DEFAULT_SETTINGS: Settings = {
     labels: {},
     annotations: {},
   },
+  owners: { label: null, annotation: null, tag: null, requireRelease: false },
 };

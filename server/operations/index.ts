@@ -14,10 +14,13 @@ import { metricOperations } from "./metrics";
 import type { Operation } from "./operation";
 import { overviewOperations } from "./overview";
 import { planOperations } from "./plans";
+import { policyOperations } from "./policies";
+import { questionOperations } from "./questions";
 import { runOperations } from "./runs";
 import { searchOperations } from "./search";
 import { sessionOperations } from "./session";
 import { sourceOperations } from "./sources";
+import { timelineOperations } from "./timeline";
 import { tokenOperations } from "./tokens";
 import { volumeOperations } from "./volumes";
 
@@ -36,6 +39,9 @@ export const operations = {
   ...binOperations,
   ...planOperations,
   ...runOperations,
+  ...questionOperations,
+  ...policyOperations,
+  ...timelineOperations,
   ...auditOperations,
   ...freezeOperations,
   ...tokenOperations,

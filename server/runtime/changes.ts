@@ -1,5 +1,9 @@
-const TOPICS = ["volumes", "sources", "runs", "audit", "settings"] as const;
+const TOPICS = ["volumes", "sources", "runs", "audit", "settings", "questions", "policies", "timeline"] as const;
 export type ChangeTopic = (typeof TOPICS)[number];
+
+export function isChangeTopic(topic: string): topic is ChangeTopic {
+  return (TOPICS as readonly string[]).includes(topic);
+}
 
 /** Says what sort of thing has changed, and no more: whoever hears it reads again with their own rights. */
 export class Changes {

@@ -1,8 +1,10 @@
 import { AuditTrail } from "@/server/audit/audit-trail";
 import { settingsOf, type Config } from "@/server/config/schema";
 import type { Registry } from "@/server/extension-points/registry";
+import { Outbox } from "@/server/integrations/outbox/outbox";
 import { Webhook } from "@/server/integrations/webhook";
 import { InventoryService } from "@/server/inventory-service/inventory-service";
+import { startDeadline } from "@/server/questions/delivered";
 import { registry as vendors } from "@/server/registry";
 import { PlanStore } from "@/server/runs/plan-store";
 import { RunResults } from "@/server/runs/results/run-results";
@@ -12,7 +14,7 @@ import { openSources } from "@/server/sources";
 import type { Source } from "@/server/sources/source";
 import { NoteStore } from "@/server/store/note-store";
 import { Store, type StoreOptions } from "@/server/store/store";
-import { Changes } from "./changes";
+import { Changes, isChangeTopic } from "./changes";
 import { periodicJobs, readingJobs } from "./jobs";
 import type { Runtime } from "./runtime";
 import { schedule } from "./scheduler";
@@ -32,9 +34,7 @@ export async function createRuntime(options: RuntimeOptions): Promise<Runtime> {
   const webhook = config.webhook && (await Webhook.open(config.webhook, config.publicUrl));
   const store = await Store.open(options);
   const changes = new Changes();
-  store.subscribe(
-    (topic) => (topic === "runs" || topic === "audit" || topic === "settings") && changes.announce(topic),
-  );
+  store.subscribe((topic) => isChangeTopic(topic) && changes.announce(topic));
   const inventoryService: InventoryService = new InventoryService(registry, settingsOf(config), {
     onChange: (what) => changes.announce(what),
     onNotes: (notes) => noteStore.keep(notes),
@@ -42,6 +42,9 @@ export async function createRuntime(options: RuntimeOptions): Promise<Runtime> {
   const noteStore = new NoteStore(store, inventoryService.facts);
   const audit = new AuditTrail(store);
   if (webhook) audit.subscribe((entry) => webhook.hear(entry));
+  const outbox = await Outbox.open(config, store, (transaction, about) =>
+    startDeadline({ audit, noteStore }, transaction, about),
+  );
   const [plans, troubles] = [new PlanStore(store, inventoryService.registry), new Map<string, string>()];
   const runResults = new RunResults(store, plans, inventoryService);
   const services = {
@@ -63,6 +66,7 @@ export async function createRuntime(options: RuntimeOptions): Promise<Runtime> {
   const close = async (): Promise<void> => {
     stopJobs();
     await runner?.close();
+    await outbox.close();
     await inventoryService.close();
     await noteStore.close();
     await store.close();
@@ -78,6 +82,7 @@ export async function createRuntime(options: RuntimeOptions): Promise<Runtime> {
     audit,
     noteStore,
     runs,
+    outbox,
     close: () => (closed ??= close()),
   };
   try {

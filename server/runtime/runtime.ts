@@ -1,5 +1,6 @@
 import type { AuditTrail } from "@/server/audit/audit-trail";
 import type { Config } from "@/server/config/schema";
+import type { Outbox } from "@/server/integrations/outbox/outbox";
 import type { InventoryService } from "@/server/inventory-service/inventory-service";
 import type { Runs } from "@/server/runs/runs";
 import type { NoteStore } from "@/server/store/note-store";
@@ -18,5 +19,6 @@ export interface Runtime {
   audit: AuditTrail;
   noteStore: NoteStore;
   runs: Runs;
+  outbox: Outbox;
   close(): Promise<void>;
 }

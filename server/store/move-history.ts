@@ -18,6 +18,14 @@ const TABLES = {
   Note: ["topic", "key"],
   Setting: ["key"],
   ApiToken: ["id"],
+  Question: ["id"],
+  QuestionItem: ["questionId", "volumeKey"],
+  OutboxMessage: ["id"],
+  PolicyAction: ["id"],
+  VolumeRecord: ["key"],
+  TimelineEvent: ["id"],
+  WatchPeriod: ["source", "since"],
+  OwnerSample: ["day", "source", "namespace", "owner"],
 } as const satisfies Record<Prisma.ModelName, readonly string[]>;
 
 export type RowCounts = Record<keyof typeof TABLES, number>;
