@@ -32,7 +32,9 @@ CREATE TABLE "OutboxMessage" (
     "createdAt" REAL NOT NULL,
     "attempts" INTEGER NOT NULL DEFAULT 0,
     "nextTryAt" REAL,
+    "sendingUntil" REAL,
     "deliveredAt" REAL,
+    "withdrawnAt" REAL,
     "lastError" TEXT
 );
 CREATE TABLE "PolicyAction" (
@@ -134,7 +136,9 @@ CREATE TABLE "OutboxMessage" (
     "createdAt" DOUBLE PRECISION NOT NULL,
     "attempts" INTEGER NOT NULL DEFAULT 0,
     "nextTryAt" DOUBLE PRECISION,
+    "sendingUntil" DOUBLE PRECISION,
     "deliveredAt" DOUBLE PRECISION,
+    "withdrawnAt" DOUBLE PRECISION,
     "lastError" TEXT,
     CONSTRAINT "OutboxMessage_pkey" PRIMARY KEY ("id")
 );
