@@ -1,5 +1,6 @@
-import type { FactStore } from "@/server/inventory/fact-store";
+import type { FactStore, StoreChange } from "@/server/inventory/fact-store";
 import { Inventory, type SearchNeed } from "@/server/inventory/inventory";
+import { factOfLeak, LeakedPvs } from "@/server/inventory/leaked-pvs";
 import { timeIn } from "@/server/inventory/time";
 import type { Fact } from "@/server/model/fact";
 import type { Finding } from "@/server/model/finding";
@@ -33,6 +34,12 @@ export interface Progress {
   failures: { fact: Fact; error: unknown }[];
 }
 
+/** A deleted PV lives on only in a note, which is judged as a fact is. */
+function asFactChange(change: StoreChange): StoreChange {
+  if (change.type !== "notes" || change.note.topic !== LeakedPvs.id) return change;
+  return { type: change.note.value === null ? "remove" : "put", fact: factOfLeak(change.note.key) };
+}
+
 /** Every volume and finding, kept current by working out again only what read something that has changed. */
 export class FindingsCache {
   private readonly entries = new Map<string, CacheEntry>();
@@ -53,7 +60,8 @@ export class FindingsCache {
     private readonly settings: Settings,
   ) {
     const { evaluatedKinds } = rulesIn(store.registry);
-    store.subscribe((change) => {
+    store.subscribe((heard) => {
+      const change = asFactChange(heard);
       if (!("fact" in change) || !evaluatedKinds.has(kindId(change.fact))) return;
       const key = refKey(change.fact);
       if (change.type === "put") return void this.due.set(key, change.fact);

@@ -38,7 +38,9 @@ export function digest(
   for (const finding of all.toSorted((a, b) => (ruleOrder.get(a.rule) ?? 0) - (ruleOrder.get(b.rule) ?? 0))) {
     const disuse = finding.verdict === "orphan" || finding.verdict === "unknown";
     if (disuse && finding.volumeIds.some((id) => stuckVolumes.has(id))) continue;
-    const key = finding.verdict === "at-risk" ? finding.id : `${disuse}|${refKey(finding.subject)}`;
+    // A deleted PV may share its name with a new one.
+    const subject = `${disuse ? finding.subject.uid : "stuck"}|${refKey(finding.subject)}`;
+    const key = finding.verdict === "at-risk" ? finding.id : subject;
     const first = chosen.get(key);
     // Where two rules disagree on whether it is an orphan, the doubt wins.
     if (!first || (first.verdict === "orphan" && finding.verdict === "unknown")) chosen.set(key, finding);

@@ -4,12 +4,14 @@ import { Disks } from "@/server/model/cloud";
 import type { Fact } from "@/server/model/fact";
 import type { Remedy } from "@/server/model/finding";
 import { isKubeObject } from "@/server/model/kubernetes/object";
+import type { PlaybookId } from "@/server/model/playbook-id";
+
+const HARMLESS: readonly PlaybookId[] = ["keep", "inspect-volume", "recreate-pv", "dismiss-deleted-pv"];
 
 /** What is not listed counts as destructive, so that a new playbook cannot lead by oversight. */
 function isHarmless(remedy: Remedy, registry: Registry): boolean {
   return (
-    remedy.playbook === "keep" ||
-    remedy.playbook === "inspect-volume" ||
+    HARMLESS.includes(remedy.playbook) ||
     remedy.playbook.startsWith("settle-") ||
     extensionsIn(registry).some(({ rules }) => rules?.isHarmless?.(remedy))
   );

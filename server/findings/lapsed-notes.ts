@@ -4,6 +4,7 @@ import { inspectionKeys, Inspections } from "@/server/inventory/inspections";
 import type { Inventory } from "@/server/inventory/inventory";
 import { KeptClaims, keptClaimKey, KeptPvs, missingClaimOf } from "@/server/inventory/kept-records";
 import { lastSeenKeys, LastSeenNotes, watchedPlace } from "@/server/inventory/last-seen";
+import { lapsedLeakNotes } from "@/server/inventory/leaked-pvs";
 import { lapsedMoveNotes } from "@/server/inventory/move-notes";
 import { KeptReadings } from "@/server/inventory/readings";
 import { extensionsIn } from "@/server/inventory/registered";
@@ -64,6 +65,7 @@ export function lapsedNotes(readInFull: readonly string[], volumes: readonly Vol
     ...allBut(DiskHistories, uidsOf(Disks)),
     ...allBut(ContentHistories, uidsOf(SnapshotContents)),
     ...lapsedMoveNotes(inventory),
+    ...lapsedLeakNotes(inventory),
     ...registered.flatMap((retention) => allBut(retention.topic, retention.keysInUse(all, inventory.registry))),
   ];
 }

@@ -32,7 +32,7 @@ function hasCoverage({ id }: Kind): boolean {
   return id !== VolumeReadings.id;
 }
 
-export type StoreChange = { type: "put" | "remove"; fact: Fact } | { type: "sources" | "notes" };
+export type StoreChange = { type: "put" | "remove"; fact: Fact } | { type: "sources" } | { type: "notes"; note: Note };
 
 /** Every fact that the sources have reported, and how much of each kind they could read. */
 export class FactStore implements FactReader {
@@ -150,7 +150,7 @@ export class FactStore implements FactReader {
     else notes.set(key, value);
     this.clock.touch(slotOf(NOTE, topic + key));
     this.clock.touch(slotOf(TOPIC, topic));
-    this.emit({ type: "notes" });
+    this.emit({ type: "notes", note: { topic, key, value } });
     return true;
   }
 

@@ -17,6 +17,8 @@ export interface PlaybookOptions {
   "fence-node": never;
   "return-node": "uncordon";
   "rebind-volume": "claim";
+  "recreate-pv": "name";
+  "dismiss-deleted-pv": "note" | "wholeClass";
   "rescue-volume": "replace" | "removeFinalizers";
   "set-reclaim-policy": "policy" | "namespace" | "except";
   "swap-default-class": "policy" | "name";

@@ -45,6 +45,7 @@ export function qualifiedName({ namespace, name }: { namespace?: string; name: s
 const SHORT_KINDS: Record<string, string> = {
   PersistentVolumeClaim: "claim",
   PersistentVolume: "PV",
+  DeletedPersistentVolume: "deleted PV",
   Pod: "pod",
   Node: "node",
   Disk: "disk",

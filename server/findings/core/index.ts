@@ -4,6 +4,7 @@ import { keptButCollectable } from "./kept-but-collectable";
 import { lastSeenObserver } from "./last-seen";
 import { lostClaim } from "./lost-claim";
 import { pendingClaim } from "./pending-claim";
+import { retainedPvDeleted } from "./retained-pv-deleted";
 import { stalledReclaim } from "./stalled-reclaim";
 import { terminatingClaim, terminatingPv } from "./terminating";
 import { terminatingNamespace } from "./terminating-namespace";
@@ -33,6 +34,7 @@ export const coreRules: RuleSet = {
     failedPv,
     neverClaimedPv,
     claimlessPv,
+    retainedPvDeleted,
   ],
   observers: [lastSeenObserver, visitObserver, unseenWriteObserver, deletedPvs],
 };
