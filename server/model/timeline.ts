@@ -1,4 +1,12 @@
+import type { JsonObject } from "./json";
 import type { Ref } from "./ref";
+import { SECOND } from "./words";
+
+/** How often a watch period that is still going on has its end moved up. */
+export const WATCH_NOTED_EVERY_MS = 30 * SECOND;
+
+/** Of mounts, unmounts, attaches and detaches, a volume keeps this many each, beside its first mount and attach. */
+export const LATEST_USES_KEPT = 5;
 
 export const TIMELINE_EVENT_TYPES = [
   "created",
@@ -8,7 +16,9 @@ export const TIMELINE_EVENT_TYPES = [
   "unmounted",
   "attached",
   "detached",
+  "resize-requested",
   "resized",
+  "class-requested",
   "class-changed",
   "policy-changed",
   "released",
@@ -29,8 +39,11 @@ export interface TimelineEvent {
   target: Ref;
   /** The pod, node, claim or PV on the other side. */
   other?: Ref;
+  /** As they are shown: "10 GiB", "Retain", a class's name. Absent where there was, or is, none. */
   from?: string;
   to?: string;
+  /** What `from` and `to` name, in a change of class. */
+  classKind?: "StorageClass" | "VolumeAttributesClass" | "disk type";
   /** The field manager that wrote the change, where that is on record. */
   manager?: string;
 }
@@ -51,6 +64,22 @@ export interface RecordedVolume {
   storageClass: string | null;
   bytes: number | null;
   owner: string | null;
+  /** Of its oldest link. A volume that was there before we first looked has this, and no `created` event. */
   createdAt: number | null;
   firstSeenAt: number;
+}
+
+export interface RecordedManifest {
+  /** With secret values left out. */
+  manifest: JsonObject;
+  /** When the object was like this. */
+  at: number;
+  /** False only for the whole object as it was deleted. Otherwise its labels, annotations and status may have differed. */
+  partial: boolean;
+}
+
+/** Of a volume's latest claim and latest PV. */
+export interface RecordedManifests {
+  claim?: RecordedManifest;
+  pv?: RecordedManifest;
 }

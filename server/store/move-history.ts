@@ -23,6 +23,7 @@ const TABLES = {
   OutboxMessage: ["id"],
   PolicyAction: ["id"],
   VolumeRecord: ["key"],
+  VolumeAlias: ["alias", "volumeKey"],
   TimelineEvent: ["id"],
   WatchPeriod: ["source", "since"],
   OwnerSample: ["day", "source", "namespace", "owner"],

@@ -56,8 +56,16 @@ CREATE TABLE "VolumeRecord" (
     "namespace" TEXT,
     "volume" TEXT NOT NULL,
     "words" TEXT NOT NULL,
-    "manifests" TEXT,
-    "deletedAt" REAL
+    "deletedAt" REAL,
+    "state" TEXT NOT NULL DEFAULT '{}',
+    "manifests" TEXT
+);
+CREATE TABLE "VolumeAlias" (
+    "alias" TEXT NOT NULL,
+    "volumeKey" TEXT NOT NULL,
+    "seenIn" TEXT,
+    "digest" TEXT,
+    PRIMARY KEY ("alias", "volumeKey")
 );
 CREATE TABLE "TimelineEvent" (
     "id" TEXT NOT NULL PRIMARY KEY,
@@ -72,6 +80,9 @@ CREATE TABLE "WatchPeriod" (
     "source" TEXT NOT NULL,
     "since" REAL NOT NULL,
     "until" REAL NOT NULL,
+    "namespaces" TEXT,
+    "identity" TEXT,
+    "kinds" TEXT NOT NULL DEFAULT '[]',
     PRIMARY KEY ("source", "since")
 );
 CREATE TABLE "OwnerSample" (
@@ -89,6 +100,8 @@ CREATE INDEX "OutboxMessage_about_idx" ON "OutboxMessage"("about");
 CREATE INDEX "PolicyAction_policy_at_idx" ON "PolicyAction"("policy", "at");
 CREATE INDEX "PolicyAction_volumeKey_idx" ON "PolicyAction"("volumeKey");
 CREATE INDEX "VolumeRecord_deletedAt_idx" ON "VolumeRecord"("deletedAt");
+CREATE INDEX "VolumeAlias_volumeKey_idx" ON "VolumeAlias"("volumeKey");
+CREATE INDEX "VolumeAlias_seenIn_alias_idx" ON "VolumeAlias"("seenIn", "alias");
 CREATE INDEX "TimelineEvent_volumeKey_at_idx" ON "TimelineEvent"("volumeKey", "at");
 CREATE INDEX "TimelineEvent_at_idx" ON "TimelineEvent"("at");
 
@@ -162,9 +175,17 @@ CREATE TABLE "VolumeRecord" (
     "namespace" TEXT,
     "volume" TEXT NOT NULL,
     "words" TEXT NOT NULL,
-    "manifests" TEXT,
     "deletedAt" DOUBLE PRECISION,
+    "state" TEXT NOT NULL DEFAULT '{}',
+    "manifests" TEXT,
     CONSTRAINT "VolumeRecord_pkey" PRIMARY KEY ("key")
+);
+CREATE TABLE "VolumeAlias" (
+    "alias" TEXT NOT NULL,
+    "volumeKey" TEXT NOT NULL,
+    "seenIn" TEXT,
+    "digest" TEXT,
+    CONSTRAINT "VolumeAlias_pkey" PRIMARY KEY ("alias","volumeKey")
 );
 CREATE TABLE "TimelineEvent" (
     "id" TEXT NOT NULL,
@@ -180,6 +201,9 @@ CREATE TABLE "WatchPeriod" (
     "source" TEXT NOT NULL,
     "since" DOUBLE PRECISION NOT NULL,
     "until" DOUBLE PRECISION NOT NULL,
+    "namespaces" TEXT,
+    "identity" TEXT,
+    "kinds" TEXT NOT NULL DEFAULT '[]',
     CONSTRAINT "WatchPeriod_pkey" PRIMARY KEY ("source","since")
 );
 CREATE TABLE "OwnerSample" (
@@ -197,6 +221,8 @@ CREATE INDEX "OutboxMessage_about_idx" ON "OutboxMessage"("about");
 CREATE INDEX "PolicyAction_policy_at_idx" ON "PolicyAction"("policy", "at");
 CREATE INDEX "PolicyAction_volumeKey_idx" ON "PolicyAction"("volumeKey");
 CREATE INDEX "VolumeRecord_deletedAt_idx" ON "VolumeRecord"("deletedAt");
+CREATE INDEX "VolumeAlias_volumeKey_idx" ON "VolumeAlias"("volumeKey");
+CREATE INDEX "VolumeAlias_seenIn_alias_idx" ON "VolumeAlias"("seenIn", "alias");
 CREATE INDEX "TimelineEvent_volumeKey_at_idx" ON "TimelineEvent"("volumeKey", "at");
 CREATE INDEX "TimelineEvent_at_idx" ON "TimelineEvent"("at");
 ALTER TABLE "QuestionItem" ADD CONSTRAINT "QuestionItem_questionId_fkey" FOREIGN KEY ("questionId") REFERENCES "Question"("id") ON DELETE RESTRICT ON UPDATE CASCADE;
