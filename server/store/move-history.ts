@@ -26,7 +26,7 @@ const TABLES = {
   VolumeAlias: ["alias", "volumeKey"],
   TimelineEvent: ["id"],
   WatchPeriod: ["source", "since"],
-  OwnerSample: ["day", "source", "namespace", "owner"],
+  OwnerSample: ["month", "source"],
 } as const satisfies Record<Prisma.ModelName, readonly string[]>;
 
 export type RowCounts = Record<keyof typeof TABLES, number>;

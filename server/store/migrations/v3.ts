@@ -86,12 +86,11 @@ CREATE TABLE "WatchPeriod" (
     PRIMARY KEY ("source", "since")
 );
 CREATE TABLE "OwnerSample" (
-    "day" TEXT NOT NULL,
+    "month" TEXT NOT NULL,
     "source" TEXT NOT NULL,
-    "namespace" TEXT NOT NULL,
-    "owner" TEXT NOT NULL,
-    "sums" TEXT NOT NULL,
-    PRIMARY KEY ("day", "source", "namespace", "owner")
+    "earlier" TEXT NOT NULL,
+    "latest" TEXT NOT NULL,
+    PRIMARY KEY ("month", "source")
 );
 CREATE INDEX "Question_closedAt_askedAt_idx" ON "Question"("closedAt", "askedAt");
 CREATE INDEX "QuestionItem_volumeKey_idx" ON "QuestionItem"("volumeKey");
@@ -207,12 +206,11 @@ CREATE TABLE "WatchPeriod" (
     CONSTRAINT "WatchPeriod_pkey" PRIMARY KEY ("source","since")
 );
 CREATE TABLE "OwnerSample" (
-    "day" TEXT NOT NULL,
+    "month" TEXT NOT NULL,
     "source" TEXT NOT NULL,
-    "namespace" TEXT NOT NULL,
-    "owner" TEXT NOT NULL,
-    "sums" TEXT NOT NULL,
-    CONSTRAINT "OwnerSample_pkey" PRIMARY KEY ("day","source","namespace","owner")
+    "earlier" TEXT NOT NULL,
+    "latest" TEXT NOT NULL,
+    CONSTRAINT "OwnerSample_pkey" PRIMARY KEY ("month","source")
 );
 CREATE INDEX "Question_closedAt_askedAt_idx" ON "Question"("closedAt", "askedAt");
 CREATE INDEX "QuestionItem_volumeKey_idx" ON "QuestionItem"("volumeKey");
