@@ -25,6 +25,7 @@ export const ownersConfig = z.strictObject({
 
 export type OwnersConfig = z.output<typeof ownersConfig>;
 
-export function ownerSettingsOf({ label, annotation, tag, requireRelease }: OwnersConfig): OwnerSettings {
-  return { label: label ?? null, annotation: annotation ?? label ?? null, tag: tag ?? label ?? null, requireRelease };
+export function ownerSettingsOf({ label, annotation, tag, requireRelease, contacts }: OwnersConfig): OwnerSettings {
+  const keys = { label: label ?? null, annotation: annotation ?? label ?? null, tag: tag ?? label ?? null };
+  return { ...keys, requireRelease, names: Object.keys(contacts) };
 }

@@ -4,9 +4,11 @@ import { volumesHeadedBy } from "@/server/inventory/chains";
 import { monthlyCostOf } from "@/server/inventory/cost";
 import type { Inventory } from "@/server/inventory/inventory";
 import { isLeftToRun } from "@/server/inventory/live-scratch";
+import { ownerOfObject } from "@/server/inventory/object-owner";
+import { ownerNotes } from "@/server/inventory/remembered-owners";
 import { describeUnreadUse, hasUnreadNodes, unreadUseOf } from "@/server/inventory/unread-use";
 import { isOnRecord } from "@/server/inventory/visits";
-import { ownerOf } from "@/server/inventory/volume-owner";
+import { readOwner } from "@/server/inventory/volume-owner";
 import { describeGap, gapsByCause, type Fact, type Gap } from "@/server/model/fact";
 import type { Finding } from "@/server/model/finding";
 import { uniqueBy } from "@/server/model/lists";
@@ -65,12 +67,14 @@ function toFinding(
   rule: VolumeRule | ObjectRule,
   draft: Draft,
   fact: Fact,
-  { registry }: Inventory,
+  inventory: Inventory,
   assessed?: AssessedVolume,
 ): Finding {
   const subject = refOf(draft.subject ?? fact);
   const related = uniqueRefs([...(assessed ? chainOf(assessed.volume) : []), ...(draft.related ?? [])]);
   const { remedies: offered = [], verdict } = draft;
+  const { registry } = inventory;
+  const owner = assessed ? assessed.owner?.name : inventory.optional(() => ownerOfObject(fact, inventory));
   const remedies = verdict === "unknown" ? withHarmlessLead(offered, assessed?.volume.head ?? fact, registry) : offered;
   return {
     id: `${rule.id}:${subject.source}:${subject.uid ?? subject.name}`,
@@ -80,6 +84,7 @@ function toFinding(
     bytes: assessed?.volume.bytes ?? null,
     monthlyCost: assessed?.monthlyCost ?? null,
     since: draft.idle?.since ?? null,
+    ...(owner && { owner }),
     ...draft,
     subject,
     related: related.filter((ref) => refKey(ref) !== refKey(subject)),
@@ -115,12 +120,15 @@ export function evaluate(fact: Fact, inventory: Inventory, before?: Volume): Eva
   const inScope = built.value.filter((volume) => !isBeyondNamespaces(volume, inventory));
   const volumes = inScope.map((volume): AssessedVolume => {
     const usage = withGaps(usageOf(volume, inventory), built.gaps);
+    // Its gaps stay in the probe, since no verdict rests on whose a volume is.
+    const owner = inventory.probe(() => readOwner(volume, inventory, usage.state === "held" ? usage.holders : []));
+    if (observed) notes.push(...ownerNotes(volume, owner, inventory));
     const assessed = {
       volume,
       usage,
       // The disk under a twin is priced with its own PV.
       monthlyCost: volume.pv && isOnRecord(volume.pv, inventory) ? 0 : monthlyCostOf(volume, inventory),
-      owner: inventory.optional(() => ownerOf(volume, inventory)),
+      owner: owner.value,
       unreadUse: unreadUseOf(volume, usage),
       unreadNodes: hasUnreadNodes(volume, usage, inventory),
     };

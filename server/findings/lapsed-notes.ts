@@ -8,6 +8,7 @@ import { lapsedLeakNotes } from "@/server/inventory/leaked-pvs";
 import { lapsedMoveNotes } from "@/server/inventory/move-notes";
 import { KeptReadings } from "@/server/inventory/readings";
 import { extensionsIn } from "@/server/inventory/registered";
+import { ownerKeys, RememberedOwners } from "@/server/inventory/remembered-owners";
 import { UnseenWrites } from "@/server/inventory/unseen-writes";
 import { Visits } from "@/server/inventory/visits";
 import { Disks } from "@/server/model/cloud";
@@ -62,6 +63,7 @@ export function lapsedNotes(readInFull: readonly string[], volumes: readonly Vol
     ...allBut(Inspections, volumes.flatMap(inspectionKeys)),
     ...allBut(Visits, volumes.flatMap(lastSeenKeys)),
     ...allBut(UnseenWrites, volumes.flatMap(lastSeenKeys)),
+    ...allBut(RememberedOwners, [...volumes.flatMap(ownerKeys), ...uidsOf(Disks)]),
     ...allBut(DiskHistories, uidsOf(Disks)),
     ...allBut(ContentHistories, uidsOf(SnapshotContents)),
     ...lapsedMoveNotes(inventory),

@@ -43,8 +43,10 @@ function merged(first: Finding, all: readonly Finding[], inventory: Inventory): 
     all.flatMap((each) => each.evidence),
     ({ text }) => text,
   );
+  const owners = [...new Set(all.map(({ owner }) => owner ?? null))];
   return {
     ...first,
+    ...(owners.length > 1 && { owner: undefined, owners }),
     summary: `${count(all.length, nounFor(subjects))} cannot start. ${first.cause?.textForMany ?? first.cause?.text}`,
     subjects,
     related,

@@ -4,7 +4,7 @@ import type { StatefulSet } from "@/server/model/kubernetes/workloads";
 import { parseQuantity } from "@/server/model/quantity";
 import { describeRef } from "@/server/model/ref";
 import { capitalize } from "@/server/model/words";
-import { setsOf } from "./built-in/stateful-set";
+import { setsOf } from "@/server/inventory/claim-workloads";
 import { holderSources } from "./index";
 import { managersOf } from "./managers/signs";
 

@@ -5,7 +5,7 @@ import { DisruptionBudgets } from "@/server/model/kubernetes/budgets";
 import { Claims } from "@/server/model/kubernetes/storage";
 import { isPodReady, StatefulSets, type Pod, type StatefulSet } from "@/server/model/kubernetes/workloads";
 import { kindId } from "@/server/model/ref";
-import { setsOf } from "./built-in/stateful-set";
+import { setsOf } from "@/server/inventory/claim-workloads";
 import type { HolderSource } from "./holder-source";
 import type { Replica } from "./replica";
 

@@ -68,6 +68,10 @@ export interface Finding {
   /** When the condition began, if that is known. */
   since: number | null;
   idle?: Idle;
+  /** The name of the owner of its volume, or else of its subject. */
+  owner?: string;
+  /** In place of `owner`, where `subjects` have different ones. Null stands for those that have none. */
+  owners?: (string | null)[];
   /** Findings with one cause in common, such as a deleted cluster, and the remedy for them all. */
   group?: { id: string; title: string; note?: string; remedy?: Remedy };
 }

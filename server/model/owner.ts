@@ -3,8 +3,8 @@ import type { Ref } from "./ref";
 /** The team that a volume belongs to. */
 export interface VolumeOwner {
   name: string;
-  /** The object whose label, annotation or tag says so. */
-  from: Ref;
+  /** The object whose label, annotation or tag says so. A workload speaks for its pods. Null if it is withheld. */
+  from: Ref | null;
   /** Set once that object no longer speaks for the volume, as when its claim is gone. */
   remembered?: true;
 }
@@ -16,6 +16,12 @@ export interface OwnerSettings {
   tag: string | null;
   /** Destroying an owned volume needs its owner's release, or a deadline that has passed. */
   requireRelease: boolean;
+  /** The owners that have a contact. A cloud may have respelt one of these to make it a legal tag. */
+  names?: readonly string[];
+}
+
+export function hasOwners({ label, annotation, tag }: OwnerSettings): boolean {
+  return (label ?? annotation ?? tag) !== null;
 }
 
 export type Answer = { at: number; by: string; recordedByOperator?: true } & (

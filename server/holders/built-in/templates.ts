@@ -1,27 +1,13 @@
-import { defineIndex } from "@/server/inventory/fact-index";
-import type { Inventory, Scope } from "@/server/inventory/inventory";
+import { templatesNaming } from "@/server/inventory/claim-workloads";
+import type { Inventory } from "@/server/inventory/inventory";
 import { topOwner } from "@/server/inventory/owners";
 import { perList } from "@/server/inventory/per-list";
 import { isAsStopped, stopMarkOf } from "@/server/inventory/stopped-workloads";
-import { podSpecOf, ReplicaSets, templatedKinds, type Templated } from "@/server/model/kubernetes/workloads";
+import { ReplicaSets, type Templated } from "@/server/model/kubernetes/workloads";
 import { addUnder } from "@/server/model/lists";
-import { qualifiedName, type Ref } from "@/server/model/ref";
 import type { Holder } from "@/server/model/volume";
 import { heldBy, type HolderSource } from "../holder-source";
 import { heldByEach } from "../many-holders";
-
-const indexes = templatedKinds.map((kind) =>
-  defineIndex(kind, (workload) =>
-    (podSpecOf(workload)?.volumes ?? []).flatMap(({ persistentVolumeClaim: claim }) =>
-      claim ? `${workload.namespace}/${claim.claimName}` : [],
-    ),
-  ),
-);
-
-/** The workloads whose pod template names a claim, a list for each kind. */
-export function templatesNaming(cluster: Scope, claim: Pick<Ref, "namespace" | "name">): (readonly Templated[])[] {
-  return indexes.map((index) => cluster.find(index, qualifiedName(claim), claim.namespace));
-}
 
 function reasonFor({ spec }: Templated): string {
   if (spec.suspend) return "It is suspended, and its pod template names this claim.";

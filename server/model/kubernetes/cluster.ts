@@ -1,7 +1,7 @@
 import type { CoreV1Event, V1Namespace, V1Node } from "@kubernetes/client-node";
 import { defineKind, type Fact } from "../fact";
 import type { Ref } from "../ref";
-import { builtInKind, conditionOf, timeOf, type FactOf } from "./object";
+import { builtInKind, conditionOf, timeOf, type FactOf, type KubeObject } from "./object";
 
 export const Nodes = builtInKind<V1Node>()({
   kind: "Node",
@@ -64,6 +64,8 @@ export type ClusterEvent = FactOf<typeof Warnings>;
  */
 export interface OwnerProbe extends Fact {
   exists: boolean;
+  /** Its marks, which may say whose the claim is. */
+  metadata?: Pick<KubeObject, "labels" | "annotations">;
 }
 
 export const OwnerProbes = defineKind<OwnerProbe>({

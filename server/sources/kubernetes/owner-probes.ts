@@ -7,6 +7,7 @@ import { MINUTE } from "@/server/model/words";
 import type { FactSink } from "../source";
 import type { Cluster } from "./cluster";
 import { pause } from "./pacing";
+import { annotationsOf } from "./prune";
 import { getObject, metadataOnly } from "./reading";
 
 const REFRESH_MS = MINUTE;
@@ -72,13 +73,15 @@ export class OwnerProber {
     const { client, discovery, id: source } = this.cluster;
     const { kind, apiVersion, name } = owner.reference;
     const call = { headers: metadataOnly("PartialObjectMetadata") };
-    const exists = await discovery
+    const answer = await discovery
       .with({ kind, group: groupOf(apiVersion) }, async (resource) => {
         const found = await getObject(client, resource, { namespace: owner.namespace, name }, call);
-        return found?.metadata.uid === uid;
+        if (found?.metadata.uid !== uid) return { exists: false };
+        const { labels = {}, annotations } = found.metadata;
+        return { exists: true, metadata: { labels, annotations: annotationsOf(annotations) } };
       })
       .catch(() => null);
-    return exists === null ? null : { source, kind: OwnerProbes.kind, name: uid, uid, createdAt: null, exists };
+    return answer && { source, kind: OwnerProbes.kind, name: uid, uid, createdAt: null, ...answer };
   }
 
   async settled(): Promise<void> {

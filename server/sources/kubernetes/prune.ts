@@ -83,7 +83,7 @@ function shorten(text: string): string {
   return Buffer.from(`${text.slice(0, LONGEST_ANNOTATION)}…`).toString();
 }
 
-function annotationsOf(all: Record<string, string> | undefined): Readonly<Record<string, string>> {
+export function annotationsOf(all: Record<string, string> | undefined): Readonly<Record<string, string>> {
   const entries = Object.entries<string>(all ?? NOTHING).filter(([key]) => key !== LAST_APPLIED);
   if (entries.length === 0) return NOTHING;
   const fits = (key: string, value: string): boolean =>

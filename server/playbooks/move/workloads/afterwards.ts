@@ -1,4 +1,4 @@
-import { setsOf } from "@/server/holders/built-in/stateful-set";
+import { setsOf } from "@/server/inventory/claim-workloads";
 import { managersOf } from "@/server/holders/managers/signs";
 import type { Inventory } from "@/server/inventory/inventory";
 import type { Claim } from "@/server/model/kubernetes/storage";

@@ -5,7 +5,7 @@ import { isTiedToNodes, nodesAdmitting, nodesReaching } from "@/server/inventory
 import { Nodes } from "@/server/model/kubernetes/cluster";
 import { Claims, type Claim, type NodeSelectorTerm, type PersistentVolume } from "@/server/model/kubernetes/storage";
 import { podSpecOf, type Placement, type Pod } from "@/server/model/kubernetes/workloads";
-import { setsOf } from "@/server/holders/built-in/stateful-set";
+import { setsOf } from "@/server/inventory/claim-workloads";
 import { sameJson } from "@/server/model/json";
 import { uniqueBy } from "@/server/model/lists";
 import { termsApart, type Planned } from "./anti-affinity";

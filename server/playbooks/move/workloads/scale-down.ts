@@ -1,4 +1,4 @@
-import { setsOf } from "@/server/holders/built-in/stateful-set";
+import { setsOf } from "@/server/inventory/claim-workloads";
 import type { Scope } from "@/server/inventory/inventory";
 import { stopFieldsOf, type StopFields } from "@/server/inventory/stopped-workloads";
 import { minorVersionOf } from "@/server/inventory/versions";

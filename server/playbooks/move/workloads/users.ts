@@ -1,5 +1,4 @@
-import { setsOf } from "@/server/holders/built-in/stateful-set";
-import { templatesNaming } from "@/server/holders/built-in/templates";
+import { setsOf, templatesNaming } from "@/server/inventory/claim-workloads";
 import type { Inventory, Scope } from "@/server/inventory/inventory";
 import { podsNaming } from "@/server/inventory/links";
 import { topOwner } from "@/server/inventory/owners";

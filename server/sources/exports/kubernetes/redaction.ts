@@ -1,4 +1,5 @@
 import { searchObject } from "@/server/holders/search/references";
+import { withoutTemplateMarks } from "@/server/inventory/owner-marks";
 import type { Kind } from "@/server/model/fact";
 import { isRecord } from "@/server/model/json";
 import { keptFields } from "../../kubernetes/prune";
@@ -23,7 +24,10 @@ function markedPath(value: unknown): string[] | undefined {
 /** A field that a verdict may rest on, and that is hidden. Of annotations, only a volume's decide anything. */
 export function redactedField(kind: Kind, object: UntypedObject, isVolume: boolean): string | undefined {
   const { annotations, ...metadata } = isRecord(object.metadata) ? object.metadata : {};
-  const read = { ...keptFields(kind, object), metadata: isVolume ? { ...metadata, annotations } : metadata };
+  const read = {
+    ...keptFields(withoutTemplateMarks(kind), object),
+    metadata: isVolume ? { ...metadata, annotations } : metadata,
+  };
   return markedPath(read)?.join(".");
 }
 

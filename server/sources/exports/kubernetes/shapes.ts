@@ -1,4 +1,5 @@
 import type { Registry } from "@/server/extension-points/registry";
+import { withoutTemplateMarks } from "@/server/inventory/owner-marks";
 import { perRegistry } from "@/server/inventory/registered";
 import type { Kind } from "@/server/model/fact";
 import { isRecord, valueAt } from "@/server/model/json";
@@ -110,6 +111,6 @@ export function defectOf(kind: Kind, object: UntypedObject, registry: Registry):
   const wrong =
     flattened ??
     wrongField({ metadata }, "", true, registry) ??
-    wrongField(keptFields(kind, object), "", builtIn, registry);
+    wrongField(keptFields(withoutTemplateMarks(kind), object), "", builtIn, registry);
   return wrong && `has a malformed ${wrong}`;
 }
