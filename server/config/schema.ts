@@ -10,7 +10,7 @@ import { duration, httpUrl } from "./fields";
 import { helperImage, helpersConfig, helperSettingsOf } from "./helpers";
 import { holderConfig, resourceName } from "./holders";
 import { ownersConfig, ownerSettingsOf } from "./owners";
-import { policiesConfig } from "./policies";
+import { policiesConfigOf } from "./policies";
 import { pricesConfigOf } from "./prices";
 import { signInConfig } from "./sign-in";
 import { smtpConfig } from "./smtp";
@@ -41,7 +41,7 @@ export const configSchemaOf = perRegistry((registry) =>
     webhook: webhookConfig.optional(),
     owners: ownersConfig.prefault({}),
     smtp: smtpConfig.optional(),
-    policies: policiesConfig,
+    policies: policiesConfigOf(registry),
     timeline: timelineConfig.prefault({}),
     demo: demoConfig.optional(),
   }),

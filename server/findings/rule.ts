@@ -33,6 +33,8 @@ interface Named {
 }
 
 export interface VolumeRule extends Named {
+  /** Set where its orphans can be quarantined, so that a policy may take them. */
+  forPolicies?: true;
   check(volume: Volume, usage: Usage, inventory: Inventory): Draft | null;
 }
 

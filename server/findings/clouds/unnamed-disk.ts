@@ -116,6 +116,7 @@ function leakRule(id: string, title: string, applies: DiskTest): VolumeRule {
   return {
     id,
     title,
+    forPolicies: true,
     check(volume, usage, inventory) {
       const found = caseOf(volume, usage, inventory, applies);
       return found && found.ownership.state !== "unknown" ? orphan(found, volume, usage, inventory) : null;

@@ -24,6 +24,7 @@ function inPhase(
   return {
     id,
     title,
+    ...(!phases.includes("Bound") && { forPolicies: true }),
     check(volume, usage, inventory) {
       const { claim, pv } = volume;
       if (claim || !pv || pv.deletedAt !== null || !phases.includes(pv.status.phase ?? "Pending")) return null;

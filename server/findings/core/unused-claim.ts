@@ -10,6 +10,7 @@ import type { VolumeRule } from "../rule";
 export const unusedClaim: VolumeRule = {
   id: "unused-claim",
   title: "Unused claim",
+  forPolicies: true,
   check(volume, usage, inventory) {
     const { claim, pv } = volume;
     if (!claim || claim.deletedAt !== null || usage.state === "in-use" || unreadUseOf(volume, usage)) return null;
