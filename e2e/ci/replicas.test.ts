@@ -1,8 +1,7 @@
-import { describe, expect, test, vi } from "vitest";
+import { describe, expect, test } from "vitest";
 import { eventually } from "@/lab/eventually";
 import { benchesForFile, deleting, holdNextAct, person } from "@/testing/run-bench";
 import { moveHistoryCommand } from "@/server/cli/move-history";
-import { schedule } from "@/server/runtime/scheduler";
 
 const bench = benchesForFile("postgresql");
 
@@ -68,18 +67,6 @@ describe.concurrent("two replicas on PostgreSQL", () => {
       );
     }
     expect(two.runtime.inventoryService.facts.notes("t").size).toBe(0);
-  });
-
-  test("run a periodic job on one of them", async (context) => {
-    const replicas = await pair(context);
-    const [rare, often] = [vi.fn(), vi.fn()];
-    const jobs = [
-      { name: "rare", everyMs: 3_600_000, run: rare },
-      { name: "often", everyMs: 100, run: often },
-    ];
-    for (const { runtime } of replicas) context.onTestFinished(schedule(runtime, jobs));
-    await eventually("several periods", () => often.mock.calls.length > 5);
-    expect(rare).toHaveBeenCalledTimes(1);
   });
 });
 

@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { DAY, HOUR } from "@/server/model/words";
-import { entryMessage, newsAmong, plain } from "./webhook-messages";
+import { plain } from "./chat-text";
+import { entryMessage, newsAmong } from "./webhook-messages";
 
 test("text from a cluster cannot mention, link or add a line", () => {
   const sent = plain("<!channel> @here [x](https://example.test) a&b\n• forged");

@@ -4,27 +4,15 @@ import type { Finding } from "@/server/model/finding";
 import { valueAt } from "@/server/model/json";
 import { describeResult, type RunResult } from "@/server/model/result";
 import { capitalize, count, DAY } from "@/server/model/words";
+import { plain } from "./chat-text";
 
 const MOST_LISTED = 10;
-const LONGEST_LINE = 400;
-const ZERO_WIDTH = "\u200b";
 
 const STOPPED: Partial<Record<AuditOutcome, string>> = {
   failed: "failed",
   stale: "stopped as stale",
   cancelled: "was cancelled",
 };
-
-/** Text from a cluster must not mention anyone, link anywhere or start a line, in Slack or a chat that imitates it. */
-export function plain(text: string): string {
-  return text
-    .slice(0, LONGEST_LINE)
-    .replaceAll(/[\p{Cc}\u2028\u2029]+/gu, " ")
-    .replaceAll("&", "&amp;")
-    .replaceAll("<", "&lt;")
-    .replaceAll(">", "&gt;")
-    .replaceAll(/@|\](?=\()|:(?=\/\/)/g, `$&${ZERO_WIDTH}`);
-}
 
 function withLink(lines: string[], path: string, publicUrl: string | undefined): string {
   return [...lines, ...(publicUrl ? [new URL(path, publicUrl).href] : [])].join("\n");

@@ -1,13 +1,12 @@
-import pRetry, { AbortError } from "p-retry";
-import { hasCredentials } from "@/server/config/fields";
-import { readSecretFile } from "@/server/config/secret-file";
+import pRetry from "p-retry";
 import type { WebhookConfig } from "@/server/config/webhook";
 import type { InventoryService } from "@/server/inventory-service/inventory-service";
 import { log } from "@/server/log";
 import type { AuditEntry } from "@/server/model/audit";
-import { Fault, messageOf } from "@/server/model/fault";
+import { isFault, messageOf } from "@/server/model/fault";
 import { readSetting, writeSetting } from "@/server/store/settings";
 import type { Store } from "@/server/store/store";
+import { postWebhook, readWebhookUrl } from "./post-webhook";
 import { entryMessage, findingsMessage, newsAmong, type Announced } from "./webhook-messages";
 
 const ANNOUNCED = "webhook.announced";
@@ -21,11 +20,7 @@ export class Webhook {
   ) {}
 
   static async open(config: WebhookConfig, publicUrl: string | undefined): Promise<Webhook> {
-    const url = await readSecretFile(config.urlFile, "webhook.urlFile");
-    const parsed = URL.canParse(url) ? new URL(url) : null;
-    if (!parsed || !/^https?:$/.test(parsed.protocol) || hasCredentials(url))
-      throw new Fault("bad-input", "webhook.urlFile must hold one http or https URL, with no user name or password.");
-    return new Webhook(url, config, publicUrl);
+    return new Webhook(await readWebhookUrl(config.urlFile, "webhook.urlFile"), config, publicUrl);
   }
 
   get everyMs(): number {
@@ -54,20 +49,7 @@ export class Webhook {
   }
 
   private post(text: string): Promise<void> {
-    const body = JSON.stringify({ text, mrkdwn: false, unfurl_links: false });
-    const attempt = async (): Promise<void> => {
-      const { ok, status } = await fetch(this.url, {
-        method: "POST",
-        headers: { "content-type": "application/json" },
-        body,
-        redirect: "manual",
-        signal: AbortSignal.timeout(10_000),
-      });
-      if (ok) return;
-      throw status === 429 || status >= 500
-        ? new Error(`It answered ${status}.`)
-        : new AbortError(`It answered ${status}.`);
-    };
-    return pRetry(attempt, { retries: 3, unref: true });
+    const shouldRetry = ({ error }: { error: Error }): boolean => !isFault(error, "refused");
+    return pRetry(() => postWebhook(this.url, text), { retries: 3, unref: true, shouldRetry });
   }
 }

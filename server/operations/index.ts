@@ -10,6 +10,7 @@ import { findingOperations } from "./findings";
 import { freezeOperations } from "./freeze";
 import { importOperations } from "./imports";
 import { maintenanceOperations } from "./maintenance";
+import { messageOperations } from "./messages";
 import { metricOperations } from "./metrics";
 import type { Operation } from "./operation";
 import { overviewOperations } from "./overview";
@@ -40,6 +41,7 @@ export const operations = {
   ...planOperations,
   ...runOperations,
   ...questionOperations,
+  ...messageOperations,
   ...policyOperations,
   ...timelineOperations,
   ...auditOperations,

@@ -2,7 +2,7 @@ import { setMaxListeners } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { log } from "@/server/log";
 import { messageOf } from "@/server/model/fault";
-import { openDispatch, type Dispatch } from "./dispatch";
+import type { Queue, Queues } from "@/server/store/queues/queue";
 import { execute } from "./execution/execute";
 import { Interrupted, LeaseLost } from "./execution/journal";
 import { releaseLease, takeLease, unattendedRuns } from "./lease";
@@ -16,15 +16,15 @@ const CLOSE_GRACE_MS = 3000;
 export class Runner {
   private readonly taken = new Map<string, Promise<void>>();
   private readonly closing = new AbortController();
-  private queue: Dispatch | null = null;
+  private queue: Queue | null = null;
   private sweeper: NodeJS.Timeout | undefined;
 
   constructor(private readonly services: Services) {
     setMaxListeners(0, this.closing.signal);
   }
 
-  async start(): Promise<void> {
-    this.queue = await openDispatch(this.services.store, (runId) => Promise.resolve(this.take(runId)));
+  async start(queues: Queues): Promise<void> {
+    this.queue = queues.join("runs", (runId) => this.take(runId));
     this.sweeper = setInterval(() => void this.sweep(), SWEEP_MS).unref();
     await this.sweep();
   }
@@ -37,8 +37,8 @@ export class Runner {
   async close(): Promise<void> {
     clearInterval(this.sweeper);
     this.closing.abort(new Interrupted("The server is stopping."));
-    const finished = Promise.race([Promise.all(this.taken.values()), sleep(CLOSE_GRACE_MS, null, { ref: false })]);
-    await Promise.all([finished, this.queue?.close()]);
+    this.queue?.close();
+    await Promise.race([Promise.all(this.taken.values()), sleep(CLOSE_GRACE_MS, null, { ref: false })]);
   }
 
   private async sweep(): Promise<void> {

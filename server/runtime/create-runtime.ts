@@ -1,6 +1,7 @@
 import { AuditTrail } from "@/server/audit/audit-trail";
 import { settingsOf, type Config } from "@/server/config/schema";
 import type { Registry } from "@/server/extension-points/registry";
+import { AddressBook } from "@/server/integrations/outbox/address-book";
 import { Outbox } from "@/server/integrations/outbox/outbox";
 import { Webhook } from "@/server/integrations/webhook";
 import { InventoryService } from "@/server/inventory-service/inventory-service";
@@ -13,11 +14,13 @@ import { Runs } from "@/server/runs/runs";
 import { openSources } from "@/server/sources";
 import type { Source } from "@/server/sources/source";
 import { NoteStore } from "@/server/store/note-store";
+import { openQueues } from "@/server/store/queues";
+import type { Queues } from "@/server/store/queues/queue";
 import { Store, type StoreOptions } from "@/server/store/store";
 import { Changes, isChangeTopic } from "./changes";
 import { periodicJobs, readingJobs } from "./jobs";
 import type { Runtime } from "./runtime";
-import { schedule } from "./scheduler";
+import { Scheduler, type PeriodicJob } from "./scheduler";
 
 export interface RuntimeOptions extends StoreOptions {
   config: Config;
@@ -27,11 +30,14 @@ export interface RuntimeOptions extends StoreOptions {
   notice?: string;
   /** Beside those that the config names: exports. */
   sources?: Source[];
+  /** Beside those that Unberth ships. */
+  jobs?: PeriodicJob[];
 }
 
 export async function createRuntime(options: RuntimeOptions): Promise<Runtime> {
-  const { config, registry = vendors, readOnly = false, notice = null, sources = [] } = options;
+  const { config, registry = vendors, readOnly = false, notice = null, sources = [], jobs = [] } = options;
   const webhook = config.webhook && (await Webhook.open(config.webhook, config.publicUrl));
+  const addressBook = await AddressBook.open(config);
   const store = await Store.open(options);
   const changes = new Changes();
   store.subscribe((topic) => isChangeTopic(topic) && changes.announce(topic));
@@ -42,9 +48,12 @@ export async function createRuntime(options: RuntimeOptions): Promise<Runtime> {
   const noteStore = new NoteStore(store, inventoryService.facts);
   const audit = new AuditTrail(store);
   if (webhook) audit.subscribe((entry) => webhook.hear(entry));
-  const outbox = await Outbox.open(config, store, (transaction, about) =>
-    startDeadline({ audit, noteStore }, transaction, about),
-  );
+  const outbox = new Outbox({
+    store,
+    audit,
+    addressBook,
+    onDelivered: (transaction, about) => startDeadline({ audit, noteStore }, transaction, about),
+  });
   const [plans, troubles] = [new PlanStore(store, inventoryService.registry), new Map<string, string>()];
   const runResults = new RunResults(store, plans, inventoryService);
   const services = {
@@ -61,12 +70,12 @@ export async function createRuntime(options: RuntimeOptions): Promise<Runtime> {
   // A read-only server leaves unfinished runs to one that may act.
   const runner = readOnly ? null : new Runner(services);
 
-  let stopJobs = (): void => {};
+  let queues: Queues | null = null;
+  let scheduler: Scheduler | undefined;
   let closed: Promise<void> | undefined;
   const close = async (): Promise<void> => {
-    stopJobs();
-    await runner?.close();
-    await outbox.close();
+    await Promise.all([scheduler?.close(), runner?.close(), outbox.close()]);
+    await queues?.close();
     await inventoryService.close();
     await noteStore.close();
     await store.close();
@@ -89,7 +98,11 @@ export async function createRuntime(options: RuntimeOptions): Promise<Runtime> {
     // First, or the first verdicts would be given without the volumes' history.
     await noteStore.load();
     for (const source of [...(await openSources(config, registry)), ...sources]) inventoryService.add(source);
-    await runner?.start();
+    if (runner) {
+      queues = await openQueues(store);
+      await runner.start(queues);
+      outbox.start(queues);
+    }
   } catch (error) {
     await runtime.close();
     throw error;
@@ -103,6 +116,7 @@ export async function createRuntime(options: RuntimeOptions): Promise<Runtime> {
         },
       ]
     : [];
-  stopJobs = schedule(runtime, [...readingJobs, ...(readOnly ? [] : periodicJobs), ...announcements]);
+  scheduler = new Scheduler(runtime, [...readingJobs, ...(readOnly ? [] : periodicJobs), ...announcements, ...jobs]);
+  void scheduler.start(queues);
   return runtime;
 }

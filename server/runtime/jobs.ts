@@ -24,6 +24,7 @@ export const periodicJobs: readonly PeriodicJob[] = [
   { name: "sample-waste", everyMs: HOUR, run: sampleWaste },
   { name: "keep-planned-pvs", everyMs: HOUR, run: keepPlannedPvs },
   { name: "prune-notes", everyMs: HOUR, run: pruneNotes },
+  { name: "prune-outbox", everyMs: HOUR, run: ({ store, outbox }) => store.write((write) => outbox.prune(write)) },
   { name: "drop-unapplied-plans", everyMs: HOUR, run: ({ store }) => store.write(dropUnappliedPlans) },
   { name: "drop-removed-notes", everyMs: HOUR, run: ({ store }) => store.write(dropRemovedNotes) },
 ];

@@ -6,17 +6,7 @@ import type { Connection, Db } from "./connection";
 import { migrations as allMigrations, type Migration } from "./migrations";
 
 /** `controls` is what a run in progress must hear of: a cancel, a pause, a confirmation, a freeze. */
-const STORE_TOPICS = [
-  "runs",
-  "audit",
-  "settings",
-  "questions",
-  "policies",
-  "timeline",
-  "notes",
-  "controls",
-  "dispatch",
-] as const;
+const STORE_TOPICS = ["runs", "audit", "settings", "questions", "policies", "timeline", "notes", "controls"] as const;
 export type StoreTopic = (typeof STORE_TOPICS)[number];
 type Listener = (topic: StoreTopic, from: "here" | "replica") => void;
 

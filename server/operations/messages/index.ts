@@ -1,0 +1,3 @@
+import { retryMessages } from "./retry";
+
+export const messageOperations = { "messages.retry": retryMessages };
