@@ -46,9 +46,10 @@ CREATE TABLE "PolicyAction" (
     "volumeKey" TEXT NOT NULL,
     "source" TEXT NOT NULL,
     "namespace" TEXT,
-    "bytes" REAL,
-    "monthlyCost" REAL,
-    "runId" TEXT
+    "details" TEXT NOT NULL,
+    "runId" TEXT,
+    "outcome" TEXT,
+    "outcomeAt" REAL
 );
 CREATE TABLE "VolumeRecord" (
     "key" TEXT NOT NULL PRIMARY KEY,
@@ -163,9 +164,10 @@ CREATE TABLE "PolicyAction" (
     "volumeKey" TEXT NOT NULL,
     "source" TEXT NOT NULL,
     "namespace" TEXT,
-    "bytes" DOUBLE PRECISION,
-    "monthlyCost" DOUBLE PRECISION,
+    "details" TEXT NOT NULL,
     "runId" TEXT,
+    "outcome" TEXT,
+    "outcomeAt" DOUBLE PRECISION,
     CONSTRAINT "PolicyAction_pkey" PRIMARY KEY ("id")
 );
 CREATE TABLE "VolumeRecord" (
