@@ -2,6 +2,7 @@ import { log } from "@/server/log";
 import type { AuditEntry, AuditEvent } from "@/server/model/audit";
 import type { AuthScope } from "@/server/model/principal";
 import type { Db } from "@/server/store/connection";
+import { insertRows } from "@/server/store/insert-rows";
 import type { Store, Transaction } from "@/server/store/store";
 import { entryOf, GENESIS, nextRow, type ChainHead } from "./chain";
 
@@ -29,6 +30,16 @@ export class AuditTrail {
     transaction.announce("audit");
     transaction.afterCommit(() => this.tell(entry));
     return entry;
+  }
+
+  /** For one entry on each of many volumes, at the cost of a few statements. */
+  async appendAllIn(transaction: Transaction, events: readonly [AuditEvent, AuthScope][]): Promise<void> {
+    if (events.length === 0) return;
+    let head = await headOf(transaction.db);
+    const rows = events.map(([event, place]) => (head = nextRow(head, transaction.now, event, place)));
+    await insertRows(transaction.db, "AuditEntry", rows);
+    transaction.announce("audit");
+    transaction.afterCommit(() => rows.forEach((row) => this.tell(entryOf(row))));
   }
 
   /** Hears the entries that this replica writes, so each is heard once however many replicas there are. */

@@ -24,11 +24,12 @@ export const keyOf = (ref: Ref): string => storableText(refKey(ref));
 
 /** A step's entry is about its own volume. One about a whole run, such as its approval, is about them all. */
 export function volumesOf(
-  { target, stepId, action, before }: AuditEntry,
+  { target, links, stepId, action, before }: AuditEntry,
   plan: PlanVolumes | null,
   registry: Registry,
 ): VolumeLinks[] {
   if (!target) return [];
+  if (links) return [{ links }];
   if (plan && !stepId && !action.startsWith("purge.")) return plan.all;
   // A confirmation is filed under the plan's target, which in a batch may be another volume, and a task under its helper.
   const goesByStep = action === "step.confirm" || action === "act.run-helper";

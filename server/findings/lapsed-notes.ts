@@ -6,6 +6,7 @@ import { KeptClaims, keptClaimKey, KeptPvs, missingClaimOf } from "@/server/inve
 import { lastSeenKeys, LastSeenNotes, watchedPlace } from "@/server/inventory/last-seen";
 import { lapsedLeakNotes } from "@/server/inventory/leaked-pvs";
 import { lapsedMoveNotes } from "@/server/inventory/move-notes";
+import { OwnerQuestions, questionKeys } from "@/server/inventory/owner-questions";
 import { KeptReadings } from "@/server/inventory/readings";
 import { extensionsIn } from "@/server/inventory/registered";
 import { ownerKeys, RememberedOwners } from "@/server/inventory/remembered-owners";
@@ -64,6 +65,7 @@ export function lapsedNotes(readInFull: readonly string[], volumes: readonly Vol
     ...allBut(Visits, volumes.flatMap(lastSeenKeys)),
     ...allBut(UnseenWrites, volumes.flatMap(lastSeenKeys)),
     ...allBut(RememberedOwners, [...volumes.flatMap(ownerKeys), ...uidsOf(Disks)]),
+    ...allBut(OwnerQuestions, [...volumes.flatMap((volume) => questionKeys(volume, inventory)), ...uidsOf(Disks)]),
     ...allBut(DiskHistories, uidsOf(Disks)),
     ...allBut(ContentHistories, uidsOf(SnapshotContents)),
     ...lapsedMoveNotes(inventory),

@@ -28,6 +28,8 @@ export interface InventoryEvents {
   /** Volumes or findings have changed, or the state of a source. */
   onChange?(what: "volumes" | "sources"): void;
   onNotes?(notes: Note[]): void;
+  /** Awaited before each live look, to bring in the notes that another replica has just written. */
+  beforeLook?(): Promise<void> | undefined;
 }
 
 /** Sources, facts and verdicts, kept current. It stores nothing, so `scan` needs no more than this. */
@@ -119,11 +121,12 @@ export class InventoryService {
   }
 
   /** Answers from the live systems. `read` lets a caller share lists between looks. */
-  look<T>(
+  async look<T>(
     question: (inventory: Inventory) => T,
     read: LiveRead = (query) => this.live(query.source).read(query),
     source?: string,
   ): Promise<Probed<T>> {
+    await this.events.beforeLook?.();
     return look(question, { cache: this.facts, settings: this.settings, read, source });
   }
 

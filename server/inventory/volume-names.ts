@@ -73,7 +73,7 @@ export function formerLinksOf(volume: Volume, inventory: Inventory): Ref[] {
 }
 
 /** Whoever may read a plan has a role in `sources`, and perhaps in no other. There, only a disk's own tags may name it. */
-function namedVolume(volume: Volume, sources: ReadonlySet<string>, inventory: Inventory): NamedVolume {
+export function namedVolume(volume: Volume, sources: ReadonlySet<string>, inventory: Inventory): NamedVolume {
   const { head, pv, disks, attachments } = volume;
   const links = uniqueRefs([...formerLinksOf(volume, inventory), ...chainOf(volume), ...attachments]);
   const [claim, [disk]] = [claimOf(volume, inventory), disks];

@@ -13,9 +13,12 @@ export interface AuditEvent {
   outcome: AuditOutcome;
   summary: string;
   target?: Ref;
+  /** The rest of the target's volume, for an entry that has no plan to say so. */
+  links?: Ref[];
   reason?: string;
   planId?: string;
   runId?: string;
+  questionId?: string;
   stepId?: string;
   /** The object's manifest, with secret values left out. */
   before?: Json;

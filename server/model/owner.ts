@@ -36,6 +36,9 @@ export interface Asked {
   askedBy: string;
   /** The policy that asked, if one did. */
   policy?: string;
+  policyHash?: string;
+  /** Set when the owner was told that nothing follows the deadline. Their silence then permits nothing. */
+  nothingFollows?: true;
   /** Null until the message was delivered. */
   deadline: number | null;
   answer: Answer | null;

@@ -39,6 +39,11 @@ export function formatTimeLeft(ms: number): string {
     : `${formatDuration(rounded)} ${formatDuration(rest)}`;
 }
 
+/** For a reader whose time zone is not known: "2027-01-08 04:30 UTC". */
+export function formatUtc(time: number): string {
+  return `${new Date(time).toISOString().slice(0, 16).replace("T", " ")} UTC`;
+}
+
 const BYTE_UNITS = ["B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"];
 
 export function formatBytes(bytes: number): string {

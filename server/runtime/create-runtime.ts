@@ -44,6 +44,7 @@ export async function createRuntime(options: RuntimeOptions): Promise<Runtime> {
   const inventoryService: InventoryService = new InventoryService(registry, settingsOf(config), {
     onChange: (what) => changes.announce(what),
     onNotes: (notes) => noteStore.keep(notes),
+    beforeLook: () => (store.sharedUrl ? noteStore.refresh() : undefined),
   });
   const noteStore = new NoteStore(store, inventoryService.facts);
   const audit = new AuditTrail(store);

@@ -1,5 +1,6 @@
 import { linkTrail } from "@/server/audit/link-trail";
-import { HOUR, MINUTE } from "@/server/model/words";
+import { HOUR, MINUTE, SECOND } from "@/server/model/words";
+import { closeQuestions } from "@/server/questions/close";
 import { expireApprovals } from "@/server/runs/approvals";
 import { dropUnappliedPlans } from "@/server/runs/plan-store";
 import { dropRemovedNotes } from "@/server/store/note-store";
@@ -15,6 +16,8 @@ import type { PeriodicJob } from "./scheduler";
 export const readingJobs: readonly PeriodicJob[] = [
   { name: "link-audit-trail", everyMs: MINUTE, run: ({ runs }, stopped) => linkTrail(runs.services, stopped) },
   { name: "keep-readings", everyMs: MINUTE, run: keepReadings },
+  // A read-only server still takes answers, so its deadlines run.
+  { name: "close-questions", everyMs: 30 * SECOND, run: closeQuestions },
 ];
 
 export const periodicJobs: readonly PeriodicJob[] = [

@@ -1,10 +1,11 @@
 import type { FactStore } from "@/server/inventory/fact-store";
 import { log } from "@/server/log";
-import { messageOf } from "@/server/model/fault";
+import { Fault, messageOf } from "@/server/model/fault";
 import type { Json } from "@/server/model/json";
-import type { Note } from "@/server/model/notes";
+import { uniqueBy } from "@/server/model/lists";
+import type { Note, Topic } from "@/server/model/notes";
 import { DAY } from "@/server/model/words";
-import { inBatches } from "./connection";
+import { inBatches, type Db } from "./connection";
 import { insertRows } from "./insert-rows";
 import type { Store, Transaction } from "./store";
 
@@ -21,6 +22,7 @@ export class NoteStore {
   private readonly unsubscribe: () => void;
   private revision = 0;
   private work: Promise<unknown> = Promise.resolve();
+  private refreshing: Promise<void> | null = null;
 
   constructor(
     private readonly store: Store,
@@ -47,6 +49,18 @@ export class NoteStore {
     });
   }
 
+  /** As `load`, for a check that must not pass on old notes. Callers that wait together share one read. */
+  refresh(): Promise<void> {
+    return (this.refreshing ??= this.work
+      .then(() => {
+        this.refreshing = null;
+        return this.load();
+      })
+      .catch((cause: unknown) => {
+        throw new Fault("unavailable", "Unberth could not read its database.", { cause });
+      }));
+  }
+
   /** For notes that the fact store already has. They are saved in batches. */
   keep(notes: readonly Note[]): void {
     for (const note of notes) this.unsaved.set(idOf(note), note);
@@ -57,11 +71,19 @@ export class NoteStore {
     return this.store.write((transaction) => this.writeIn(transaction, note));
   }
 
-  async writeIn(transaction: Transaction, note: Note): Promise<void> {
-    await save(transaction, [note]);
+  writeIn(transaction: Transaction, note: Note): Promise<void> {
+    return this.writeAllIn(transaction, [note]);
+  }
+
+  /** Of two under one key, the later is kept. */
+  async writeAllIn(transaction: Transaction, notes: readonly Note[]): Promise<void> {
+    if (notes.length === 0) return;
+    await save(transaction, uniqueBy(notes, idOf));
     transaction.afterCommit(() => {
-      this.unsaved.delete(idOf(note));
-      this.facts.remember(note);
+      for (const note of notes) {
+        this.unsaved.delete(idOf(note));
+        this.facts.remember(note);
+      }
     });
   }
 
@@ -108,6 +130,15 @@ async function save({ db, now, announce }: Transaction, notes: readonly Note[]):
   }));
   await insertRows(db, "Note", rows, ["topic", "key"]);
   announce("notes");
+}
+
+/** From the database, since this process may not have heard yet of what another replica wrote. */
+export async function readNotes<T>(db: Db, topic: Topic<T>, keys: readonly string[]): Promise<Map<string, T>> {
+  const notes = new Map<string, T>();
+  for (const batch of inBatches([...new Set(keys)]))
+    for (const { key, value } of await db.note.findMany({ where: { topic: topic.id, key: { in: batch } } }))
+      if (value !== null) notes.set(key, JSON.parse(value) as T);
+  return notes;
 }
 
 export async function dropRemovedNotes({ db, now }: Transaction): Promise<void> {

@@ -7,9 +7,14 @@ CREATE TABLE "Question" (
     "askedAt" REAL NOT NULL,
     "askedBy" TEXT NOT NULL,
     "policy" TEXT,
+    "policyHash" TEXT,
+    "policyAction" TEXT,
+    "afterwards" TEXT NOT NULL,
     "note" TEXT,
     "answerWithin" REAL NOT NULL,
     "deliveredAt" REAL,
+    "deadline" REAL,
+    "withdrawnBy" TEXT,
     "closedAt" REAL
 );
 CREATE TABLE "QuestionItem" (
@@ -124,9 +129,14 @@ CREATE TABLE "Question" (
     "askedAt" DOUBLE PRECISION NOT NULL,
     "askedBy" TEXT NOT NULL,
     "policy" TEXT,
+    "policyHash" TEXT,
+    "policyAction" TEXT,
+    "afterwards" TEXT NOT NULL,
     "note" TEXT,
     "answerWithin" DOUBLE PRECISION NOT NULL,
     "deliveredAt" DOUBLE PRECISION,
+    "deadline" DOUBLE PRECISION,
+    "withdrawnBy" TEXT,
     "closedAt" DOUBLE PRECISION,
     CONSTRAINT "Question_pkey" PRIMARY KEY ("id")
 );

@@ -2,6 +2,7 @@ import { keepMarks } from "@/server/holders/built-in/keep-marks";
 import { shortName } from "@/server/inventory/disks/marks";
 import { ownershipOf } from "@/server/inventory/disks/ownership";
 import type { Inventory, Scope } from "@/server/inventory/inventory";
+import { OWNER_KEEP_HOLDER } from "@/server/inventory/owner-questions";
 import { Nodes } from "@/server/model/kubernetes/cluster";
 import { reclaimPolicyOf } from "@/server/model/kubernetes/storage";
 import { describeRef, qualifiedName, type Ref } from "@/server/model/ref";
@@ -45,7 +46,8 @@ function essentialUser({ users }: Volume): Ref | undefined {
 function whyKept(volume: Volume, cluster: Scope, inventory: Inventory): string | undefined {
   const { pv, disks } = volume;
   const [disk] = disks;
-  if (keepMarks.holdsVolume?.(volume, inventory).length) return "It has a keep mark.";
+  const [keep] = keepMarks.holdsVolume?.(volume, inventory) ?? [];
+  if (keep) return keep.id === OWNER_KEEP_HOLDER ? "Its owner has answered Keep." : "It has a keep mark.";
   if (disks.length > 1) return "Its handle could mean several disks.";
   if (disk && snapshotsOn(disk, inventory).length > 0) return "It has snapshots, which block its delete.";
   const essential = essentialUser(volume);

@@ -1,0 +1,62 @@
+import type { Asked } from "@/server/model/owner";
+import { isRealUse, type Volume } from "@/server/model/volume";
+import { historyOf, lastNamedAt } from "./disks/history";
+import type { Inventory } from "./inventory";
+import { isAttached, LastSeenNotes, lastSeenOf, unusedSince, visitOf } from "./last-seen";
+import { withoutVisit } from "./visits";
+import { ownerOf } from "./volume-owner";
+
+/** What a volume was when its owner was asked. */
+export interface AskedAbout {
+  /** Its claim, present or past. */
+  claimUid: string | null;
+  pvUid: string | null;
+  /** If so, its next detach is no sign of a use. */
+  attached: boolean;
+}
+
+type Question = Asked & { was?: AskedAbout };
+
+export function askedAbout(volume: Volume): AskedAbout {
+  const { claim, pv } = volume;
+  const claimUid = claim?.uid ?? pv?.spec.claimRef?.uid ?? null;
+  return { claimUid, pvUid: pv?.uid ?? null, attached: isAttached(volume) };
+}
+
+/** A quarantine takes the claim away and a delete the PV, and neither is a new binding. */
+function isRebound({ was, askedAt }: Question, volume: Volume, inventory: Inventory): boolean {
+  if (!was) return false;
+  const { claim, pv, disks } = volume;
+  const now = askedAbout(volume);
+  if (claim ?? pv) return now.claimUid !== was.claimUid || now.pvUid !== was.pvUid;
+  return disks.some(
+    (disk) => (lastNamedAt(disk, inventory) ?? 0) > askedAt && historyOf(disk, inventory)?.pv?.uid !== was.pvUid,
+  );
+}
+
+function wasUsed({ was, askedAt }: Question, volume: Volume, inventory: Inventory): boolean {
+  const { claim, pv, backend, disks, users } = volume;
+  const sightings = [lastSeenOf(volume, inventory)];
+  if (was?.pvUid && !pv && !backend) {
+    // A disk does not take its PV's history on. Once that is dropped, nothing shows that it went unused.
+    const ofPv = inventory.recall(LastSeenNotes, was.pvUid);
+    if (!ofPv) return true;
+    sightings.push(ofPv);
+  }
+  const visit = visitOf(volume, inventory);
+  const times = [
+    ...sightings.flatMap((seen) => [seen?.usedFrom, seen?.usedUntil, was?.attached ? null : seen?.attachedUntil]),
+    // These two also tell of a use while Unberth was not looking.
+    claim && withoutVisit(unusedSince(claim), claim, visit),
+    ...disks.map((disk) => (was?.attached ? null : withoutVisit(disk.detachedAt, disk, visit))),
+  ];
+  return users.some(isRealUse) || times.some((time) => (time ?? 0) > askedAt);
+}
+
+/** Why the volume is no longer what its owner was asked about, as a sentence. Null if it still is. */
+export function changeSinceAsked(question: Question, volume: Volume, inventory: Inventory): string | null {
+  if (wasUsed(question, volume, inventory)) return "It has been used since the question, or may have been.";
+  if (isRebound(question, volume, inventory)) return "It has been bound anew since the question.";
+  const owner = inventory.optional(() => ownerOf(volume, inventory));
+  return owner?.name === question.owner ? null : "It has changed owner since the question.";
+}
