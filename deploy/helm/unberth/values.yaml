@@ -36,7 +36,8 @@ impersonate: null
 # The rest of the config file. Clusters listed here come after the one that Unberth runs in.
 config: {}
 
-# Secrets to mount, each at /etc/unberth/secrets/<name>, for the config's file keys to name.
+# Secrets to mount, each at /etc/unberth/secrets/<name>, for the config's file keys to name: a webhook's
+# urlFile, an owner's webhookUrlFile, or smtp's passwordFile and caFile.
 secrets: []
 
 # Single-user sign-in. Not needed with config.signIn.
