@@ -23,8 +23,16 @@ const TEAM = {
   ingress: { enabled: true, tlsSecret: "tls" },
   config: {
     publicUrl: "https://unberth.example.test",
-    smtp: { host: "smtp.example.test", port: 2525, from: "unberth@example.test", username: "unberth", passwordFile: "/etc/unberth/secrets/messages/password" },
-    owners: { contacts: { shop: { webhookUrlFile: "/etc/unberth/secrets/messages/shop", email: "shop@example.test" } } },
+    smtp: {
+      host: "smtp.example.test",
+      port: 2525,
+      from: "unberth@example.test",
+      username: "unberth",
+      passwordFile: "/etc/unberth/secrets/messages/password",
+    },
+    owners: {
+      contacts: { shop: { webhookUrlFile: "/etc/unberth/secrets/messages/shop", email: "shop@example.test" } },
+    },
     signIn: {
       issuer: "https://id.example.test",
       clientId: "unberth",
@@ -176,9 +184,9 @@ test("the config that it writes is one that the product reads", async () => {
   );
   expect(config.clusters).toMatchObject([{ id: "in-cluster", inCluster: true, impersonate: TEAM.impersonate }]);
   expect(config).toMatchObject({ smtp: TEAM.config.smtp, owners: TEAM.config.owners });
-  expect(objects.find(({ kind }) => kind === "Deployment").spec.template.spec.containers[0].volumeMounts).toContainEqual(
-    expect.objectContaining({ mountPath: "/etc/unberth/secrets/messages" }),
-  );
+  expect(
+    objects.find(({ kind }) => kind === "Deployment").spec.template.spec.containers[0].volumeMounts,
+  ).toContainEqual(expect.objectContaining({ mountPath: "/etc/unberth/secrets/messages" }));
   expect(objects.find(({ kind }) => kind === "PrometheusRule").spec.groups[0].rules.length).toBeGreaterThan(3);
 });
 

@@ -35,7 +35,9 @@ async function deployment({ onTestFinished }: TestContext, shared: ProductOption
 }
 
 const say = ({ store, outbox }: Runtime, owner: string, about: string) =>
-  store.write((write) => outbox.enqueue(write, { owner, about, subject: `Größe 🚀\r\nBcc: x@example.com`, text: about }));
+  store.write((write) =>
+    outbox.enqueue(write, { owner, about, subject: `Größe 🚀\r\nBcc: x@example.com`, text: about }),
+  );
 
 const untilAll = ({ outbox }: Runtime, about: string[], state: string) =>
   eventually(`every message to be ${state}`, async () => {
@@ -85,9 +87,9 @@ describe.concurrent("on PostgreSQL", () => {
     const replicas = await Promise.all([replica({ jobs }), replica({ jobs })]);
     await eventually("several turns", () => turns.length > 5);
     await eventually("pg-boss to hold the next turns", async () => {
- const queued = await waiting("schedule");
- return ["rare", "failing", "purge-bin"].every((name) => queued.includes(name));
-});
+      const queued = await waiting("schedule");
+      return ["rare", "failing", "purge-bin"].every((name) => queued.includes(name));
+    });
     const gone = turns.at(-1)!;
     await gone.close();
     const left = replicas.find((each) => each !== gone)!;
@@ -129,7 +131,16 @@ describe.concurrent("on PostgreSQL", () => {
     const [port, apiPort] = [await getPort({ host: "127.0.0.1" }), await getPort({ host: "127.0.0.1" })];
     const flags = `--disable-version-check --smtp-disable-rdns --smtp-require-starttls --smtp-strict-rfc-headers
       --smtp=127.0.0.1:${port} --listen=127.0.0.1:${apiPort} --smtp-allowed-recipients=^shop@`.split(/\s+/);
-    const files = ["--database", join(dir, "mail.db"), "--smtp-auth-file", users, "--smtp-tls-cert", caFile, "--smtp-tls-key", keyFile];
+    const files = [
+      "--database",
+      join(dir, "mail.db"),
+      "--smtp-auth-file",
+      users,
+      "--smtp-tls-cert",
+      caFile,
+      "--smtp-tls-key",
+      keyFile,
+    ];
     const mailpit = startChild(await findTool("mailpit", "mailpit"), [...flags, ...files], dir);
     context.onTestFinished(() => mailpit.stop());
     const ask = async (path: string) => (await fetch(`http://127.0.0.1:${apiPort}/api/v1${path}`)).json();
@@ -148,21 +159,40 @@ describe.concurrent("on PostgreSQL", () => {
     context.onTestFinished(() => product.stop());
 
     await untilAll(reader, ["データ"], "delivered");
-    expect(await untilAll(reader, ["rejected"], "failed")).toMatchObject([{ attempts: 1, lastError: expect.stringContaining("550") }]);
+    expect(await untilAll(reader, ["rejected"], "failed")).toMatchObject([
+      { attempts: 1, lastError: expect.stringContaining("550") },
+    ]);
     const { id } = await reader.store.db.outboxMessage.findFirstOrThrow({ where: { owner: "shop" } });
     expect((await ask("/messages")).messages).toMatchObject([
-      { MessageID: `${id}@example.com`, Subject: "Größe 🚀 Bcc: x@example.com", To: [{ Address: "shop@example.com" }], Snippet: "データ", Username: "unberth" },
+      {
+        MessageID: `${id}@example.com`,
+        Subject: "Größe 🚀 Bcc: x@example.com",
+        To: [{ Address: "shop@example.com" }],
+        Snippet: "データ",
+        Username: "unberth",
+      },
     ]);
     expect(product.output()).not.toContain("hunter2");
   });
 });
 
 test("the bundle loads nodemailer and pg-boss only on demand", () => {
-  const chunks = readdirSync("dist/server").map((name) => ({ name, code: readFileSync(`dist/server/${name}`, "utf8") }));
+  const chunks = readdirSync("dist/server").map((name) => ({
+    name,
+    code: readFileSync(`dist/server/${name}`, "utf8"),
+  }));
   for (const library of ["nodemailer", "pg-boss"]) {
     const holders = chunks.filter(({ code }) => code.includes(`// node_modules/${library}/`));
     expect(holders).not.toEqual([]);
-    const importsOne = (code: string) => holders.some(({ name }) => [`from "./${name}"`, `import "./${name}"`].some((line) => code.includes(line)));
-    expect(chunks.filter(({ name, code }) => importsOne(code) || holders.some((each) => each.name === name && /^(main|chunk)/.test(name))).map(({ name }) => name)).toEqual([]);
+    const importsOne = (code: string) =>
+      holders.some(({ name }) => [`from "./${name}"`, `import "./${name}"`].some((line) => code.includes(line)));
+    expect(
+      chunks
+        .filter(
+          ({ name, code }) =>
+            importsOne(code) || holders.some((each) => each.name === name && /^(main|chunk)/.test(name)),
+        )
+        .map(({ name }) => name),
+    ).toEqual([]);
   }
 });
