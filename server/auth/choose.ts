@@ -6,7 +6,7 @@ import type { SignIn } from "./sign-in";
 import { openSignIn, tokenSignIn } from "./single-user";
 
 export interface AccessOptions {
-  config: Pick<Config, "signIn" | "publicUrl" | "approvals">;
+  config: Pick<Config, "signIn" | "publicUrl" | "approvals" | "owners">;
   host: string;
   port: number;
   /** From UNBERTH_TOKEN. */
@@ -26,7 +26,8 @@ export async function chooseSignIn({
     if (!config.publicUrl)
       throw new Fault("bad-input", "signIn needs publicUrl in the config: the provider sends people back to it.");
     const { oidcSignIn } = await import("./oidc");
-    return { signIn: await oidcSignIn(config.signIn, config.publicUrl) };
+    const ownerGroups = Object.values(config.owners.contacts).flatMap(({ group }) => group ?? []);
+    return { signIn: await oidcSignIn(config.signIn, config.publicUrl, ownerGroups) };
   }
   if (config.approvals.required)
     throw new Fault(

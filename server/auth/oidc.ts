@@ -46,11 +46,14 @@ function discoveryOf(
       }));
 }
 
-function sessionOf(claims: Record<string, unknown> & { sub: string }, config: SignInConfig): Session {
+function sessionOf(
+  claims: Record<string, unknown> & { sub: string },
+  config: SignInConfig,
+  mapped: ReadonlySet<string>,
+): Session {
   // An address that nobody has verified could be anyone's, and the name is what clusters and the audit trail see.
   const claimed =
     config.nameClaim === "email" && claims.email_verified === false ? undefined : claims[config.nameClaim];
-  const mapped = new Set(config.roles.map(({ group }) => group));
   // Only mapped groups are kept: a cookie holds 4 kB, and some people are in hundreds.
   const groups = [claims[config.groupsClaim]]
     .flat()
@@ -59,7 +62,11 @@ function sessionOf(claims: Record<string, unknown> & { sub: string }, config: Si
 }
 
 /** The authorization code flow with PKCE. The provider's tokens are used once and never kept. */
-export async function oidcSignIn(config: SignInConfig, publicUrl: string): Promise<SignIn> {
+export async function oidcSignIn(
+  config: SignInConfig,
+  publicUrl: string,
+  ownerGroups: readonly string[] = [],
+): Promise<SignIn> {
   const password = await readSecretFile(config.sessionSecretFile, "signIn.sessionSecretFile");
   if (password.length < SHORTEST_SECRET)
     throw new Fault("bad-input", `signIn.sessionSecretFile must hold at least ${SHORTEST_SECRET} random characters.`);
@@ -78,12 +85,14 @@ export async function oidcSignIn(config: SignInConfig, publicUrl: string): Promi
   });
   const attempt = new SealedCookie<Attempt>({ name: `${prefix}-sign-in`, password, lifetimeMs: 10 * MINUTE, secure });
 
+  const roleGroups = config.roles.map(({ group }) => group);
   // Grants are worked out on each request, so a change to the config holds for sessions that are already open.
   const principalOf = ({ subject, name, groups }: Session): Principal => ({
     id: OIDC_ID_PREFIX + subject,
     name,
     via: "oidc",
-    groups,
+    groups: groups.filter((group) => roleGroups.includes(group)),
+    ...(ownerGroups.length > 0 && { ownerGroups: groups.filter((group) => ownerGroups.includes(group)) }),
     grants: grantsFor(groups, config.roles),
   });
 
@@ -128,7 +137,7 @@ export async function oidcSignIn(config: SignInConfig, publicUrl: string): Promi
       // Many providers leave groups out of the ID token.
       const needsMore = !(config.groupsClaim in identity) && (await provider()).serverMetadata().userinfo_endpoint;
       const more = needsMore ? await client.fetchUserInfo(await provider(), tokens.access_token, identity.sub) : {};
-      const stored = sessionOf({ ...more, ...identity }, config);
+      const stored = sessionOf({ ...more, ...identity }, config, new Set([...roleGroups, ...ownerGroups]));
       return {
         principal: principalOf(stored),
         location: begun.next,

@@ -8,8 +8,9 @@ import { chooseSignIn } from "@/server/auth/choose";
 import type { Config } from "@/server/config/schema";
 import { createGateway } from "@/server/http/gateway";
 import { listen, localHostOf } from "@/server/http/listen";
-import { stillStarting, webListener } from "@/server/http/web";
+import { stillStarting, webListener, type Visitor } from "@/server/http/web";
 import { listOf } from "@/server/model/words";
+import { isOnlyOwner } from "@/server/questions/access";
 import { createRuntime, type RuntimeOptions } from "@/server/runtime/create-runtime";
 import type { Source } from "@/server/sources/source";
 import { openDemoOrSample } from "./demo-or-sample";
@@ -76,9 +77,12 @@ async function start(
   shutdown.add(() => server.close().closeAllConnections());
 
   provideGateway(createGateway(runtime, signIn));
-  const isSignedIn = async (headers: Headers): Promise<boolean> =>
-    (await authenticate(headers, signIn, runtime.store)) !== null;
-  answer = await webListener({ server, host, port, dir, dev, publicUrl: config.publicUrl, isSignedIn });
+  const visitorOf = async (headers: Headers): Promise<Visitor> => {
+    const principal = await authenticate(headers, signIn, runtime.store);
+    if (!principal) return "stranger";
+    return isOnlyOwner(principal, config) ? "owner" : "user";
+  };
+  answer = await webListener({ server, host, port, dir, dev, publicUrl: config.publicUrl, visitorOf });
 
   const address = config.publicUrl ?? `http://${localHostOf(host)}:${port}`;
   const link = linkToken ? new URL(`/?${new URLSearchParams({ token: linkToken })}`, address).href : address;

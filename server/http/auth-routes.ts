@@ -1,5 +1,7 @@
 import type { SignIn } from "@/server/auth/sign-in";
 import { Fault } from "@/server/model/fault";
+import { listOf } from "@/server/model/words";
+import { isOnlyOwner, teamsOf } from "@/server/questions/access";
 import type { Runtime } from "@/server/runtime/runtime";
 import { describeError, redirectResponse, valueResponse } from "./responses";
 
@@ -15,8 +17,10 @@ export function authRoutes(signIn: SignIn, runtime: Runtime): Record<string, Han
   async function finish(url: URL, headers: Headers): Promise<Response> {
     if (!signIn.finish) return redirectResponse("/");
     const { principal, location, cookies } = await signIn.finish(url, headers);
-    const allowed = principal.grants.length > 0;
-    const summary = allowed ? "Signed in." : "Signed in at the provider, but is in no group that has a role.";
+    const onlyOwner = isOnlyOwner(principal, runtime.config);
+    const allowed = principal.grants.length > 0 || onlyOwner;
+    const how = onlyOwner ? `, with no role, to answer for ${listOf(teamsOf(principal, runtime.config))}` : "";
+    const summary = allowed ? `Signed in${how}.` : "Signed in at the provider, but is in no group that has a role.";
     await runtime.audit.append({
       who: principal.name,
       action: "session.start",

@@ -4,6 +4,7 @@ import type { SignIn } from "@/server/auth/sign-in";
 import { Fault } from "@/server/model/fault";
 import { hasRole, type Principal } from "@/server/model/principal";
 import { callByName } from "@/server/operations/call";
+import { isOnlyOwner } from "@/server/questions/access";
 import type { Runtime } from "@/server/runtime/runtime";
 import { authRoutes } from "./auth-routes";
 import { eventStream } from "./events";
@@ -17,10 +18,11 @@ export function createGateway(runtime: Runtime, signIn: SignIn): Gateway {
     "GET /api/health": () => valueResponse({ status: "ok" }),
   } as ReturnType<typeof authRoutes>;
 
-  async function requirePrincipal(headers: Headers): Promise<Principal> {
+  async function requirePrincipal(headers: Headers, { ownersToo = true } = {}): Promise<Principal> {
     const principal = await authenticate(headers, signIn, runtime.store);
     if (!principal) throw new Fault("unauthenticated", "Sign in, or send a valid token as Authorization: Bearer.");
-    if (!hasRole(principal, "viewer")) throw new Fault("forbidden", "You are in no group that has a role here.");
+    if (!hasRole(principal, "viewer") && !(ownersToo && isOnlyOwner(principal, runtime.config)))
+      throw new Fault("forbidden", "You are in no group that has a role here.");
     return principal;
   }
 
@@ -30,11 +32,14 @@ export function createGateway(runtime: Runtime, signIn: SignIn): Gateway {
     const openHandler = open[route];
     if (openHandler) return openHandler(request, url);
 
-    const principal = await requirePrincipal(request.headers);
-    if (route === `GET ${API_ROOT}/openapi.json`) return valueResponse(openApiDocument());
-    if (route === `GET ${API_ROOT}/events`)
+    const [isDocument, isStream] = [route === `GET ${API_ROOT}/openapi.json`, route === `GET ${API_ROOT}/events`];
+    // These two are no operations, so nothing further on would turn away an owner who has no role.
+    const caller = (): Promise<Principal> => requirePrincipal(request.headers, { ownersToo: !isDocument && !isStream });
+    const principal = await caller();
+    if (isDocument) return valueResponse(openApiDocument());
+    if (isStream)
       return eventStream(runtime.changes, () =>
-        requirePrincipal(request.headers).then(
+        caller().then(
           () => true,
           () => false,
         ),

@@ -46,7 +46,7 @@ export function openApiDocument(): object {
     (paths[API_ROOT + path.replaceAll(/:(\w+)/g, "{$1}")] ??= {})[method.toLowerCase()] = {
       operationId: name,
       summary: operation.summary,
-      description: `Needs the ${operation.role} role.`,
+      description: `Needs the ${operation.role} role${operation.openToOwners ? ", or a sign-in with an owner's group" : ""}.`,
       parameters: fields.flatMap(([key, schema]) =>
         inBody(key)
           ? []

@@ -13,11 +13,15 @@ export interface WebOptions extends Site {
   /** The Next.js project: the checkout when `dev`, else the built one. */
   dir: string;
   dev: boolean;
-  isSignedIn(headers: Headers): Promise<boolean>;
+  visitorOf(headers: Headers): Promise<Visitor>;
 }
+
+/** An `owner` has no role, and may only answer their team's questions. */
+export type Visitor = "stranger" | "owner" | "user";
 
 const ALIASES = new Map([["/metrics", "/api/v1/metrics"]]);
 const OPEN_TO_ALL = /^\/(api\/|_next\/|__nextjs|sign-in$|icon\.svg$|favicon\.ico$)/;
+const OPEN_TO_OWNERS = /^\/questions(\/[^/]+)?$/;
 
 function sendError(response: ServerResponse, status: number, code: string, message: string): void {
   response.writeHead(status, { "content-type": "application/json" }).end(JSON.stringify({ error: { code, message } }));
@@ -39,10 +43,9 @@ function credentialsOf({ headers: { cookie = "", authorization = "" } }: Incomin
 }
 
 /** Pages hold no data, so sending a visitor to sign in is a courtesy. Each operation checks the caller itself. */
-async function redirectFor(request: IncomingMessage, url: URL, options: WebOptions): Promise<string | null> {
-  if (request.method !== "GET" || OPEN_TO_ALL.test(url.pathname) || (await options.isSignedIn(credentialsOf(request))))
-    return null;
-  return `/sign-in?${new URLSearchParams({ next: url.pathname + url.search })}`;
+function redirectFor(visitor: Visitor, url: URL): string | null {
+  if (visitor === "stranger") return `/sign-in?${new URLSearchParams({ next: url.pathname + url.search })}`;
+  return visitor === "owner" && !OPEN_TO_OWNERS.test(url.pathname) ? "/questions" : null;
 }
 
 function rewritten(url: URL): URL {
@@ -85,10 +88,14 @@ export async function webListener(options: WebOptions): Promise<RequestListener>
       return sendError(response, 400, "bad-input", "The input is nested too deeply.");
     }
 
-    const location = await redirectFor(request, url, options);
+    const isGuarded = request.method === "GET" && !OPEN_TO_ALL.test(url.pathname);
+    const visitor = isGuarded ? await options.visitorOf(credentialsOf(request)) : null;
+    const location = visitor && redirectFor(visitor, url);
     if (location) return void response.writeHead(303, { location }).end();
     // Next.js takes the nonce for its own scripts from the request's policy header.
     Object.assign(request.headers, { "x-nonce": nonce, "content-security-policy": headers["content-security-policy"] });
+    // It only picks the frame around the page.
+    request.headers["x-visitor"] = visitor ?? "";
     request.url = url.pathname + url.search;
     await handle(request, response);
   }

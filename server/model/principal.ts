@@ -19,6 +19,8 @@ export interface Principal {
   username?: string;
   via: "local" | "oidc" | "token" | "system";
   groups: string[];
+  /** The groups that they answer for an owner with. These give no role, and no cluster is told of them. */
+  ownerGroups?: string[];
   grants: Grant[];
 }
 

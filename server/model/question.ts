@@ -1,8 +1,9 @@
+import { MOST_IN_A_BATCH } from "./limits";
 import type { Answer } from "./owner";
 import { formatUtc } from "./words";
 
-/** The most volumes in one request to ask or to answer. Each gets its own audit entry, in one transaction. */
-export const MOST_ASKED = 1000;
+/** The most volumes in one request to ask or to answer: as many as "Select all" gives. */
+export const MOST_ASKED = MOST_IN_A_BATCH;
 
 /** Who said what, as a sentence or two. */
 export function describeAnswer(answer: Answer): string {

@@ -1,6 +1,7 @@
 import { parseInput } from "@/server/model/bad-input";
 import { Fault } from "@/server/model/fault";
 import { hasRole } from "@/server/model/principal";
+import { teamsOf } from "@/server/questions/access";
 import { recordRefusal } from "./audit/record-refusal";
 import { operations, type InputOf, type OperationName, type OutputOf } from "./index";
 import { blameNesting, requireShallow } from "./nesting";
@@ -13,7 +14,8 @@ export function operationNamed(name: unknown): Operation {
 }
 
 async function authorizeAndRun(context: Context, operation: Operation, input: unknown): Promise<unknown> {
-  if (!hasRole(context.principal, operation.role))
+  const asOwner = operation.openToOwners && teamsOf(context.principal, context.runtime.config).length > 0;
+  if (!asOwner && !hasRole(context.principal, operation.role))
     throw new Fault("forbidden", `This needs the ${operation.role} role.`);
   if (operation.effect === "change" && context.runtime.readOnly)
     throw new Fault("read-only", "This server is read-only. Start it without --read-only to make changes.");

@@ -12,6 +12,8 @@ export interface Operation<Schema extends z.ZodType = z.ZodType, Output = unknow
   summary: string;
   /** Needed somewhere. `run` narrows that to the places it touches. */
   role: Role;
+  /** A member of an owner's group may call it with no role. `run` then limits them to their own team's questions. */
+  openToOwners?: true;
   /** `read` is served by GET. `record` writes only to our own store. `change` is refused when read-only. */
   effect: "read" | "record" | "change";
   /** Its place in the public API, under /api/v1. `:name` parts and the query join the input as text, and a raw body as `body`. */

@@ -1,5 +1,5 @@
 import type { Config } from "@/server/config/schema";
-import { hasRoleAt, type AuthScope, type Principal } from "@/server/model/principal";
+import { hasRole, hasRoleAt, type AuthScope, type Principal } from "@/server/model/principal";
 
 type Site = Pick<Config, "signIn" | "owners">;
 
@@ -8,18 +8,19 @@ export function groupOf(owner: string, { signIn, owners: { contacts } }: Site): 
   return signIn && Object.hasOwn(contacts, owner) ? contacts[owner]?.group : undefined;
 }
 
-export function ownerGroups({ owners }: Pick<Config, "owners">): string[] {
-  return Object.values(owners.contacts).flatMap(({ group }) => group ?? []);
-}
-
 /** The owners whose group a person signed in with. An API token has no groups, so it is nobody's voice. */
-export function teamsOf({ groups }: Principal, site: Site): string[] {
-  return Object.keys(site.owners.contacts).filter((owner) => groups.includes(groupOf(owner, site) ?? ""));
+export function teamsOf(principal: Principal, site: Site): string[] {
+  return Object.keys(site.owners.contacts).filter((owner) => isMember(principal, owner, site));
 }
 
-export function isMember({ groups }: Principal, owner: string, site: Site): boolean {
+export function isMember({ groups, ownerGroups = [] }: Principal, owner: string, site: Site): boolean {
   const group = groupOf(owner, site);
-  return group !== undefined && groups.includes(group);
+  return group !== undefined && (ownerGroups.includes(group) || groups.includes(group));
+}
+
+/** Someone who may see their team's questions, and nothing else. */
+export function isOnlyOwner(principal: Principal, site: Site): boolean {
+  return !hasRole(principal, "viewer") && teamsOf(principal, site).length > 0;
 }
 
 /** Why the principal may not answer for this owner about a volume in this place, or null. */

@@ -1,7 +1,9 @@
 import { handleOfDisk } from "@/server/inventory/disk-handles";
 import { inEveryCluster } from "@/server/inventory/disks/clusters";
 import { podsInlining } from "@/server/inventory/inline-users";
+import { emptyVolume } from "@/server/inventory/chains/chain";
 import type { Inventory } from "@/server/inventory/inventory";
+import { keepOf } from "@/server/inventory/owner-questions";
 import { pvsNaming } from "@/server/inventory/links";
 import { KEEP_TAG } from "@/server/model/marks";
 import { describeRef } from "@/server/model/ref";
@@ -59,5 +61,6 @@ export function objectionsToDelete(actor: Actor, found: ActorDisk, inventory: In
     ...claimsOfSharedVolumes(actor, found, inventory),
     ...claimsOfKubernetes(actor, found, inventory),
     ...(found.disk?.tags?.[KEEP_TAG] === undefined ? [] : ["it is marked to be kept"]),
+    ...(found.disk && keepOf(emptyVolume(found.disk), inventory) ? ["its owner has answered Keep"] : []),
   ].map((reason) => `Substrate deletes an actor's disk with it, whatever the class's policy, and ${reason}.`);
 }

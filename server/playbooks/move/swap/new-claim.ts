@@ -6,6 +6,8 @@ import { oldPvOf, whyNotFor } from "@/server/inventory/swap-state";
 import type { Act, Edit, KubernetesAct } from "@/server/model/act";
 import type { Json } from "@/server/model/json";
 import { Claims, PersistentVolumes, type Claim } from "@/server/model/kubernetes/storage";
+import { keepOf } from "@/server/inventory/owner-questions";
+import { describeAnswer } from "@/server/model/question";
 import { KEEP_ANNOTATION, KEEP_TAG, SCRATCH_LABEL } from "@/server/model/marks";
 import type { Judgement } from "@/server/model/plan";
 import { describeRef, refOf, type Ref } from "@/server/model/ref";
@@ -85,11 +87,14 @@ function completes(claim: Claim, { mark }: Incoming, inventory: Inventory): Act[
   return edits.length > 0 ? [{ type: "patch", target: refOf(claim), expect: [], edits }] : [];
 }
 
-/** A mark on the claim moves with its annotations. One on the old PV or its disk would stay behind. */
+/** A mark on the claim moves with its annotations. One on the old PV or its disk would stay behind, as would an owner's Keep. */
 function keepMarkFor(incoming: Incoming, inventory: Inventory): string | undefined {
   const old = oldPvOf(incoming, inventory);
-  const disks = old ? inventory.optional(() => volumeOfPv(old, inventory).disks) : [];
-  return old?.annotations[KEEP_ANNOTATION] ?? disks.flatMap(({ tags }) => tags?.[KEEP_TAG] ?? [])[0];
+  if (!old) return undefined;
+  const volume = inventory.optional(() => volumeOfPv(old, inventory));
+  const mark = old.annotations[KEEP_ANNOTATION] ?? volume.disks.flatMap(({ tags }) => tags?.[KEEP_TAG] ?? [])[0];
+  const kept = keepOf(volume, inventory);
+  return mark ?? (kept && describeAnswer(kept.answer));
 }
 
 export const settlesNewPv = defineSelection({
