@@ -33,6 +33,7 @@ const WAITING: Record<NonNullable<Run["waitingFor"]>, string> = {
   person: "Waiting for a person",
   pause: "Paused",
   freeze: "Frozen",
+  policy: "Policy paused",
 };
 
 const FELL_SHORT: BadgeLook = { label: "Succeeded in part", tone: "warning", icon: TriangleAlert };

@@ -22,6 +22,8 @@ const CSV_COLUMNS: Record<string, (entry: AuditEntry) => unknown> = {
   after: (entry) => JSON.stringify(entry.after),
   previousHash: (entry) => entry.previousHash,
   hash: (entry) => entry.hash,
+  policy: (entry) => entry.policy?.name,
+  policyHash: (entry) => entry.policy?.hash,
 };
 
 export async function* asCsv(batches: AsyncIterable<AuditRow[]>): AsyncGenerator<string> {

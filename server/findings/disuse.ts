@@ -9,7 +9,7 @@ import { isComplete, newestChangeIn } from "@/server/model/contents";
 import type { Evidence, Remedy } from "@/server/model/finding";
 import { describeRef, refOf } from "@/server/model/ref";
 import type { Idle, Usage, Volume } from "@/server/model/volume";
-import { formatDuration } from "@/server/model/words";
+import { formatDuration, formatTimeLeft } from "@/server/model/words";
 import { moveBackRemedy } from "./move/remedies";
 import type { Draft } from "./rule";
 
@@ -28,22 +28,30 @@ function orphanRemedies(volume: Volume): Remedy[] {
     : [remove];
 }
 
-function idleEvidence({ since, known, basis }: Idle, inventory: Inventory): Evidence {
+function describeIdle({ since, known, atLeast }: Idle, inventory: Inventory): string {
+  if (!known) return "idle time unknown";
+  return `idle for ${atLeast ? "at least " : ""}${formatDuration(inventory.now - (since ?? 0))}`;
+}
+
+function idleEvidence({ since, known, basis, atLeast, knownAt }: Idle, inventory: Inventory): Evidence {
   const age = since === null ? null : formatDuration(inventory.now - since);
+  if (atLeast)
+    return { text: `Idle for at least ${age}: we have watched it for that long, and nothing used or wanted it.` };
   if (known) return { text: `Idle for ${age}, counted from ${basis}.` };
+  const prospect = knownAt ? ` We are watching it, and will know in ${formatTimeLeft(knownAt - inventory.now)}.` : "";
   return {
-    text: `Idle time unknown: ${age ? `all we know is that ${basis} was ${age} ago` : "we have no dates for it"}.`,
+    text: `Idle time unknown: ${age ? `all we know is that ${basis} was ${age} ago` : "we have no dates for it"}.${prospect}`,
     missing: true,
   };
 }
 
-function inspectionEvidence(volume: Volume, { known }: Idle, inventory: Inventory): Evidence[] {
+function inspectionEvidence(volume: Volume, { known, atLeast }: Idle, inventory: Inventory): Evidence[] {
   const inspection = inspectionOf(volume, inventory);
   const changedAt = inspection && newestChangeIn(inspection);
   if (!inspection || changedAt == null) return [];
   const ago = (time: number): string => `${formatDuration(inventory.now - time)} ago`;
   const look = `A ${isComplete(inspection) ? "" : "partial "}look inside, ${ago(inspection.at)},`;
-  const isLater = known && !isExplained(changedAt, volume, inventory);
+  const isLater = known && !atLeast && !isExplained(changedAt, volume, inventory);
   const doubt = isLater ? " That is after its last known use." : "";
   return [
     { text: `${look} found nothing changed since ${ago(changedAt)}.${doubt}`, ...(isLater && { missing: true }) },
@@ -68,7 +76,7 @@ export function orphanDraft(
   const lastUser = lastSeenOf(volume, inventory)?.lastWorkload;
   return {
     verdict: "orphan",
-    summary: `${what} (${idle.known ? `idle for ${formatDuration(inventory.now - (idle.since ?? 0))}` : "idle time unknown"}).`,
+    summary: `${what} (${describeIdle(idle, inventory)}).`,
     evidence: [
       ...evidence,
       idleEvidence(idle, inventory),

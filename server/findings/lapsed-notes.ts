@@ -7,6 +7,7 @@ import { lastSeenKeys, LastSeenNotes, watchedPlace } from "@/server/inventory/la
 import { lapsedLeakNotes } from "@/server/inventory/leaked-pvs";
 import { lapsedMoveNotes } from "@/server/inventory/move-notes";
 import { OwnerQuestions, questionKeys } from "@/server/inventory/owner-questions";
+import { PolicyQuarantines } from "@/server/inventory/quarantine";
 import { KeptReadings } from "@/server/inventory/readings";
 import { extensionsIn } from "@/server/inventory/registered";
 import { ownerKeys, RememberedOwners } from "@/server/inventory/remembered-owners";
@@ -62,6 +63,7 @@ export function lapsedNotes(readInFull: readonly string[], volumes: readonly Vol
     ...allBut(LastSeenNotes, [...volumes.flatMap(lastSeenKeys), ...unlisted]),
     ...allBut(KeptReadings, volumes.flatMap(lastSeenKeys)),
     ...allBut(Inspections, volumes.flatMap(inspectionKeys)),
+    ...allBut(PolicyQuarantines, volumes.flatMap(lastSeenKeys)),
     ...allBut(Visits, volumes.flatMap(lastSeenKeys)),
     ...allBut(UnseenWrites, volumes.flatMap(lastSeenKeys)),
     ...allBut(RememberedOwners, [...volumes.flatMap(ownerKeys), ...uidsOf(Disks)]),

@@ -1,9 +1,7 @@
 import { V1PersistentVolumeSpec, V1Volume } from "@kubernetes/client-node";
 import { describe, expect, test } from "vitest";
 import { claim, cronJob, manifest, pod } from "@/lab/manifests";
-import { continued, Watches } from "@/server/inventory/watch-history";
-import { noteOn } from "@/server/model/notes";
-import { DAY, HOUR } from "@/server/model/words";
+import { DAY } from "@/server/model/words";
 import { uuid } from "@/testing/cloud-world";
 import { bound, NOW, released, withFields, worldOf } from "@/testing/world";
 import { liveNode, localOn, ownerOf, podOn, zfsVolume } from "@/testing/world-parts";
@@ -198,21 +196,4 @@ test("with Kubeflow installed, a claim is unknown while its namespace is unread"
   expect(world.verdicts()).toEqual(["orphan unused-claim data"]);
   world.put(manifest("kubeflow.org/v1", "Notebook", "b/other", {}));
   expect(world.verdicts()).toEqual(["unknown unused-claim data"]);
-});
-
-test("time in which nobody looked is no known idle time, until a grace period has been watched", () => {
-  const user = podOn("a/nightly", "n1", ["data"]);
-  const world = worldOf([n1, bound("a/data"), user]);
-  const look = () => {
-    const watch = continued(world.inventory().recall(Watches, "cluster-uid"), world.now);
-    world.store.remember(noteOn(Watches, "cluster-uid", watch));
-    return world.findings()[0]?.idle?.known;
-  };
-  const watchFor = (hours: number) => Array.from({ length: hours }, () => ((world.now += HOUR), look())).at(-1);
-  look();
-  world.remove(user);
-  look();
-  expect(watchFor(25)).toBe(true);
-  world.now += 7 * DAY;
-  expect([world.findings()[0].idle?.known, look(), watchFor(23), watchFor(1)]).toEqual([false, false, false, true]);
 });

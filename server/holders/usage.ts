@@ -1,7 +1,7 @@
 import { backendVolumeOf } from "@/server/inventory/backends";
 import { volumeOfPv } from "@/server/inventory/chains/kubernetes";
+import { watchedIdleOf } from "@/server/inventory/idle-time";
 import type { Inventory } from "@/server/inventory/inventory";
-import { idleOf } from "@/server/inventory/last-seen";
 import { attachmentsOf, boundClaim, podsNaming } from "@/server/inventory/links";
 import { QUARANTINE_HOLDER } from "@/server/inventory/quarantine";
 import { isNarrowed, isOutOfSight, readsNamespace } from "@/server/inventory/scope";
@@ -106,7 +106,7 @@ export function usageOf(volume: Volume, inventory: Inventory): Usage {
   // Reading fewer namespaces must not make an orphan of what the whole cluster would show to be held.
   const { value, gaps } = inventory.probe(() => inventory.heedingScope(volume.head.source, find));
   const holders = uniqueBy(value, ({ id }) => id);
-  const idle = idleOf(volume, inventory, holders.every(({ passing }) => passing) ? "want" : "use");
+  const idle = watchedIdleOf(volume, inventory, holders.every(({ passing }) => passing) ? "want" : "use");
   if (holders.length > 0) return { state: "held", holders, gaps, idle };
   return gaps.length > 0 ? { state: "unproven", gaps, idle } : { state: "unwanted", idle };
 }

@@ -40,14 +40,31 @@ export class Inventory {
   private brief = false;
   private heededScope: string | undefined;
   private expiry = Infinity;
+  private standIn: Settings | undefined;
 
   constructor(
     private readonly reader: FactReader,
-    readonly settings: Settings,
+    /** The settings, whatever stands in for the grace period. */
+    readonly configured: Settings,
     private readonly time: number,
     /** Answers `optional` reads. A live look leaves those to the cache. */
     private readonly cache: FactReader = reader,
   ) {}
+
+  get settings(): Settings {
+    return this.standIn ?? this.configured;
+  }
+
+  /** Has `graceMs` stand in for the grace period throughout `compute`, as a policy's `idleFor` does. */
+  withGrace<T>(graceMs: number | undefined, compute: () => T): T {
+    const was = this.standIn;
+    if (graceMs !== undefined) this.standIn = { ...this.configured, graceMs };
+    try {
+      return compute();
+    } finally {
+      this.standIn = was;
+    }
+  }
 
   /** The clouds, backends and operators that Unberth knows. */
   get registry(): Registry {
@@ -123,8 +140,8 @@ export class Inventory {
    * Its reads are optional, and it must not depend on the time.
    */
   derive<T>(key: string, compute: (inventory: Inventory) => T): T {
-    const { cache, settings, time } = this;
-    return cache.derive(key, () => compute(new Inventory(cache, settings, time)));
+    const { cache, configured, time } = this;
+    return cache.derive(key, () => compute(new Inventory(cache, configured, time)));
   }
 
   /** Whether a source's latest read began at `time` or later. */

@@ -3,12 +3,10 @@ import { conditionOf, timeOf } from "@/server/model/kubernetes/object";
 import type { Claim } from "@/server/model/kubernetes/storage";
 import { defineTopic } from "@/server/model/notes";
 import type { Ref } from "@/server/model/ref";
-import type { Idle, Volume } from "@/server/model/volume";
-import { lastNamedAt } from "./disks/history";
+import type { Volume } from "@/server/model/volume";
 import type { Inventory } from "./inventory";
 import { hasUnseenPv } from "./scope";
-import { hasLapsed, upToNow, Visits, withoutVisit, type Visit } from "./visits";
-import { wasWatchedSince } from "./watch-history";
+import { hasLapsed, Visits, type Visit } from "./visits";
 
 /** What we last saw of a volume. Only changes are written, so a volume that is in use costs no writes. */
 export interface LastSeen {
@@ -17,6 +15,8 @@ export interface LastSeen {
   state: "in-use" | "held" | "unwanted";
   /** When we last saw it go from having no user to having one. */
   usedFrom?: number;
+  /** When we first saw it with no user, whether or not we saw one go. Absent while it is in use. */
+  unusedFrom?: number;
   /** When we saw its last user go. */
   usedUntil: number | null;
   /** When we saw its last user or holder go. */
@@ -113,37 +113,4 @@ export function lastSeenOf(volume: Volume, inventory: Inventory): LastSeen | und
 export function seenWithoutPv({ claim, pv }: Volume, inventory: Inventory): LastSeen | undefined {
   const seen = claim && pv && inventory.recall(LastSeenNotes, claim.uid);
   return seen?.pvUnseen ? seen : undefined;
-}
-
-/**
- * How long a volume has gone without being `used`, or without being `wanted` either.
- * If it was in that state when we last looked, it is taken to have left it just now.
- */
-export function idleOf(volume: Volume, inventory: Inventory, without: "use" | "want"): Idle {
-  const { claim, pv, head, disks } = volume;
-  const seen = lastSeenOf(volume, inventory);
-  const justLeft = seen?.state === "in-use" || (without === "want" && seen?.state === "held");
-  const visit = upToNow(visitOf(volume, inventory), inventory);
-  const released = !claim && pv && (pv.spec.claimRef || pv.status.phase !== "Available");
-  const lastSeen = justLeft ? inventory.now : without === "use" ? seen?.usedUntil : seen?.wantedUntil;
-  const clues: [string, number | null | undefined][] = [
-    ["the claim's Unused condition", claim && withoutVisit(unusedSince(claim), claim, visit)],
-    ["its release", released ? timeOf(pv.status.lastPhaseTransitionTime) : null],
-    ...disks.map((disk): [string, number | null] => ["its last detach", withoutVisit(disk.detachedAt, disk, visit)]),
-    ["our last sighting of a PV that named it", disks[0] === head ? lastNamedAt(disks[0], inventory) : null],
-  ];
-  const known =
-    clues.some(([, at]) => at != null) ||
-    (lastSeen != null && wasWatchedSince(watchedPlace(head.source, inventory, volume.namespace), lastSeen, inventory));
-  clues.unshift(["our last sighting of it in use or held", lastSeen]);
-  // A PV that was made Available again has a new phase time too, which must hold off the verdict all the same.
-  clues.push(
-    ["its creation", head.createdAt],
-    ["its last change of phase", claim ? null : timeOf(pv?.status.lastPhaseTransitionTime)],
-  );
-  const [basis, since] = clues.reduce(
-    (latest, clue) => ((clue[1] ?? -Infinity) > (latest[1] ?? -Infinity) ? clue : latest),
-    ["nothing", null],
-  );
-  return { since: since ?? null, known, basis };
 }

@@ -39,12 +39,23 @@ export interface PurgeOrder {
   returnedUid?: string;
   /** Set when a standing policy gave the order, and no person. */
   policy?: PolicyTerms;
+  /** With `policy`: the rules that called it an orphan, and since when it was known to be idle. */
+  grounds?: { rules: string[]; idleSince: number };
+  /** With `policy`: the safety copy, where it had to be taken while there was still a claim. */
+  snapshot?: Ref;
+  /** With `policy`: the purge's run, once it has one. */
+  runId?: string;
+  /** With `policy`: why it has not run though the quarantine has ended. `detail` may name other namespaces. */
+  waiting?: { why: string; detail?: string };
   /** Why it no longer runs by itself. */
   stopped?: string;
 }
 
 /** By the UID of what is marked. */
 export const PurgeOrders = defineTopic<PurgeOrder>("purge-order");
+
+/** By the UID of what is marked: the policy that put it in the bin, until that time. */
+export const PolicyQuarantines = defineTopic<{ place: string; policy: string; until: number }>("policy-quarantine");
 
 function untilOnPv(pv: PersistentVolume): Quarantine | undefined {
   const text = pv.annotations[QUARANTINE_ANNOTATION];

@@ -2,10 +2,11 @@ import { isComplete, newestChangeIn } from "@/server/model/contents";
 import { defineTopic } from "@/server/model/notes";
 import type { Volume } from "@/server/model/volume";
 import { MINUTE } from "@/server/model/words";
+import { idleOf } from "./idle-time";
 import { inspectionOf, type Inspection } from "./inspections";
 import type { Inventory } from "./inventory";
-import { idleOf, lastSeenKey, watchedPlace } from "./last-seen";
-import { Watches } from "./watch-history";
+import { lastSeenKey, watchedPlace } from "./last-seen";
+import { hadWatchBegun } from "./watch-history";
 
 /** A change to a volume's files that no use which we know of explains. */
 export interface UnseenWrite {
@@ -23,14 +24,18 @@ export interface UnseenWrite {
 /** By `lastSeenKey`. A later look replaces the inspection, and may have missed the file. */
 export const UnseenWrites = defineTopic<UnseenWrite & { place: string }>("unseen-write");
 
+/** A policy with a short `idleFor` is no reason to overlook a writer. */
+function graceOf({ settings, configured }: Inventory): number {
+  return Math.max(settings.graceMs, configured.graceMs);
+}
+
 /** Files are dated by the clock of a node or a file server. A short grace period has no room for much of a difference. */
 function clockSlack({ settings }: Inventory): number {
   return Math.min(5 * MINUTE, settings.graceMs / 10);
 }
 
 function wasWatchedAt(time: number, { head, namespace }: Volume, inventory: Inventory): boolean {
-  const watch = inventory.recall(Watches, watchedPlace(head.source, inventory, namespace));
-  return watch !== undefined && watch.since <= time;
+  return hadWatchBegun(watchedPlace(head.source, inventory, namespace), time, inventory);
 }
 
 /** A PV's release only bounds its last use. It explains nothing at a time when we would have seen that use. */
@@ -55,7 +60,7 @@ function wouldHaveSeenPod(at: number, volume: Volume, inventory: Inventory): boo
 
 function foundBy(inspection: Inspection, volume: Volume, inventory: Inventory): UnseenWrite | undefined {
   const [at, foundAt] = [newestChangeIn(inspection), inspection.at];
-  if (at === null || at + inventory.settings.graceMs <= foundAt) return undefined;
+  if (at === null || at + graceOf(inventory) <= foundAt) return undefined;
   if (at > foundAt + inspection.tookMs + clockSlack(inventory)) return { at, foundAt, kind: "future" };
   return { at, foundAt, kind: wouldHaveSeenPod(at, volume, inventory) ? "hidden" : "unwatched" };
 }
@@ -66,11 +71,11 @@ function foundBy(inspection: Inspection, volume: Volume, inventory: Inventory): 
  */
 export function unseenWriteOn(volume: Volume, inventory: Inventory): UnseenWrite | undefined {
   const inspection = inspectionOf(volume, inventory);
-  if (!inspection || inventory.settings.graceMs === 0) return undefined;
+  if (!inspection || graceOf(inventory) === 0) return undefined;
   const found = foundBy(inspection, volume, inventory);
   const noted = inventory.recall(UnseenWrites, lastSeenKey(volume));
   const stands = noted && (found?.at === noted.at || (!isComplete(inspection) && (found?.at ?? 0) < noted.at));
   const write = stands ? noted : found;
   if (!write || isExplained(write.at, volume, inventory)) return undefined;
-  return write.kind === "unwatched" && inventory.isOlderThan(write.at, inventory.settings.graceMs) ? undefined : write;
+  return write.kind === "unwatched" && inventory.isOlderThan(write.at, graceOf(inventory)) ? undefined : write;
 }

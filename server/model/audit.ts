@@ -20,6 +20,8 @@ export interface AuditEvent {
   runId?: string;
   questionId?: string;
   stepId?: string;
+  /** The standing policy that it was done under, with the SHA-256 of its text. */
+  policy?: { name: string; hash: string };
   /** The object's manifest, with secret values left out. */
   before?: Json;
   after?: Json;

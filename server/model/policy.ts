@@ -30,3 +30,8 @@ export interface PolicyPause {
   cause: "jump" | "restored" | "person";
   why: string;
 }
+
+/** By the start of its hash. The audit trail has all of it. */
+export function describePolicy({ name, hash }: Pick<Policy, "name" | "hash">): string {
+  return `policy ${name} (${hash.slice(0, 12)})`;
+}

@@ -23,7 +23,7 @@ export interface Run {
   title: string;
   status: RunStatus;
   /** Set while the status is `waiting`, which means that the run waits for people. */
-  waitingFor: "approval" | "person" | "pause" | "freeze" | null;
+  waitingFor: "approval" | "person" | "pause" | "freeze" | "policy" | null;
   /** Why it stopped or, where it succeeded, what it fell short of. */
   message: string | null;
   reason: string;

@@ -82,6 +82,10 @@ export interface Idle {
   /** False when creation is all we have, so it may have been in use a moment ago. */
   known: boolean;
   basis: string;
+  /** Set when it is known only because we have watched it since then. It may have been idle for far longer. */
+  atLeast?: true;
+  /** While it is unknown: when we will have watched it for the grace period, if nothing interrupts. */
+  knownAt?: number;
 }
 
 export type Usage =

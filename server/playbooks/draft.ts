@@ -14,7 +14,7 @@ import { describeRef, refOf, type Ref } from "@/server/model/ref";
 import { cloudBlockers } from "./cloud-limits";
 import { withClaimNamed } from "./name-claims";
 import { unlessOutOfScope } from "./out-of-scope";
-import { refusal, type Playbook, type PlanDraft, type StoppedRun } from "./playbook";
+import { refusal, type Playbook, type PlanDraft, type StoppedRun, type UnderPolicy } from "./playbook";
 import { recordHazards } from "./record-hazards";
 
 export interface DraftRequest {
@@ -22,6 +22,7 @@ export interface DraftRequest {
   target: Ref;
   options?: JsonObject;
   stopped?: StoppedRun;
+  policy?: UnderPolicy;
 }
 
 /** A volume handle need not spell a disk as its cloud does, since some ignore case. */
@@ -92,7 +93,10 @@ export function draftPlan(
 
   const { value, gaps, sources } = inventory.probe(() => {
     try {
-      return playbook.plan({ target, options, planId, stopped: request.stopped }, inventory);
+      const { stopped, policy } = request;
+      return inventory.withGrace(policy?.terms.idleForMs, () =>
+        playbook.plan({ target, options, planId, stopped, policy }, inventory),
+      );
     } catch (error) {
       if (isFault(error, "not-found")) return error;
       throw error;

@@ -6,6 +6,7 @@ import { PLAN_FORMAT, type Plan, type Step } from "@/server/model/plan";
 import { uniqueRefs } from "@/server/model/ref";
 import { sumOfStorage } from "@/server/model/result";
 import { batchOf } from "./batch";
+import { withOrderGuarded } from "./bin/policy-purge";
 import { storable } from "./check";
 import { withCopyCautions } from "./clouds/copy-cautions";
 import { withDatedChecks } from "./date-checks";
@@ -52,7 +53,10 @@ function toStep(draft: StepDraft, position: number, inventory: Inventory): Step 
 export function makePlan({ id, ...request }: DraftRequest & { id: string }, inventory: Inventory): Plan {
   const draft = withCopyCautions(draftPlan(playbooksIn(inventory.registry), request, id, inventory), inventory);
   const drafted = draft.steps.map((step, i) => toStep(step, i + 1, inventory));
-  const steps = withDatedChecks(withCopiesGuarded(withDestructionMarked(drafted, inventory)), inventory.now);
+  const { terms: policy, orderedIn } = request.policy ?? {};
+  const marked = withCopiesGuarded(withDestructionMarked(drafted, inventory));
+  const guarded = orderedIn ? withOrderGuarded(marked, { target: draft.target, planId: orderedIn }) : marked;
+  const steps = withDatedChecks(guarded, inventory.now, policy?.idleForMs);
   const { blockers = [], confirmations = [], frees: storage = [] } = draft;
   if (blockers.every(({ onlyForRuns }) => onlyForRuns) && lacksTypedName({ steps, confirmations }))
     throw new Error(`${request.playbook} would destroy data with no typed name.`);
@@ -80,6 +84,7 @@ export function makePlan({ id, ...request }: DraftRequest & { id: string }, inve
     ...draft,
     frees: sumOfStorage(storage),
     storage,
+    policy,
     continues: request.stopped?.history?.runId,
     steps,
     confirmations,

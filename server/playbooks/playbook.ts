@@ -4,6 +4,7 @@ import type { Fact, Kind } from "@/server/model/fact";
 import { Fault } from "@/server/model/fault";
 import type { Check, Plan, Step } from "@/server/model/plan";
 import type { PlaybookId } from "@/server/model/playbook-id";
+import type { PolicyTerms } from "@/server/model/policy";
 import { describeRef, kindId, type Ref } from "@/server/model/ref";
 import type { Storage } from "@/server/model/result";
 import type { CheckDefinition, SelectionDefinition } from "./check";
@@ -52,6 +53,16 @@ export interface RunHistory {
   watchedSince: number;
 }
 
+/** What a standing policy adds to a request. It is no option, so no caller of the API can give or inherit it. */
+export interface UnderPolicy {
+  terms: PolicyTerms;
+  /** For a quarantine: how long it lasts, if not the usual time. */
+  quarantineMs?: number;
+  /** For a purge: the id of the quarantine's plan, and the safety copy that it took. */
+  orderedIn?: string;
+  snapshot?: Ref;
+}
+
 export interface PlanRequest<Options> {
   /** With its group and UID filled in, when it is of a kind that we read. */
   target: Ref;
@@ -59,6 +70,7 @@ export interface PlanRequest<Options> {
   /** For naming what the plan creates, so that a repeated act finds it. */
   planId: string;
   stopped?: StoppedRun;
+  policy?: UnderPolicy;
 }
 
 /** Every playbook's options extend these. */

@@ -20,7 +20,12 @@ export type Consent = { reason: string } & (
   | { confirmations: Record<string, string> }
   /** Nobody is there to type. The plan has been found to lie within what they agreed to in this other plan. */
   | { consentedIn: string }
+  /** Or within what this standing policy agrees to. */
+  | { policy: string; consentedIn?: string }
 );
+
+/** More to do in the transaction that creates a run. If it throws, there is no run. */
+export type Alongside = (transaction: Transaction, run: RunRow) => Promise<void>;
 
 export function needsApproval({ approvals }: Services, plan: Plan): boolean {
   return approvals.required && destroysData(plan);
@@ -50,7 +55,14 @@ function requireTyped(plan: Plan, confirmations: Record<string, string>): void {
   }
 }
 
+/** Its checks go by the policy's terms, and its record says that the policy acted. */
+export function onlyForItsPolicy({ policy }: Plan): string | null {
+  return policy ? `Policy ${policy.name} made this plan, and only it can apply it. Make a plan of your own.` : null;
+}
+
 function requireConsent(plan: Plan, consent: Consent): void {
+  const reserved = "policy" in consent ? null : onlyForItsPolicy(plan);
+  if (reserved) throw new Fault("forbidden", reserved);
   if (lacksTypedName(plan))
     throw new Fault("blocked", "The plan destroys data, and asks for no typed name. Make a new plan.");
   if ("confirmations" in consent) requireTyped(plan, consent.confirmations);
@@ -89,9 +101,9 @@ async function createRun(
     plan.steps.map(({ id }, position) => ({ runId: run.id, position, stepId: id })),
   );
   const given: JsonObject =
-    "consentedIn" in consent
-      ? { confirmed: [], consentedIn: consent.consentedIn }
-      : { confirmed: plan.confirmations.map(({ prompt, expected }) => ({ prompt, typed: expected })) };
+    "confirmations" in consent
+      ? { confirmed: plan.confirmations.map(({ prompt, expected }) => ({ prompt, typed: expected })) }
+      : { confirmed: [], ...("consentedIn" in consent && { consentedIn: consent.consentedIn }) };
   await recordRunEvent(
     services,
     transaction,
@@ -114,6 +126,7 @@ export async function applyPlan(
   principal: Principal,
   stored: StoredPlan,
   consent: Consent,
+  alongside?: Alongside,
 ): Promise<RunRow> {
   const { store, inventoryService } = services;
   const { plan } = stored;
@@ -141,8 +154,11 @@ export async function applyPlan(
     if (raced) return raced;
     throw error;
   }
-  return store.write(
-    async (transaction) =>
-      (await existing(transaction.db)) ?? createRun(services, transaction, stored, principal, consent),
-  );
+  return store.write(async (transaction) => {
+    const raced = await existing(transaction.db);
+    if (raced) return raced;
+    const run = await createRun(services, transaction, stored, principal, consent);
+    await alongside?.(transaction, run);
+    return run;
+  });
 }

@@ -2,6 +2,7 @@ import { leavesThingsHalfDone, RunsUnderWay } from "@/server/inventory/runs-unde
 import type { AuditEvent } from "@/server/model/audit";
 import { Fault } from "@/server/model/fault";
 import { noteOn } from "@/server/model/notes";
+import type { Plan } from "@/server/model/plan";
 import { hasRoleAt, type Principal } from "@/server/model/principal";
 import type { Ref } from "@/server/model/ref";
 import type { RunStatus } from "@/server/model/run";
@@ -54,6 +55,11 @@ export async function runFor({ store, plans }: Services, principal: Principal, i
   return { run, stored };
 }
 
+/** What every entry of a policy's run says of it. */
+export function policyOnRecord(plan: Pick<Plan, "policy"> | undefined): Pick<AuditEvent, "policy"> {
+  return plan?.policy ? { policy: { name: plan.policy.name, hash: plan.policy.hash } } : {};
+}
+
 /** Records an event of the run as a whole. */
 export async function recordRunEvent(
   { audit }: Services,
@@ -62,7 +68,7 @@ export async function recordRunEvent(
   event: AuditEvent,
 ): Promise<void> {
   const about = { target: JSON.parse(run.target) as Ref, planId: run.planId, runId: run.id };
-  await audit.appendIn(transaction, { ...about, ...event }, commonScope(stored.places));
+  await audit.appendIn(transaction, { ...about, ...policyOnRecord(stored.plan), ...event }, commonScope(stored.places));
   transaction.announce("runs");
 }
 

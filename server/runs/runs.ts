@@ -5,7 +5,7 @@ import { SYSTEM_PRINCIPAL, type Grant, type Principal } from "@/server/model/pri
 import { withGroup, type DraftRequest } from "@/server/playbooks/draft";
 import { makePlan } from "@/server/playbooks/make-plan";
 import type { StoppedRun } from "@/server/playbooks/playbook";
-import { applyPlan, type Consent } from "./apply";
+import { applyPlan, type Alongside, type Consent } from "./apply";
 import { approveRun } from "./approvals";
 import { asLookedUp, chainNamespaces, missingRole, placeOf, scopesOf, refsIn, requireRoleIn } from "./auth-scopes";
 import { withReach } from "./plan-reach";
@@ -67,8 +67,8 @@ export class Runs {
     return this.plan(principal, { playbook, target, options: { ...options, ...changes }, stopped });
   }
 
-  async apply(principal: Principal, stored: StoredPlan, consent: Consent): Promise<RunRow> {
-    const run = await applyPlan(this.services, principal, stored, consent);
+  async apply(principal: Principal, stored: StoredPlan, consent: Consent, alongside?: Alongside): Promise<RunRow> {
+    const run = await applyPlan(this.services, principal, stored, consent, alongside);
     if (run.status === "running") this.runner?.dispatch(run.id);
     return run;
   }

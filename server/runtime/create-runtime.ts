@@ -8,6 +8,7 @@ import { InventoryService } from "@/server/inventory-service/inventory-service";
 import { startDeadline } from "@/server/questions/delivered";
 import { registry as vendors } from "@/server/registry";
 import { PlanStore } from "@/server/runs/plan-store";
+import { heedPolicyChanges } from "@/server/runs/policy-changes";
 import { RunResults } from "@/server/runs/results/run-results";
 import { Runner } from "@/server/runs/runner";
 import { Runs } from "@/server/runs/runs";
@@ -19,6 +20,7 @@ import type { Queues } from "@/server/store/queues/queue";
 import { Store, type StoreOptions } from "@/server/store/store";
 import { Changes, isChangeTopic } from "./changes";
 import { periodicJobs, readingJobs } from "./jobs";
+import { noteWatches } from "./note-watches";
 import type { Runtime } from "./runtime";
 import { Scheduler, type PeriodicJob } from "./scheduler";
 
@@ -73,10 +75,12 @@ export async function createRuntime(options: RuntimeOptions): Promise<Runtime> {
 
   let queues: Queues | null = null;
   let scheduler: Scheduler | undefined;
+  let stopNotingWatches = (): void => {};
   let closed: Promise<void> | undefined;
   const close = async (): Promise<void> => {
     await Promise.all([scheduler?.close(), runner?.close(), outbox.close()]);
     await queues?.close();
+    stopNotingWatches();
     await inventoryService.close();
     await noteStore.close();
     await store.close();
@@ -98,8 +102,10 @@ export async function createRuntime(options: RuntimeOptions): Promise<Runtime> {
   try {
     // First, or the first verdicts would be given without the volumes' history.
     await noteStore.load();
+    stopNotingWatches = noteWatches(runtime);
     for (const source of [...(await openSources(config, registry)), ...sources]) inventoryService.add(source);
     if (runner) {
+      await heedPolicyChanges(services, config.policies);
       queues = await openQueues(store);
       await runner.start(queues);
       outbox.start(queues);

@@ -6,7 +6,6 @@ import { dropUnappliedPlans } from "@/server/runs/plan-store";
 import { dropRemovedNotes } from "@/server/store/note-store";
 import { keepPlannedPvs } from "./keep-planned-pvs";
 import { keepReadings } from "./keep-readings";
-import { noteWatches } from "./note-watches";
 import { pruneNotes } from "./prune-notes";
 import { purgeBin } from "./purge-bin";
 import { sampleWaste } from "./sample-waste";
@@ -23,7 +22,6 @@ export const readingJobs: readonly PeriodicJob[] = [
 export const periodicJobs: readonly PeriodicJob[] = [
   { name: "expire-approvals", everyMs: MINUTE, run: ({ runs }) => expireApprovals(runs.services) },
   { name: "purge-bin", everyMs: MINUTE, run: purgeBin },
-  { name: "note-watches", everyMs: 10 * MINUTE, run: noteWatches },
   { name: "sample-waste", everyMs: HOUR, run: sampleWaste },
   { name: "keep-planned-pvs", everyMs: HOUR, run: keepPlannedPvs },
   { name: "prune-notes", everyMs: HOUR, run: pruneNotes },

@@ -1,6 +1,6 @@
 import { laneNamesOf } from "@/server/model/named-volume";
 import { destroysData, type Plan, type PlanTable } from "@/server/model/plan";
-import { cannotApply, needsApproval } from "@/server/runs/apply";
+import { cannotApply, needsApproval, onlyForItsPolicy } from "@/server/runs/apply";
 import type { StoredPlan } from "@/server/runs/plan-store";
 import type { Services } from "@/server/runs/services";
 import { shownStep } from "./shown-step";
@@ -76,7 +76,7 @@ export async function planView(services: Services, stored: StoredPlan, { limit, 
     destroysData: destroysData(stored.plan),
     pointOfNoReturn: steps.find((step) => step.destroysData)?.id ?? null,
     needsApproval: needsApproval(services, stored.plan),
-    cannotApply: await cannotApply(services, db, stored.plan),
+    cannotApply: (run ? null : onlyForItsPolicy(stored.plan)) ?? (await cannotApply(services, db, stored.plan)),
     runId: run?.id ?? null,
   };
 }

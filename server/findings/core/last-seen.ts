@@ -46,6 +46,7 @@ export const lastSeenObserver: VolumeObserver = {
         last && last.state !== "unwanted" && state === "unwanted" ? inventory.now : (last?.wantedUntil ?? null),
       lastWorkload: user?.workload ?? last?.lastWorkload ?? null,
       ...(usedFrom !== undefined && { usedFrom }),
+      ...(state !== "in-use" && { unusedFrom: last?.unusedFrom ?? inventory.now }),
       ...(attached && { attached }),
       ...(attachedUntil !== undefined && { attachedUntil }),
       ...(claim && hasUnseenPv(inventory.at(claim), claim) && { pvUnseen: true }),

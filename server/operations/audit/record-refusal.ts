@@ -4,6 +4,7 @@ import { FAULT_STATUS, isFault, messageOf } from "@/server/model/fault";
 import { valueAt } from "@/server/model/json";
 import type { AuthScope } from "@/server/model/principal";
 import { commonScope } from "@/server/runs/auth-scopes";
+import { policyOnRecord } from "@/server/runs/run-record";
 import type { Runtime } from "@/server/runtime/runtime";
 import type { Context } from "../operation";
 import { byId, reasonInput } from "../plans/schemas";
@@ -11,14 +12,15 @@ import { refSchema } from "../schemas";
 
 const LONGEST_SUMMARY = 2000;
 
-type Subject = Pick<AuditEvent, "target" | "planId" | "runId"> & { place?: AuthScope };
+type Subject = Pick<AuditEvent, "target" | "planId" | "runId" | "policy"> & { place?: AuthScope };
 
 async function subjectOf({ store, runs }: Runtime, input: unknown): Promise<Subject> {
   const id = byId.safeParse(input).data?.id;
   const run = id ? await store.db.run.findUnique({ where: { id }, select: { id: true, planId: true } }) : null;
   const stored = id ? await runs.services.plans.get(run?.planId ?? id).catch(() => null) : null;
   if (!stored) return { target: refSchema.safeParse(valueAt(input, ["target"])).data };
-  return { target: stored.plan.target, planId: stored.plan.id, runId: run?.id, place: commonScope(stored.places) };
+  const { plan, places } = stored;
+  return { target: plan.target, planId: plan.id, runId: run?.id, ...policyOnRecord(plan), place: commonScope(places) };
 }
 
 /** Of the input, only its target and reason are kept: the rest may be a secret or a whole upload. */

@@ -21,6 +21,6 @@ export const planOutput = z.looseObject({
 export const runOutput = z.looseObject({
   id: z.string(),
   status: z.enum(["running", "waiting", "succeeded", "failed", "stale", "cancelled"]),
-  waitingFor: z.enum(["approval", "person", "pause", "freeze"]).nullable(),
+  waitingFor: z.enum(["approval", "person", "pause", "freeze", "policy"]).nullable(),
   message: z.string().nullable(),
 });

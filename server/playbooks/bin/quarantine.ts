@@ -10,6 +10,7 @@ import {
 } from "@/server/inventory/quarantine";
 import type { Edit } from "@/server/model/act";
 import { Fault } from "@/server/model/fault";
+import { Snapshots } from "@/server/model/kubernetes/snapshots";
 import { reclaimPolicyOf, type PersistentVolume } from "@/server/model/kubernetes/storage";
 import {
   QUARANTINE_ANNOTATION,
@@ -18,7 +19,7 @@ import {
   SAVED_POLICY_ANNOTATION,
 } from "@/server/model/marks";
 import type { Check } from "@/server/model/plan";
-import { describeRef, refOf } from "@/server/model/ref";
+import { describeRef, kindId, refOf } from "@/server/model/ref";
 import { chainOf, type Holder, type Volume } from "@/server/model/volume";
 import { DAY, formatDuration, SECOND } from "@/server/model/words";
 import { ownerConsentFor } from "../clouds/delete-disk";
@@ -42,6 +43,7 @@ import { wholePlanId } from "../parts/token";
 import { needAllClaims } from "../parts/unseen";
 import { isUnwanted } from "../parts/volume-checks";
 import { definePlaybook, refusal, targetOf, type StepDraft, type StoppedRun } from "../playbook";
+import { groundsOf, policyChecks, recordPolicyStep } from "./policy-steps";
 import { unmarksIfStillBound } from "./take-back";
 
 const options = deleteOptions.pick({ safetyCopy: true, overrule: true, overruleReason: true }).extend({
@@ -115,6 +117,7 @@ function markSteps(
   until: number,
   overruled: Holder[],
   unwanted: Check,
+  diskChecks: Check[],
 ): StepDraft[] {
   const {
     pv,
@@ -127,7 +130,7 @@ function markSteps(
         markDiskStep(disk, {
           title: `Mark ${describeDisk(disk)} as in quarantine`,
           reason,
-          preconditions: [unwanted],
+          preconditions: [unwanted, ...diskChecks],
           tags: { [QUARANTINE_TAG]: String(until / SECOND) },
         }),
       ]
@@ -161,7 +164,7 @@ function orderSteps(
 export const quarantine = definePlaybook({
   id: "quarantine",
   options,
-  plan({ target, options: chosen, planId, stopped }, inventory) {
+  plan({ target, options: chosen, planId, stopped, policy }, inventory) {
     const volume = volumeOf(targetOf(inventory, target), inventory);
     if (!volume) throw new Fault("bad-input", "This playbook takes a claim, a PV, or a disk that no PV names.");
     const { head, claim, pv } = volume;
@@ -176,14 +179,22 @@ export const quarantine = definePlaybook({
     const renewed = quarantineOf(volume) ? OWN_HOLDERS : [];
     const { overruled, ...holderReview } = reviewHolders(volume, chosen, inventory, renewed);
     const unwanted = isUnwanted({ target: head, ...overrulesOf(overruled) });
-    const period = chosen.days === undefined ? inventory.settings.quarantineMs : chosen.days * DAY;
+    const period = policy?.quarantineMs ?? (chosen.days ? chosen.days * DAY : inventory.settings.quarantineMs);
     const until = Math.ceil((inventory.now + period) / SECOND) * SECOND;
-    // By then it has no claim to take a VolumeSnapshot of, so only a cloud can make the copy.
+    // By then it has no claim to take a VolumeSnapshot of, so only a cloud can make the copy. A policy, which has
+    // nobody to ask whether it may do without, takes the snapshot now.
     const copy = safetyCopyOf(
       volume,
-      { wanted: chosen.purge && chosen.safetyCopy, planId, outsideCluster: true },
+      {
+        wanted: chosen.purge && chosen.safetyCopy,
+        planId,
+        outsideCluster: !policy,
+        preconditions: [unwanted],
+        aheadMs: period,
+      },
       inventory,
     );
+    const snapshot = copy.steps.find(({ target: made }) => kindId(made) === Snapshots.id);
     const after = chosen.purge
       ? `it is then deleted, with ${copy.undo.possible ? "a" : "no"} safety copy`
       : "it is then an orphan again";
@@ -195,7 +206,9 @@ export const quarantine = definePlaybook({
       ...overrulesOf(overruled.filter(({ id }) => !OWN_HOLDERS.includes(id))),
       overruleReason: chosen.overruleReason,
       returnedUid: returned?.uid,
+      ...(policy && { policy: policy.terms, grounds: groundsOf(volume, inventory), snapshot: snapshot?.target }),
     };
+    const checks = policy ? policyChecks(volume, inventory) : [];
     return {
       title,
       summary: `${claim ? "Removes the claim and keeps its PV and disk." : "Marks it, and changes nothing else."} It stays in the recycle bin for ${formatDuration(period)}, at its full cost, and ${after}.`,
@@ -204,7 +217,9 @@ export const quarantine = definePlaybook({
         text: `No data is destroyed${chosen.purge ? " until the period ends" : ""}. One click in the recycle bin ${claim ? "brings the claim back, bound to the same disk" : "takes it out again"}.`,
       },
       steps: [
-        ...markSteps(volume, stopped, until, overruled, unwanted),
+        ...(snapshot ? [snapshot] : []),
+        ...markSteps(volume, stopped, until, overruled, unwanted, checks),
+        ...(policy ? [recordPolicyStep(volume, policy.terms, until, inventory)] : []),
         ...orderSteps(volume, terms, chosen.purge, inventory),
       ],
       contents: contentsOf(target, inventory),

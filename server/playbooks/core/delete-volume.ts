@@ -171,7 +171,7 @@ function freeingWarnings(volume: Volume, pv: PersistentVolume, inventory: Invent
 
 export function planVolumeDelete(
   volume: Volume,
-  { options, planId, stopped }: DeleteRequest,
+  { options, planId, stopped, policy }: DeleteRequest,
   inventory: Inventory,
 ): PlanDraft {
   const { head, claim, pv } = volume;
@@ -270,7 +270,7 @@ export function planVolumeDelete(
 
   const copy = safetyCopyOf(
     volume,
-    { wanted: options.safetyCopy, planId, stopped, preconditions: [unwanted] },
+    { wanted: options.safetyCopy, planId, stopped, preconditions: [unwanted], madeAhead: policy?.snapshot },
     inventory,
   );
   return {

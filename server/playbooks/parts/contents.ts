@@ -1,7 +1,7 @@
 import { volumeOfRef } from "@/server/inventory/chains";
 import { inspectionOf } from "@/server/inventory/inspections";
 import type { Inventory } from "@/server/inventory/inventory";
-import { idleOf } from "@/server/inventory/last-seen";
+import { idleOf } from "@/server/inventory/idle-time";
 import { describeContents, newestChangeIn, viewOfContents, type Contents } from "@/server/model/contents";
 import type { PlannedContents, PlanTable } from "@/server/model/plan";
 import { describeRef, type Ref } from "@/server/model/ref";

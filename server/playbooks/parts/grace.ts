@@ -1,6 +1,7 @@
 import { lastNamedAt } from "@/server/inventory/disks/history";
+import { idleOf, watchedIdleOf } from "@/server/inventory/idle-time";
 import type { Inventory } from "@/server/inventory/inventory";
-import { idleOf, lastSeenOf } from "@/server/inventory/last-seen";
+import { lastSeenOf } from "@/server/inventory/last-seen";
 import { reclaimPolicyOf } from "@/server/model/kubernetes/storage";
 import type { Holder, Idle, Volume } from "@/server/model/volume";
 import { formatDuration } from "@/server/model/words";
@@ -28,17 +29,27 @@ export function wasUsedSince(time: number, volume: Volume, inventory: Inventory)
   return seen?.state === "in-use" || ends.some((end) => (end ?? 0) > time);
 }
 
+/** A policy takes no idle time on trust. Its `idleFor` is the inventory's grace period here. */
+export function whyNotIdleEnough({ known, since }: Idle, inventory: Inventory): string | null {
+  const { graceMs } = inventory.settings;
+  if (known && inventory.isOlderThan(since, graceMs)) return null;
+  return `is not known to have been idle for ${formatDuration(graceMs)}, as the policy requires.`;
+}
+
 /** Why a volume's idle time is no longer what a plan made at `asOf` went by, or null. */
 export function idlenessBroken(
   volume: Volume,
-  { asOf, disturbed, held }: { asOf: number; disturbed: boolean; held: boolean },
+  { asOf, disturbed, held, mustBeKnown }: { asOf: number; disturbed: boolean; held: boolean; mustBeKnown: boolean },
   inventory: Inventory,
 ): string | null {
   if (wasUsedSince(asOf, volume, inventory)) return "has been used since the plan was made.";
   // The plan's own release, detach or copy restarts the idle time of a PV or a disk, though not of a claim.
   if (disturbed && !volume.claim) return null;
   // Its own snapshot holds a claim for a while, and an overruled holder is expected to go.
-  const idle = idleOf(disturbed ? { ...volume, disks: [] } : volume, inventory, disturbed || held ? "use" : "want");
+  const without = disturbed || held ? "use" : "want";
+  // A policy's plan copies no disk while it has a claim, so the disk's dates are not its own work.
+  if (mustBeKnown) return whyNotIdleEnough(watchedIdleOf(volume, inventory, without), inventory);
+  const idle = idleOf(disturbed ? { ...volume, disks: [] } : volume, inventory, without);
   const grace = (idle.since ?? 0) > asOf && graceHolder(volume, idle, inventory);
   return grace ? `has been used or wanted since the plan was made. ${grace.reason}` : null;
 }

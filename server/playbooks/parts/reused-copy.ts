@@ -2,7 +2,7 @@ import type { Inventory } from "@/server/inventory/inventory";
 import { asSafetyCopy } from "@/server/inventory/safety-copies";
 import { Snapshots } from "@/server/model/kubernetes/snapshots";
 import type { Check } from "@/server/model/plan";
-import { refOf } from "@/server/model/ref";
+import { refOf, type Ref } from "@/server/model/ref";
 import type { Volume } from "@/server/model/volume";
 import { formatTimeLeft } from "@/server/model/words";
 import type { StepDraft } from "../playbook";
@@ -36,5 +36,30 @@ export function reuseOf(
     },
     guard,
     text: `The safety copy that the last run made is used, and is meant to be kept for another ${formatTimeLeft(left)}.`,
+  };
+}
+
+/** The same for a VolumeSnapshot that was taken as the volume's claim went. Undefined unless it is still usable. */
+export function useOfSnapshot(
+  snapshot: Ref,
+  { pv }: Volume,
+  inventory: Inventory,
+): { step: StepDraft; guard: Check; text: string } | undefined {
+  const fact = inventory.resolve(snapshot, Snapshots);
+  const copy = fact && asSafetyCopy(fact, inventory);
+  if (!fact || copy?.state !== "usable" || fact.spec.source?.persistentVolumeClaimName !== pv?.spec.claimRef?.name)
+    return undefined;
+  const guard = snapshotIsReady({ target: fact });
+  return {
+    step: {
+      title: `Use the quarantine's safety copy of ${copy.of}`,
+      reason: `It is ${copy.form} ${fact.name}. The volume has had no claim since it was taken.`,
+      target: refOf(fact),
+      preconditions: [guard],
+      done: [guard],
+      waitsFor: "the copy to be seen",
+    },
+    guard,
+    text: "A safety copy was made when it was quarantined. The data can be restored from it in the recycle bin.",
   };
 }

@@ -14,7 +14,7 @@ import { AWAIT_COPY, canBeCopied, cloudCopySteps } from "./cloud-copy";
 import { copyIsStillThere } from "./copy-checks";
 import { liveDiskOf } from "./disks";
 import { earlierCopyOf } from "./earlier-copy";
-import { reuseOf } from "./reused-copy";
+import { reuseOf, useOfSnapshot } from "./reused-copy";
 import { snapshotIsReady, snapshotStep } from "./snapshot-copy";
 
 export interface SafetyCopySteps {
@@ -35,6 +35,10 @@ export interface SafetyCopyRequest {
   blockers?: readonly Ref[];
   /** Its copy of the same data serves in place of a new one, where that is safe. */
   stopped?: StoppedRun;
+  /** How long it is until the data is destroyed, if the copy is made ahead. It is kept that much longer. */
+  aheadMs?: number;
+  /** A VolumeSnapshot that was made ahead. It serves if no new copy can be made. */
+  madeAhead?: Ref;
 }
 
 /** The objects whose delete or detach can destroy the volume's data. */
@@ -90,7 +94,16 @@ function snapshotCaveat({ head, namespace }: Volume, inventory: Inventory): stri
 /** Safety rule 8: a copy by default, where one can outlive the volume. */
 export function safetyCopyOf(
   volume: Volume,
-  { wanted, planId, preconditions = [], outsideCluster, blockers = [], stopped }: SafetyCopyRequest,
+  {
+    wanted,
+    planId,
+    preconditions = [],
+    outsideCluster,
+    blockers = [],
+    stopped,
+    aheadMs = 0,
+    madeAhead,
+  }: SafetyCopyRequest,
   inventory: Inventory,
 ): SafetyCopySteps {
   // A plan on an export ends as a script, which can make the copy just as well.
@@ -98,7 +111,7 @@ export function safetyCopyOf(
   const disk = known && canBeCopied(known, inventory) ? known : undefined;
   const copy = {
     key: `${planId}-${(disk ?? volume.head).uid}`,
-    expiresAt: inventory.now + inventory.settings.safetyCopyMs,
+    expiresAt: inventory.now + aheadMs + inventory.settings.safetyCopyMs,
   };
   const trySnapshot = (): ReturnType<typeof snapshotStep> =>
     disk || outsideCluster ? undefined : snapshotStep(volume, copy, inventory);
@@ -106,6 +119,11 @@ export function safetyCopyOf(
   const steps = disk ? cloudCopySteps(volume, disk, copy, inventory) : snapshot ? [{ ...snapshot, ...AWAIT_COPY }] : [];
   const final = (why: string): Plan["undo"] => ({ possible: false, text: `This cannot be undone: ${why}.` });
   const choices = [safetyCopyChoice(wanted, inventory)];
+  const ahead = steps.length === 0 && wanted && madeAhead && useOfSnapshot(madeAhead, volume, inventory);
+  if (ahead) {
+    const step = { ...ahead.step, copies: { of: partsOf(volume), guard: ahead.guard } };
+    return { steps: [step], choices, undo: { possible: true, text: ahead.text + snapshotCaveat(volume, inventory) } };
+  }
   if (steps.length === 0) {
     // Safety rule 1: an unread source does not show that no copy can be made. Only the user can do without one.
     const gaps = unreadCopiers(volume, trySnapshot, inventory);

@@ -45,6 +45,8 @@ const unwantedArgs = storedOverrules.extend({
   /** When the plan was made, and whether it has acted on the volume by this step. `withDatedChecks` sets both. */
   asOf: z.number().optional(),
   disturbed: z.boolean().optional(),
+  /** Under a policy: it stands in for the grace period, and the idle time must be known to exceed it. */
+  idleForMs: z.number().optional(),
 });
 
 /** A rebuild is asked for in order that its workload makes a new claim, so neither counts against the old volume. */
@@ -59,14 +61,14 @@ export const isUnwanted = defineCheck({
   args: unwantedArgs,
   text: ({ target }) => `Nothing uses or wants ${describeRef(target)}.`,
   judge(args, inventory) {
-    const { target, overruled = [], rebuilt, asOf, disturbed = false } = args;
+    const { target, overruled = [], rebuilt, asOf, disturbed = false, idleForMs } = args;
     const name = capitalize(describeRef(target));
     const fact = inventory.resolve(target);
     const volume = fact && volumeOf(fact, inventory);
     if (!fact) return goneOrReplaced(target);
     if (!volume || volume.head.uid !== fact.uid)
       return failed(`${name} now belongs to ${volume ? describeRef(volume.head) : "another object"}.`);
-    const usage = usageOf(withStorageReadAgain(volume, inventory), inventory);
+    const usage = inventory.withGrace(idleForMs, () => usageOf(withStorageReadAgain(volume, inventory), inventory));
     if (usage.state === "in-use")
       return failed(
         `${name} is now in use by ${listOf(volume.users.flatMap(({ active, ref }) => (active ? describeRef(ref) : [])))}.`,
@@ -80,7 +82,9 @@ export const isUnwanted = defineCheck({
     // A replica is in use until its plan stops it.
     if (asOf === undefined || rebuilt) return met();
     const held = overruled.some((id) => id !== GRACE_HOLDER);
-    const broken = idlenessBroken(volume, { asOf, disturbed, held }, inventory);
+    const broken = inventory.withGrace(idleForMs, () =>
+      idlenessBroken(volume, { asOf, disturbed, held, mustBeKnown: idleForMs !== undefined }, inventory),
+    );
     return broken ? failed(`${name} ${broken}`) : met();
   },
   shell({ target }, kubectl) {

@@ -1,6 +1,7 @@
 import { leavesThingsHalfDone, noteOfRun } from "@/server/inventory/runs-under-way";
 import type { Run } from "@/server/model/run";
 import { readFreeze } from "../freeze";
+import { isPolicyPaused } from "../policies-in-force";
 import type { Journal } from "./journal";
 
 /** In case word from another replica is lost. */
@@ -57,7 +58,7 @@ export class Controls {
     for (let stayed = false; ; stayed = true) {
       const { paused } = await this.read();
       const { frozen } = await this.journal.read(readFreeze);
-      const hold = frozen ? "freeze" : paused ? "pause" : null;
+      const hold = frozen ? "freeze" : paused ? "pause" : await this.policyHold();
       await this.hold(lane, hold);
       if (hold === null) return stayed;
       await this.nap(LOOK_AGAIN_MS);
@@ -112,6 +113,11 @@ export class Controls {
     return { paused: run.pauseRequested };
   }
 
+  private async policyHold(): Promise<"policy" | null> {
+    const { policy } = this.journal.record.stored.plan;
+    return policy && (await this.journal.read((db) => isPolicyPaused(db, policy))) ? "policy" : null;
+  }
+
   private async hold(lane: string, hold: Hold | null): Promise<void> {
     this.holds.set(lane, hold);
     await this.showStatus();
@@ -122,7 +128,7 @@ export class Controls {
   private async tellRules(): Promise<void> {
     const { services, record } = this.journal;
     const waitingFor = this.waitingFor();
-    const held = waitingFor === "person" ? null : waitingFor;
+    const held = waitingFor === "person" ? null : waitingFor === "policy" ? "pause" : waitingFor;
     if (held === this.noted || !this.isNoted) return;
     this.noted = held;
     const note = noteOfRun(record.run.id, record.stored.plan, held);
@@ -131,7 +137,9 @@ export class Controls {
 
   private waitingFor(): Hold | null {
     const holds = new Set(this.holds.values());
-    return holds.has(null) ? null : ((["freeze", "pause", "person"] as const).find((hold) => holds.has(hold)) ?? null);
+    return holds.has(null)
+      ? null
+      : ((["freeze", "pause", "policy", "person"] as const).find((hold) => holds.has(hold)) ?? null);
   }
 
   private async showStatus(): Promise<void> {

@@ -9,7 +9,7 @@ import { storableText, type Db } from "@/server/store/connection";
 import type { Transaction } from "@/server/store/store";
 import { placeOf } from "../auth-scopes";
 import { renewLease } from "../lease";
-import { principalOf, type RunRecord, type StepRow } from "../run-record";
+import { policyOnRecord, principalOf, type RunRecord, type StepRow } from "../run-record";
 import type { Services } from "../services";
 import { unknownOutcomesOf } from "../unknown-outcomes";
 
@@ -109,6 +109,7 @@ export class Journal {
   ): Promise<void> {
     const row = this.row(step);
     const { id: runId, planId, reason } = this.record.run;
+    const policy = policyOnRecord(this.record.stored.plan);
     const update = { startedAt: row.progress.startedAt ?? Date.now(), ...change };
     const data = {
       ...update,
@@ -118,7 +119,7 @@ export class Journal {
     await this.write(async (transaction) => {
       await transaction.db.runStep.updateMany({ where: this.keyOf(step), data });
       for (const event of events) {
-        const full = { who: this.principal.name, reason, planId, runId, stepId: step.id, ...event };
+        const full = { who: this.principal.name, reason, planId, runId, stepId: step.id, ...policy, ...event };
         await this.services.audit.appendIn(transaction, full, this.placeOf(step, event.target));
       }
       await also?.(transaction);

@@ -1,0 +1,38 @@
+import { PolicyPauses } from "@/server/inventory/policy-pauses";
+import { Fault } from "@/server/model/fault";
+import { sameJson } from "@/server/model/json";
+import type { Policy } from "@/server/model/policy";
+import type { Db } from "@/server/store/connection";
+import { readNotes } from "@/server/store/note-store";
+import { readSetting, writeSetting } from "@/server/store/settings";
+
+const IN_FORCE = "policies.in-force";
+
+function hashesOf(policies: readonly Policy[]): string[] {
+  return policies.map(({ hash }) => hash).sort();
+}
+
+async function hashesInForce(db: Db): Promise<string[]> {
+  return (await readSetting<string[]>(db, IN_FORCE)) ?? [];
+}
+
+/** The replica that started last has the config that counts. One that is being replaced acts on no other text. */
+export async function putInForce(db: Db, policies: readonly Policy[]): Promise<void> {
+  if (!(await areInForce(db, policies))) await writeSetting(db, IN_FORCE, hashesOf(policies));
+}
+
+export async function areInForce(db: Db, policies: readonly Policy[]): Promise<boolean> {
+  return sameJson(await hashesInForce(db), hashesOf(policies));
+}
+
+export async function isPolicyPaused(db: Db, { name }: Pick<Policy, "name">): Promise<boolean> {
+  return (await readNotes(db, PolicyPauses, [name])).has(name);
+}
+
+/** For the transaction that creates a run. */
+export async function requireMayAct(db: Db, policy: Policy): Promise<void> {
+  if (policy.mode !== "enforce") throw new Fault("forbidden", `Policy ${policy.name} is in preview.`);
+  if (!(await hashesInForce(db)).includes(policy.hash))
+    throw new Fault("blocked", `A replica has started since this one, without this text of policy ${policy.name}.`);
+  if (await isPolicyPaused(db, policy)) throw new Fault("blocked", `Policy ${policy.name} is paused.`);
+}
