@@ -1,4 +1,5 @@
 import { addUnder } from "./lists";
+import type { OwnerStanding } from "./owner";
 import type { Plan } from "./plan";
 import { describeRef, lastPart, refKey, type Ref } from "./ref";
 
@@ -14,6 +15,8 @@ export interface NamedVolume {
   claimRemains?: boolean;
   /** The objects that are, or were, this volume: claim, PV, disk, attachment, safety copy. */
   links: Ref[];
+  /** Whose it was. A snapshot or a safety copy has no standing, since owners are asked only about volumes. */
+  owner?: { name: string; standing?: OwnerStanding };
 }
 
 export function claimNote(claim: Ref, { claimed, claimRemains }: NamedVolume): string {

@@ -51,3 +51,8 @@ export interface Asked {
 export type OwnerStanding =
   | { state: "not-asked" }
   | { state: "undelivered" | "waiting" | "kept" | "released" | "silent" | "lapsed"; asked: Asked };
+
+/** Whether the owner has said that the data may go, or has let the deadline pass. */
+export function letsGo({ state }: OwnerStanding): boolean {
+  return state === "released" || state === "silent";
+}

@@ -172,6 +172,8 @@ export interface Plan {
   mentions?: Ref[];
   /** The volumes that it works on. A plan of the first release recorded none. */
   volumes?: NamedVolume[];
+  /** The ids of the volumes whose owners must be asked before this plan, or what a batch left out, can go ahead. */
+  awaitsOwners?: string[];
   /** What a successful run frees. */
   frees: Freed;
   /** The same, piece by piece. A plan of the first release has only the total. */

@@ -106,16 +106,18 @@ export function batchOf(playbooks: readonly Playbook[]): Playbook<z.output<typeo
       });
 
       const included = entries.flatMap(({ draft, leftOut }) => (leftOut ? [] : draft));
-      if (included.length === 0)
-        return refusal(
-          "Clean up",
-          ...[...new Set(entries.flatMap(({ leftOut }) => leftOut ?? []))].map((message) => ({ message })),
-        );
+      const unasked = entries.flatMap(({ draft }) => draft.awaitsOwners ?? []);
+      const asking = unasked.length > 0 && { awaitsOwners: unasked };
+      if (included.length === 0) {
+        const reasons = [...new Set(entries.flatMap(({ leftOut }) => leftOut ?? []))];
+        return { ...refusal("Clean up", ...reasons.map((message) => ({ message }))), ...asking };
+      }
       const merged = mergeDrafts(included, typedCount(included));
       const missing = entries.length - included.length;
       const canCopy = included.some(({ choices }) => choices?.some(({ option }) => option === "safetyCopy"));
       return {
         ...merged,
+        ...asking,
         title: `Clean up ${count(included.length, "item")}`,
         summary: `Each is checked again just before its own steps.${size(merged) && ` Together they free ${size(merged)}.`}`,
         warnings: [

@@ -29,6 +29,7 @@ import { handlerOf } from "./act-handlers";
 import { argumentsOf } from "./check";
 import { actsIfLeft } from "./clouds/teardown/checks";
 import { claimsGoingWith, isScratchOf } from "./parts/pod-effects";
+import type { StepDraft } from "./playbook";
 
 const POLICY_FIELDS = ["persistentVolumeReclaimPolicy", "deletionPolicy"];
 
@@ -49,6 +50,10 @@ function policySetBy(edits: readonly Edit[]): unknown {
   )[0];
 }
 
+export function ordersPurge(act: Act | null | undefined): boolean {
+  return act?.type === "remember" && act.topic === PurgeOrders.id && act.value !== null;
+}
+
 /** The cluster as one lane's earlier steps will have left it, and what an act destroys there. */
 class Lane {
   private readonly policies = new Map<string | undefined, unknown>();
@@ -56,33 +61,34 @@ class Lane {
 
   constructor(private readonly inventory: Inventory) {}
 
-  /** Takes the act as done, and says whether it destroys data or lets a controller do so. */
-  perform(act: Act): boolean {
+  /** Takes the act as done, and gives the objects whose data it destroys, or lets a controller destroy. */
+  perform(act: Act): readonly Ref[] {
+    const targetIf = (destroys: boolean): Ref[] => (destroys ? [act.target] : []);
     switch (act.type) {
       case "delete-disk":
       case "delete-copy":
-        return true;
+        return [act.target];
       case "remember":
-        return act.topic === PurgeOrders.id && act.value !== null;
+        return targetIf(ordersPurge(act));
       case "detach-disk": {
         const disk = this.inventory.resolve(act.target, Disks);
-        return disk !== undefined && pvsOfDisk(disk, this.inventory).some((pv) => this.awaitsReclaim(pv));
+        return disk ? pvsOfDisk(disk, this.inventory).filter((pv) => this.awaitsReclaim(pv)) : [];
       }
       case "patch":
-        return !act.dryRun && this.patch(act);
+        return targetIf(!act.dryRun && this.patch(act));
       case "delete":
       case "evict":
         this.deleted.add(act.target.uid);
-        return this.takesData(act.target) || this.claimsGoingWith(act).some((claim) => this.takesData(claim));
+        return [act.target, ...this.claimsGoingWith(act)].filter((each) => this.takesData(each));
       case "create":
       case "run-helper":
       case "manual":
       case "copy-disk":
       case "mark-disk":
       case "restore-disk":
-        return false;
+        return [];
       default:
-        return handlerOf(act, this.inventory.registry).destroysData;
+        return targetIf(handlerOf(act, this.inventory.registry).destroysData);
     }
   }
 
@@ -163,9 +169,20 @@ class Lane {
   }
 }
 
-function actsOf({ act, select }: Step): Act[] {
+function actsOf({ act, select }: StepDraft): Act[] {
   if (select?.type === actsIfLeft.type) return argumentsOf(actsIfLeft, select.args).acts;
   return act ? [act] : [];
+}
+
+/** For each step, the objects whose data its acts destroy in the state that they will meet. */
+export function destroyedBy(steps: readonly StepDraft[], inventory: Inventory): Ref[][] {
+  const lanes = new Map<string | undefined, Lane>();
+  return steps.map((step) => {
+    const { lane: name = "main" } = step;
+    const lane = lanes.get(name) ?? new Lane(inventory);
+    lanes.set(name, lane);
+    return actsOf(step).flatMap((act) => lane.perform(act));
+  });
 }
 
 /**
@@ -173,11 +190,6 @@ function actsOf({ act, select }: Step): Act[] {
  * can add to these where no act shows it, as when a person deletes a cluster, and can take none away.
  */
 export function withDestructionMarked(steps: readonly Step[], inventory: Inventory): Step[] {
-  const lanes = new Map<string, Lane>();
-  return steps.map((step) => {
-    const lane = lanes.get(step.lane) ?? new Lane(inventory);
-    lanes.set(step.lane, lane);
-    const destroys = actsOf(step).map((act) => lane.perform(act));
-    return { ...step, destroysData: step.destroysData || destroys.includes(true) };
-  });
+  const destroyed = destroyedBy(steps, inventory);
+  return steps.map((step, i) => ({ ...step, destroysData: step.destroysData || Boolean(destroyed[i]?.length) }));
 }

@@ -14,6 +14,7 @@ import { describeRef, refOf, type Ref } from "@/server/model/ref";
 import { cloudBlockers } from "./cloud-limits";
 import { withClaimNamed } from "./name-claims";
 import { unlessOutOfScope } from "./out-of-scope";
+import { withReleaseGate } from "./owners/release-gate";
 import { refusal, type Playbook, type PlanDraft, type StoppedRun, type UnderPolicy } from "./playbook";
 import { recordHazards } from "./record-hazards";
 
@@ -105,7 +106,9 @@ export function draftPlan(
   // "Not found" means nothing when the read was not complete.
   if (value instanceof Error && gaps.length === 0) throw value;
   const drafted = value instanceof Error ? refusal(`Plan for ${describeRef(target)}`) : value;
-  const draft = unlessOutOfScope(drafted, gaps, inventory);
+  const inScope = unlessOutOfScope(drafted, gaps, inventory);
+  // Each item of a batch has come through here on its own.
+  const draft = playbook.id === "batch" ? inScope : withReleaseGate(inScope, inventory);
   const faults = gaps.filter((gap) => !isOutOfScope(gap));
 
   const acting = new Set(draft.steps.map((step) => step.target.source));

@@ -14,6 +14,7 @@ import { withDestructionMarked } from "./destruction";
 import { draftPlan, type DraftRequest } from "./draft";
 import { withCopiesGuarded } from "./guard-copies";
 import { playbookSetsIn } from "./index";
+import { withOwners } from "./owners/name-owners";
 import { lacksTypedName } from "./parts/confirmations";
 import type { Playbook, StepDraft } from "./playbook";
 import { commandOfSelection } from "./judge";
@@ -26,7 +27,7 @@ export const playbooksIn = perRegistry((registry): readonly Playbook[] => {
   return [...singles, batchOf(singles)];
 });
 
-function toStep(draft: StepDraft, position: number, inventory: Inventory): Step {
+function toStep({ takes: _takes, ...draft }: StepDraft, position: number, inventory: Inventory): Step {
   const { act = null, done = [], select } = draft;
   if (act && !act.target.uid && !["create", "manual", "remember"].includes(act.type))
     throw new Error(`Step "${draft.title}" acts on a name with no UID.`);
@@ -91,6 +92,6 @@ export function makePlan({ id, ...request }: DraftRequest & { id: string }, inve
     blockers: steps.length === 0 && blockers.length === 0 ? [{ message: "There is nothing to do." }] : blockers,
     identities: Object.fromEntries(identities),
     locks,
-    volumes: volumesNamedBy(locks, inventory),
+    volumes: withOwners(volumesNamedBy(locks, inventory), inventory),
   });
 }

@@ -2,9 +2,11 @@ import { quote } from "shlex";
 import type { Inventory } from "@/server/inventory/inventory";
 import { landmarksIn, refOfLandmark } from "@/server/model/identity";
 import { clusterRef } from "@/server/model/kubernetes/cluster";
+import { describeVolume } from "@/server/model/named-volume";
+import { describeStanding } from "@/server/model/owner-words";
 import { undoTextsOf, type Plan, type Step } from "@/server/model/plan";
 import { describeRef } from "@/server/model/ref";
-import { listOf, sentences } from "@/server/model/words";
+import { capitalize, listOf, sentences } from "@/server/model/words";
 import { shellTestOf } from "./judge";
 import { comment, ONLY_A_NOTE } from "./shell/command";
 import { kubectlFor, testField } from "./shell/kubectl";
@@ -99,6 +101,14 @@ function stepLines(step: Step, position: number, inventory: Inventory): string[]
   ];
 }
 
+function ownerLines({ volumes = [] }: Plan): string[] {
+  return volumes.flatMap((volume) => {
+    const { name, standing } = volume.owner ?? {};
+    const whose = `${capitalize(describeVolume(volume))} belongs to ${name}.`;
+    return name === undefined ? [] : sentences(whose, standing && describeStanding(standing));
+  });
+}
+
 /** The plan as a bash script that pins each cluster, sends UID preconditions, waits, and stops on the first error. */
 export function scriptFor(plan: Plan, inventory: Inventory): string {
   // A cloud account has no kube-system to ask for. Its commands name their disks by id.
@@ -115,6 +125,7 @@ export function scriptFor(plan: Plan, inventory: Inventory): string {
     "#!/usr/bin/env bash",
     comment(`${plan.title}\n${plan.summary}\n${plan.undo.text}`),
     comment(`Unberth plan ${plan.id}, made at ${new Date(plan.createdAt).toISOString()}.`),
+    ...ownerLines(plan).map(comment),
     comment(
       "It checks less than a run does: pods are looked at again, other holders are not. It leaves no audit trail.",
     ),

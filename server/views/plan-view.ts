@@ -3,6 +3,7 @@ import { destroysData, type Plan, type PlanTable } from "@/server/model/plan";
 import { cannotApply, needsApproval, onlyForItsPolicy } from "@/server/runs/apply";
 import type { StoredPlan } from "@/server/runs/plan-store";
 import type { Services } from "@/server/runs/services";
+import { ownersOfPlan, type PlanOwner } from "./plan-owners";
 import { shownStep } from "./shown-step";
 
 const FIRST_ROWS = 200;
@@ -17,6 +18,8 @@ export interface StepPage {
 export interface PlanView extends Omit<Plan, "locks" | "affects" | "mentions" | "identities" | "storage" | "volumes"> {
   /** Each with its first rows. */
   tables: (PlanTable & { rowCount: number })[];
+  /** Whose its volumes were when it was made, by name. */
+  owners: PlanOwner[];
   hash: string;
   createdBy: string;
   stepCount: number;
@@ -66,6 +69,7 @@ export async function planView(services: Services, stored: StoredPlan, { limit, 
     options: Object.fromEntries(
       Object.entries(options).filter(([, value]) => !(limit && Array.isArray(value) && value.length > LONGEST_OPTION)),
     ),
+    owners: ownersOfPlan(stored.plan, limit && FIRST_ROWS),
     hash: stored.hash,
     createdBy: stored.createdBy,
     stepCount: steps.length,

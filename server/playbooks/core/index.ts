@@ -1,3 +1,4 @@
+import { ownerLetsGo } from "../owners/owner-lets-go";
 import { hasFields, isGone } from "../parts/checks";
 import { copyIsStillThere, copyIsUsable } from "../parts/copy-checks";
 import { diskIsFree } from "../parts/disks";
@@ -37,6 +38,7 @@ export function corePlaybooks(areas: readonly PlaybookSet[]): PlaybookSet {
       hasOnlyFinalizers,
       isUnmounted,
       onlyHelpersCame,
+      ownerLetsGo,
     ],
     selections: [announcedVisit],
   };

@@ -33,9 +33,9 @@ function unownedRuntimes({ dataset, runtimes }: DatasetParts): KubeObject[] {
 
 /** A live runtime with no Dataset has no finding, so a run must not be able to stop between the two deletes. */
 export function deleteSteps(parts: DatasetParts, free: Check, inventory: Inventory): StepDraft[] {
-  const { dataset } = parts;
+  const { dataset, claim } = parts;
   if (!dataset) return [];
-  const details = { destroysData: true, preconditions: [free] };
+  const details = { destroysData: true, takes: claim ? [claim] : [], preconditions: [free] };
   const unowned = unownedRuntimes(parts).map((runtime) =>
     deleteStep(runtime, {
       ...details,

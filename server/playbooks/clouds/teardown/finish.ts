@@ -114,6 +114,7 @@ export function finishSteps(
     reason: `Only the keepers are left in it, and ${unsafe ? "any whose storage is part of it will be lost" : "they are protected"}. Whatever made the cluster should also remove it.`,
     target,
     destroysData: unsafe || losses.length > 0,
+    takes: keepers.filter(isUnsafeKeeper).map(({ volume }) => refOf(volume.head)),
     act: {
       type: "manual",
       target,

@@ -1,0 +1,36 @@
+import type { Answer, Asked, OwnerStanding } from "./owner";
+import { sentences } from "./words";
+
+type FormatTime = (time: number) => string;
+
+export function utcMinute(time: number): string {
+  return `${new Date(time).toISOString().slice(0, 16).replace("T", " ")} UTC`;
+}
+
+function describeAnswer(answer: Answer, when: FormatTime): string {
+  const until = answer.choice === "keep" && answer.until !== null ? ` until ${when(answer.until)}` : "";
+  const said = `${answer.choice === "keep" ? "Keep" : "Release"}${until}`;
+  const who = answer.recordedByOperator ? `${answer.by} recorded the answer` : `${answer.by} answered`;
+  return `${who} ${said} on ${when(answer.at)}${answer.reason ? `: “${answer.reason}”` : "."}`;
+}
+
+function describeOutcome(state: OwnerStanding["state"], { answer, deadline }: Asked, when: FormatTime): string {
+  if (answer) return describeAnswer(answer, when);
+  if (deadline === null) return "The message has not been delivered, so no deadline has started.";
+  return state === "waiting" ? `The answer is due by ${when(deadline)}.` : `No answer came by ${when(deadline)}.`;
+}
+
+/** Who asked and when, and what came of it, in sentences. */
+export function describeStanding(standing: OwnerStanding, when: FormatTime = utcMinute): string {
+  if (standing.state === "not-asked") return "The owner has not been asked.";
+  const { state, asked } = standing;
+  const why =
+    asked.answer?.choice === "keep"
+      ? "That no longer holds."
+      : "That no longer counts, since the volume has been used or has changed hands.";
+  return sentences(
+    `Asked by ${asked.askedBy} on ${when(asked.askedAt)}.`,
+    describeOutcome(state, asked, when),
+    state === "lapsed" ? why : undefined,
+  );
+}

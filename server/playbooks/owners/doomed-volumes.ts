@@ -1,0 +1,60 @@
+import { volumeOfRef } from "@/server/inventory/chains";
+import { pvsOfDisk } from "@/server/inventory/disks/clusters";
+import type { Inventory } from "@/server/inventory/inventory";
+import { movedOn, wasMovedTo } from "@/server/inventory/moves";
+import { isRetired } from "@/server/inventory/peers";
+import { isScratch } from "@/server/inventory/scratch";
+import { Disks } from "@/server/model/cloud";
+import { Namespaces } from "@/server/model/kubernetes/cluster";
+import { Attachments, Claims, PersistentVolumes } from "@/server/model/kubernetes/storage";
+import { uniqueBy } from "@/server/model/lists";
+import { kindId, type Ref } from "@/server/model/ref";
+import type { Volume } from "@/server/model/volume";
+import { destroyedBy } from "../destruction";
+import type { PlanDraft } from "../playbook";
+import { volumeAmong } from "./name-owners";
+
+/** The links that stand for the volumes which an object is part of or, for a namespace, holds. */
+function linksBehind(ref: Ref, inventory: Inventory): readonly Ref[] {
+  switch (kindId(ref)) {
+    case Namespaces.id:
+      return inventory.at(ref).list(Claims, ref.name);
+    case Attachments.id: {
+      const name = inventory.resolve(ref, Attachments)?.spec.source?.persistentVolumeName;
+      return name ? [{ source: ref.source, kind: PersistentVolumes.kind, name }] : [];
+    }
+    case Disks.id: {
+      const disk = inventory.resolve(ref, Disks);
+      return disk ? [disk, ...pvsOfDisk(disk, inventory)] : [];
+    }
+    default:
+      return [ref];
+  }
+}
+
+/** A run's own objects are nobody's data, and the data of a PV that a move has left lives on in the new one. */
+export function holdsOwnersData({ head, claim, pv }: Volume, inventory: Inventory): boolean {
+  const isOldCopy = !claim && pv !== undefined && wasMovedTo(movedOn(pv)?.to.name, pv, inventory);
+  return !isScratch(head) && !isOldCopy;
+}
+
+/** For each step, the volumes whose data it destroys, lets a controller destroy, or orders to be purged. */
+export function doomedVolumes({ steps, frees = [] }: PlanDraft, inventory: Inventory): Volume[][] {
+  const destroyed = destroyedBy(steps, inventory);
+  const found = steps.map(({ destroysData, takes, target, act }, i) => {
+    const refs = [...(destroyed[i] ?? []), ...(takes ?? (destroysData && act?.type !== "manual" ? [target] : []))];
+    if (refs.length === 0) return null;
+    return refs.flatMap((ref) => linksBehind(ref, inventory)).flatMap((link) => volumeOfRef(link, inventory) ?? []);
+  });
+  // Where no act names a volume, as when an actor takes its disks along, what the plan frees does.
+  const freed = frees.flatMap(
+    ({ links }) => volumeAmong(links.filter(({ source }) => !isRetired(source, inventory)), inventory) ?? [],
+  );
+  const named = new Set(found.flatMap((volumes) => (volumes ?? []).map(({ id }) => id)));
+  const unnamed = freed.filter(({ id }) => !named.has(id));
+  return found.map((volumes) =>
+    uniqueBy(volumes ? [...volumes, ...(volumes.length > 0 ? unnamed : freed)] : [], ({ id }) => id).filter((volume) =>
+      holdsOwnersData(volume, inventory),
+    ),
+  );
+}
