@@ -15,8 +15,8 @@ export const rowOf = ({ tables }, label: string) =>
 export const KUBE_SYSTEM = namespace("kube-system");
 
 /** A Magnum cluster with one node, a Retain volume, and a Delete volume that a StatefulSet uses. */
-export function cluster() {
-  const world = cloudWorld("openstack");
+export function cluster(options = {}) {
+  const world = cloudWorld("openstack", options);
   world.put(KUBE_SYSTEM);
   world.magnum(STACK);
   world.node(`${STACK}-control-plane-abcde`, uuid(1));

@@ -18,10 +18,10 @@ interface DifferenceProps {
 
 /** Says why the other list has another total for the same verdict. A filter that it lacks leaves nothing to compare. */
 export function Difference({ beside, filters, className }: DifferenceProps): ReactNode {
-  const { verdict: given, source, namespace, ...others } = filters;
+  const { verdict: given, source, namespace, owner, ...others } = filters;
   const verdict = FINDING_VERDICTS.find((each) => each === given);
   const enabled = verdict !== undefined && !Object.values(others).some(Boolean);
-  const shared = { verdict: verdict ?? "orphan", source, namespace };
+  const shared = { verdict: verdict ?? "orphan", source, namespace, owner };
   const { data } = useOperation("findings.compare", shared, { enabled, topics: ["volumes"] });
   if (!enabled || !data || data.reasons.length === 0) return null;
   const [page, sum, noun, href] =

@@ -1,7 +1,7 @@
 "use client";
 
 import clsx from "clsx";
-import { ChevronDown, Layers } from "lucide-react";
+import { ChevronDown, Layers, Users } from "lucide-react";
 import { useState, type ReactNode } from "react";
 import { paths, type Params } from "@/components/paths";
 import { RemedyButton } from "@/components/plans/remedy-button";
@@ -12,7 +12,7 @@ import { VerdictBadge } from "@/components/ui/verdict";
 import { IdleTime, TimeInState } from "@/components/volumes/idle-time";
 import { mainRemedy, type FindingVerdict, type Remedy } from "@/server/model/finding";
 import { describeRef } from "@/server/model/ref";
-import { count, formatNumber } from "@/server/model/words";
+import { count, formatNumber, listOf } from "@/server/model/words";
 import type { FindingGroup, FindingRow } from "@/server/views/finding-row";
 import { EvidenceList } from "./evidence";
 
@@ -95,6 +95,7 @@ export function FindingItem({ finding, lead }: { finding: FindingRow; lead?: Rea
   const { name, namespace, subject, title, summary, volumes, volumeCount, remedies, idle, since, lastOwner, rule } =
     finding;
   const { subjectCount } = finding;
+  const owners = (finding.owners ?? [finding.owner]).flatMap((owner) => owner ?? []);
   const main = mainRemedy(remedies);
   const options = remedies.filter((remedy) => remedy !== main);
   const href =
@@ -133,7 +134,13 @@ export function FindingItem({ finding, lead }: { finding: FindingRow; lead?: Rea
             </span>
           )
         )}
-        {lastOwner && <span>last owner: {describeRef(lastOwner)}</span>}
+        {lastOwner && <span>last used by {describeRef(lastOwner)}</span>}
+        {owners.length > 0 && (
+          <span className="inline-flex max-w-56 items-center gap-1 text-soft" title={`Owner: ${listOf(owners)}`}>
+            <Users aria-label="Owner" className="size-3.5" />
+            <span className="truncate">{listOf(owners)}</span>
+          </span>
+        )}
         <button
           type="button"
           aria-expanded={open}

@@ -11,6 +11,7 @@ import { ListTotal } from "@/components/ui/list-total";
 import { PageHeader } from "@/components/ui/page-header";
 import { Pager } from "@/components/ui/pager";
 import { Loaded, NoMatch } from "@/components/ui/states";
+import { OwnerFilter } from "@/components/volumes/owner-filter";
 import { SourceFilter, VerdictFilter } from "@/components/volumes/verdict-filter";
 import { FINDING_VERDICTS } from "@/server/model/finding";
 import { NONE } from "@/server/model/page";
@@ -27,7 +28,7 @@ const SORTS = [
   { value: "name", label: "By name" },
 ];
 
-const FILTERS = ["q", "verdict", "rule", "source", "namespace", "group", "cluster", "class"] as const;
+const FILTERS = ["q", "verdict", "rule", "source", "namespace", "owner", "group", "cluster", "class"] as const;
 const PAGE_SIZE = 25;
 
 export function FindingsPage(): ReactNode {
@@ -39,7 +40,7 @@ export function FindingsPage(): ReactNode {
     { keepPrevious: true },
   );
   const [selection, setSelection] = useState<Selection>(new Map());
-  const { sum, tally, rules = [], namespaces = [], groups = [] } = query.data ?? {};
+  const { sum, tally, rules = [], namespaces = [], owners = [], groups = [] } = query.data ?? {};
   const empty = Object.values(filters).some(Boolean) ? (
     <NoMatch clear={() => setFilters(Object.fromEntries(FILTERS.map((name) => [name, null])))} />
   ) : (
@@ -90,6 +91,7 @@ export function FindingsPage(): ReactNode {
             label: `${name ?? "No namespace"} (${formatNumber(count)})`,
           }))}
         />
+        <OwnerFilter owners={owners} value={filters.owner} onChange={(owner) => setFilters({ owner })} />
         {filters.group && (
           <FilterChip label={groups[0]?.title ?? "One cause"} clear={() => setFilters({ group: null })} />
         )}

@@ -1,6 +1,7 @@
 import type { ReactNode } from "react";
 import { Bytes, Money, TimeAgo } from "@/components/ui/values";
 import type { Freed } from "@/server/model/result";
+import { listOf } from "@/server/model/words";
 import type { PlanView } from "@/server/views/plan-view";
 
 function FreedValue({ freed: { bytes, monthlyCost } }: { freed: Freed }): ReactNode {
@@ -19,7 +20,7 @@ function FreedValue({ freed: { bytes, monthlyCost } }: { freed: Freed }): ReactN
 type Fact = [string, ReactNode];
 
 /** What the wizard and the run both say of a plan, for `Properties`. A run gives what it has `freed` so far. */
-export function planFacts({ target, playbook, frees, createdBy, createdAt }: PlanView, freed?: Freed): Fact[] {
+export function planFacts({ target, playbook, frees, owners, createdBy, createdAt }: PlanView, freed?: Freed): Fact[] {
   const planned = frees.bytes > 0 && frees.bytes !== freed?.bytes && <FreedValue freed={frees} />;
   const storage: Fact[] = freed
     ? [
@@ -30,6 +31,7 @@ export function planFacts({ target, playbook, frees, createdBy, createdAt }: Pla
   return [
     ["Source", target.source],
     ["Playbook", playbook],
+    [owners.length > 1 ? "Owners" : "Owner", owners.length > 0 && listOf(owners.map(({ name }) => name))],
     ...storage,
     [
       "Planned",

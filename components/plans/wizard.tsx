@@ -18,6 +18,7 @@ import { ChoiceField } from "./choices";
 import { PlanContents } from "./plan-contents";
 import { planFacts } from "./plan-facts";
 import { Blockers, RunBlockers, UndoStatement, Warnings } from "./plan-notes";
+import { PlanOwners } from "./plan-owners";
 import { PlanTables } from "./plan-tables";
 import { StepList } from "./step-list";
 import { usePlan, type PlanState } from "./use-plan";
@@ -113,6 +114,7 @@ function Review({ plan, state }: { plan: PlanView; state: PlanState }): ReactNod
         <Blockers blockers={plan.blockers} />
         <Warnings warnings={plan.warnings} />
         {plan.contents && <PlanContents plan={plan} planned={plan.contents} planAgain={planAgain} />}
+        <PlanOwners owners={plan.owners} />
         <PlanTables plan={plan} />
         <StepList plan={plan} list={list} />
         {plan.stepCount === 0 && plan.blockers.length === 0 && <Callout tone="good" title="There is nothing to do" />}

@@ -10,6 +10,7 @@ import { useList, type ListState } from "@/components/data/use-list";
 import { paths } from "@/components/paths";
 import { planFacts } from "@/components/plans/plan-facts";
 import { UndoStatement, Warnings } from "@/components/plans/plan-notes";
+import { PlanOwners } from "@/components/plans/plan-owners";
 import { PlanTables } from "@/components/plans/plan-tables";
 import { StepList } from "@/components/plans/step-list";
 import { STEPS_A_PAGE } from "@/components/plans/use-plan";
@@ -107,6 +108,7 @@ function RunDetail({ run, list }: { run: RunView; list: ListState }): ReactNode 
           <>
             <UndoStatement undo={plan.undo} />
             <Warnings warnings={plan.warnings} />
+            <PlanOwners owners={plan.owners} />
             <PlanTables plan={plan} />
           </>
         )}
@@ -115,6 +117,7 @@ function RunDetail({ run, list }: { run: RunView; list: ListState }): ReactNode 
         <RunUndoing run={run} />
         {countItems(run) > 1 && run.waitingFor !== "approval" && <RunItems run={run} />}
         <StepList plan={plan} progress={run.steps} said={ended ? run.message : null} list={list} />
+        {run.waitingFor !== "approval" && <PlanOwners owners={plan.owners} />}
       </Columns>
     </>
   );

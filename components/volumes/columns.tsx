@@ -41,7 +41,7 @@ function Actor({ volume: { actors, actorCount, actorNote, lastOwner, useUnknown 
   if (useUnknown) return UNKNOWN;
   if (!lastOwner) return <Absent />;
   return (
-    <Lines note="Last owner">
+    <Lines note="Last used by">
       <span className="text-soft" title={describeRef(lastOwner)}>
         {describeRef(lastOwner)}
       </span>
@@ -84,6 +84,20 @@ export const VOLUME_COLUMNS = {
     sort: "ascending",
     from: "md",
     cell: ({ namespace }) => <Lines>{namespace ?? <Absent />}</Lines>,
+  },
+  owner: {
+    id: "owner",
+    header: "Owner",
+    sort: "ascending",
+    from: "lg",
+    cell: ({ owner }) =>
+      owner === null ? (
+        <Absent label="No owner" />
+      ) : (
+        <div className="max-w-28 truncate 2xl:max-w-48" title={owner}>
+          {owner}
+        </div>
+      ),
   },
   actor: { id: "actor", header: "Actor", sort: "ascending", from: "md", cell: (volume) => <Actor volume={volume} /> },
   node: {

@@ -1,7 +1,7 @@
 "use client";
 
 import type { ReactNode } from "react";
-import { useOperation } from "@/components/data/hooks";
+import { useOperation, useSession } from "@/components/data/hooks";
 import { useList } from "@/components/data/use-list";
 import { RemedyButton } from "@/components/plans/remedy-button";
 import { NothingFound } from "@/components/sources/nothing-found";
@@ -14,14 +14,16 @@ import { PagedTable } from "@/components/ui/paged-table";
 import { NoMatch } from "@/components/ui/states";
 import type { VolumeRow } from "@/server/views/volume-row";
 import { VOLUME_COLUMNS } from "./columns";
+import { VolumeOwnerFilter } from "./owner-filter";
 import { UnknownUse } from "./unknown-use";
 import { SourceFilter } from "./verdict-filter";
 
-const { name, namespace, idle, size, cost } = VOLUME_COLUMNS;
+const { name, namespace, owner: ownerColumn, idle, size, cost } = VOLUME_COLUMNS;
 
 const COLUMNS: Column<VolumeRow>[] = [
   name,
   namespace,
+  ownerColumn,
   { id: "holder", header: "Held by", className: "wrap-anywhere", cell: ({ reason }) => reason },
   { ...idle, from: "md" },
   size,
@@ -45,14 +47,16 @@ const ABOUT =
   "Nothing uses these now, and no use is known within the grace period. Something still wants them, so they are not orphans. If you know better, overrule the holder with a reason and delete.";
 
 export function IdlePage(): ReactNode {
-  const list = useList(["q", "source"]);
-  const { q, source } = list.filters;
+  const list = useList(["q", "source", "owner"]);
+  const { q, source, owner } = list.filters;
+  const query = { idle: true, q, source, owner };
+  const hasOwners = useSession()?.hasOwners;
   const sort = list.sort ?? "-size";
-  const volumes = useOperation("volumes.list", { idle: true, q, source, sort, ...list.paging }, { keepPrevious: true });
-  const total = useOperation("volumes.total", { idle: true, q, source }, { keepPrevious: true }).data;
+  const volumes = useOperation("volumes.list", { ...query, sort, ...list.paging }, { keepPrevious: true });
+  const total = useOperation("volumes.total", query, { keepPrevious: true }).data;
   const empty =
-    q || source ? (
-      <NoMatch clear={() => list.setFilters({ q: null, source: null })} />
+    q || source || owner ? (
+      <NoMatch clear={() => list.setFilters({ q: null, source: null, owner: null })} />
     ) : (
       <NothingFound title="Nothing is held and idle">
         No holder has kept a volume unused for longer than the grace period.
@@ -67,6 +71,7 @@ export function IdlePage(): ReactNode {
       <Toolbar>
         <SearchField label="Search held volumes" value={q} onChange={(text) => list.setFilters({ q: text })} />
         <SourceFilter value={source} onChange={(id) => list.setFilters({ source: id })} />
+        <VolumeOwnerFilter query={query} onChange={(next) => list.setFilters({ owner: next })} />
       </Toolbar>
       <UnknownUse source={source} />
       <ListTotal sum={total} of="volume" />
@@ -76,7 +81,7 @@ export function IdlePage(): ReactNode {
           list={list}
           empty={empty}
           label="Held and idle volumes"
-          columns={COLUMNS}
+          columns={COLUMNS.filter((column) => hasOwners || column !== ownerColumn)}
           rowKey={({ id }) => id}
           sorting={{ ...list, sort }}
           stacked

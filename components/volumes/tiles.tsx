@@ -30,7 +30,7 @@ function TileLink({ tile, box, href }: { tile: Tile; box: Box; href: string }): 
       <span className="flex items-center gap-2">
         <VerdictBadge verdict={tile.verdict} /> {size}
       </span>
-      {tile.lastOwner && <span className="block text-dim">Last owner: {tile.lastOwner}</span>}
+      {tile.lastOwner && <span className="block text-dim">Last used by: {tile.lastOwner}</span>}
     </span>
   );
   return (

@@ -4,7 +4,7 @@ import { parseAsString, useQueryStates } from "nuqs";
 import { useCallback, type ReactNode } from "react";
 import { ContentsCard } from "@/components/contents/contents-card";
 import { InspectButton } from "@/components/contents/inspect-button";
-import { useOperation } from "@/components/data/hooks";
+import { useOperation, useSession } from "@/components/data/hooks";
 import { RemedyButton } from "@/components/plans/remedy-button";
 import { Card, Properties } from "@/components/ui/card";
 import { Columns } from "@/components/ui/columns";
@@ -25,6 +25,7 @@ import { volumePanels } from "./panels";
 import { SpaceCard } from "./used";
 import { Followed, VolumeGone, VOLUMES_LINK } from "./volume-gone";
 import { VolumeEvents, VolumeHistory } from "./volume-history";
+import { VolumeOwner } from "./volume-owner";
 import { VolumeEvidence, VolumeVerdict } from "./volume-verdict";
 
 type Volume = OutputOf<"volumes.get">;
@@ -54,6 +55,7 @@ function Changes({ volume }: { volume: Volume }): ReactNode {
 
 function Facts({ volume }: { volume: Volume }): ReactNode {
   const { bytes, monthlyCost, idle, source, lastOwner } = volume;
+  const hasOwners = useSession()?.hasOwners;
   return (
     <Card title="Details" padded className="text-[13px]">
       <Properties
@@ -67,11 +69,12 @@ function Facts({ volume }: { volume: Volume }): ReactNode {
               </>
             ),
           ],
+          ["Owner", hasOwners && <VolumeOwner key="owner" volume={volume} />],
           ["Class", volume.storageClass],
           [volume.zones.length > 1 ? "Zones" : "Zone", volume.zones.join(", ") || null],
           ["Created", <TimeAgo key="created" at={volume.createdAt} />],
           ["Idle", idle && <IdleTime idle={idle} source={source} />],
-          ["Last owner", lastOwner && describeRef(lastOwner)],
+          ["Last used by", lastOwner && describeRef(lastOwner)],
           ["Kept for", volume.keptFor],
           ["PV", copyable(volume.pv, "PV's name")],
           ["Disk", copyable(volume.disk, "disk's id")],

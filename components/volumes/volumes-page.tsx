@@ -2,7 +2,7 @@
 
 import { LayoutGrid, Rows3 } from "lucide-react";
 import { useState, type ReactNode } from "react";
-import { useOperation } from "@/components/data/hooks";
+import { useOperation, useSession } from "@/components/data/hooks";
 import { useList, type ListState } from "@/components/data/use-list";
 import { useSources } from "@/components/data/use-sources";
 import { Difference } from "@/components/findings/difference";
@@ -25,6 +25,7 @@ import type { VolumeRow } from "@/server/views/volume-row";
 import { VOLUME_COLUMNS } from "./columns";
 import { GroupCard } from "./group-card";
 import { MoveSelectionBar, selectColumn } from "./move-selection";
+import { VolumeOwnerFilter } from "./owner-filter";
 import { needsAttention } from "./tiles";
 import { SourceFilter, VerdictFilter } from "./verdict-filter";
 
@@ -59,7 +60,7 @@ const VIEWS = [
   },
 ];
 
-const FILTERS = ["q", "verdict", "source", "namespace", "group", "use", "skip"] as const;
+const FILTERS = ["q", "verdict", "source", "namespace", "owner", "group", "use", "skip"] as const;
 const PAGE_SIZE = 24;
 
 interface ViewProps {
@@ -101,11 +102,13 @@ function Table({ list, query, empty }: ViewProps): ReactNode {
   const sort = list.sort ?? (query.group || query.verdict || query.q ? "verdict" : lead);
   const volumes = useOperation("volumes.list", { ...query, ...list.paging, sort }, { keepPrevious: true });
   const [selected, setSelected] = useState<VolumeRow[]>([]);
+  const hasOwners = useSession()?.hasOwners;
   const order = new Set([
     lead,
     "name",
     "verdict",
     "namespace",
+    ...(hasOwners ? (["owner"] as const) : []),
     "actor",
     "node",
     "idle",
@@ -184,6 +187,7 @@ export function VolumesPage(): ReactNode {
           onChange={(verdict) => list.setFilters({ verdict })}
         />
         <SourceFilter value={filters.source} onChange={(source) => list.setFilters({ source })} />
+        <VolumeOwnerFilter query={query} onChange={(owner) => list.setFilters({ owner, skip: null })} />
         {Object.entries(CHIPS).map(([name, labelOf]) => {
           const value = filters[name as keyof typeof CHIPS];
           const clear = (): void => list.setFilters({ [name]: null, skip: null });

@@ -4,6 +4,7 @@ import { FINDING_VERDICTS, mainRemedy, type Finding, type FindingVerdict } from 
 import { addUnder, sumOfBytes } from "@/server/model/lists";
 import { describeRef } from "@/server/model/ref";
 import { describeClockSkew, type SourceStatus } from "@/server/model/source";
+import { truncated } from "@/server/model/tags";
 import { count, formatBytes, formatDuration, formatNumber, listOf } from "@/server/model/words";
 import type { Scan } from "./scan";
 
@@ -20,6 +21,8 @@ export const LOOKS = {
   orphan: { word: "orphan", colour: "yellow" },
   unknown: { word: "unknown", colour: "cyan" },
 } as const satisfies Record<FindingVerdict, unknown>;
+/** That of a label. An annotation can be far longer. */
+const LONGEST_OWNER = 63;
 const GUTTER = "  ";
 const INDENT = " ".repeat("unknown".length) + GUTTER;
 
@@ -42,7 +45,12 @@ export function wrap(text: string, width: number): string[] {
   return lines;
 }
 
-function cells({ verdict, bytes, since, subject, idle }: Finding, { sources }: Scan): string[] {
+function ownersOf({ owner, owners }: Finding): string[] {
+  return (owners ?? [owner]).flatMap((name) => name ?? []);
+}
+
+function cells(finding: Finding, { sources }: Scan, showOwner: boolean): string[] {
+  const { verdict, bytes, since, subject, idle } = finding;
   const now = timeIn(subject.source, sources, Date.now());
   const age = since === null || idle?.known === false ? "-" : formatDuration(now - since);
   const source = sources.length > 1 ? [printable(subject.source)] : [];
@@ -51,13 +59,22 @@ function cells({ verdict, bytes, since, subject, idle }: Finding, { sources }: S
     bytes === null ? "-" : formatBytes(bytes),
     age,
     ...source,
+    ...(showOwner ? [truncated(printable(ownersOf(finding).join(", ")), LONGEST_OWNER) || "-"] : []),
     printable(describeRef(subject)),
   ];
 }
 
 function table(scan: Scan, terminal: Terminal): string[] {
-  const head = ["VERDICT", "SIZE", "FOR", ...(scan.sources.length > 1 ? ["SOURCE"] : []), "SUBJECT"];
-  const rows = scan.findings.map((finding) => ({ finding, cells: cells(finding, scan) }));
+  const showOwner = scan.findings.some((finding) => ownersOf(finding).length > 0);
+  const head = [
+    "VERDICT",
+    "SIZE",
+    "FOR",
+    ...(scan.sources.length > 1 ? ["SOURCE"] : []),
+    ...(showOwner ? ["OWNER"] : []),
+    "SUBJECT",
+  ];
+  const rows = scan.findings.map((finding) => ({ finding, cells: cells(finding, scan, showOwner) }));
   const widths = head.map((title, at) =>
     rows.reduce((most, row) => Math.max(most, row.cells[at]?.length ?? 0), title.length),
   );

@@ -16,7 +16,10 @@ const metadataKey = z
 
 const ownerName = z
   .string()
-  .refine((name) => name !== "" && name !== NONE && name === name.trim(), "must be an owner's name, as its label has it");
+  .refine(
+    (name) => name !== "" && name !== NONE && name === name.trim(),
+    "must be an owner's name, as its label has it",
+  );
 
 const contactConfig = z.strictObject({
   /** The sign-in group whose members may answer for this owner. */

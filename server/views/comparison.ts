@@ -11,6 +11,7 @@ export interface SharedFilter {
   verdict: FindingVerdict;
   source?: string;
   namespace?: string;
+  owner?: string;
 }
 
 export interface Comparison {
@@ -54,7 +55,7 @@ export function compareLists(viewer: Viewer, filter: SharedFilter): Comparison {
   const unnamed = entries.filter(({ volume }) => !timesNamed.has(volume.id));
   const silent = unnamed.filter((entry) => entry.findings.length === 0).length;
   const shared = [...timesNamed.values()].filter((times) => times > 1).length;
-  const elsewhere = `a more urgent verdict${filter.namespace || filter.source ? ", or outside this filter" : ""}`;
+  const elsewhere = `a more urgent verdict${filter.namespace || filter.source || filter.owner ? ", or outside this filter" : ""}`;
   const reasons = [
     ...notVolumes(alone),
     ...sentence(wide, "finding", "covers several volumes", "each cover several volumes"),

@@ -18,9 +18,9 @@ export interface FindingFilter extends Partial<Record<PlaceName, string>> {
 }
 
 const textOf = byIdentity((finding: Finding, { inventoryService }: Viewer): string => {
-  const { title, summary, subject, related, group } = finding;
+  const { title, summary, subject, related, group, owner, owners = [] } = finding;
   const named = [subject, ...related, ...waitersOf(finding, inventoryService)];
-  return searchText([title, summary, group?.title, ...named.map(qualifiedName)]);
+  return searchText([title, summary, group?.title, owner, ...owners, ...named.map(qualifiedName)]);
 });
 
 /** A finding on one volume is shown by that volume's names, and so is found by them. */
@@ -48,6 +48,7 @@ export function filterFindings(viewer: Viewer, filter: FindingFilter): Finding[]
 
 export const FINDING_SORTS: Record<string, SortKey<Finding>> = {
   name: ({ subject }) => qualifiedName(subject),
+  owner: ({ owner }) => owner ?? null,
   size: ({ bytes }) => bytes,
   cost: ({ monthlyCost }) => monthlyCost,
   age: ({ since, idle }) => (since === null || idle?.known === false ? null : -since),

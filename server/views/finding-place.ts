@@ -9,7 +9,7 @@ import type { Volume } from "@/server/model/volume";
 import { byIdentity } from "./memo";
 import type { Viewer } from "./viewer";
 
-export const PLACES = ["cluster", "namespace", "class"] as const;
+export const PLACES = ["cluster", "namespace", "class", "owner"] as const;
 export type PlaceName = (typeof PLACES)[number];
 
 /** The volume that a finding goes by: its subject's own or, since an attachment's name is a hash, the one attached. */
@@ -43,11 +43,13 @@ export const PLACE_OF: Record<PlaceName, (finding: Finding, viewer: Viewer) => s
   cluster: (finding, { inventoryService }) => originOf(finding, inventoryService).cluster,
   namespace: namespaceOf,
   class: (finding, { inventoryService }) => originOf(finding, inventoryService).class,
+  owner: ({ owner }) => owner ?? null,
 };
 
-/** As `PLACE_OF`, but a cause that pods share lies in each of their namespaces, and in each of their volumes' classes. */
+/** As `PLACE_OF`, but a cause that pods share lies with each of their namespaces, owners and volumes' classes. */
 export function placesOf(place: PlaceName, finding: Finding, viewer: Viewer): (string | null)[] {
-  const { subjects, volumeIds } = finding;
+  const { subjects, volumeIds, owners } = finding;
+  if (owners && place === "owner") return owners;
   if (subjects && place === "namespace") return [...new Set(subjects.map(({ namespace }) => namespace ?? null))];
   if (subjects && place === "class" && volumeIds.length > 0)
     return [...new Set(volumeIds.map((id) => viewer.volume(id)?.volume.storageClass ?? null))];

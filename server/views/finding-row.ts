@@ -1,14 +1,13 @@
 import type { Finding, Remedy } from "@/server/model/finding";
 import type { Ref } from "@/server/model/ref";
-import { namesakeOf, PLACE_OF, placesOf } from "./finding-place";
-import { sortedBy } from "./order";
+import { namesakeOf, PLACE_OF, placesOf, type PlaceName } from "./finding-place";
+import { countNames, type NameCount } from "./name-counts";
 import { addTo, emptySum, type Sum } from "./tally";
 import type { Viewer } from "./viewer";
 import { lastOwnerOf, nameOf } from "./volume-labels";
 
 const MOST_EVIDENCE = 12;
 const MOST_VOLUMES = 5;
-const MOST_NAMESPACES = 500;
 
 /** A finding cut down for a page. One on a node or a namespace can name thousands of objects. */
 export interface FindingRow extends Omit<Finding, "related" | "subjects" | "volumeIds" | "group"> {
@@ -73,14 +72,7 @@ export function ruleCounts(findings: readonly Finding[]): { rule: string; title:
   return [...rules.values()].sort((a, b) => a.title.localeCompare(b.title));
 }
 
-/** By name, with "none" last. Where there are very many, those with the most findings. */
-export function namespaceCounts(
-  findings: readonly Finding[],
-  viewer: Viewer,
-): { name: string | null; count: number }[] {
-  const counts = new Map<string | null, number>();
-  for (const finding of findings)
-    for (const name of placesOf("namespace", finding, viewer)) counts.set(name, (counts.get(name) ?? 0) + 1);
-  const most = Array.from(counts, ([name, count]) => ({ name, count })).sort((a, b) => b.count - a.count);
-  return [...sortedBy(most.slice(0, MOST_NAMESPACES), "name", { name: ({ name }) => name })];
+/** How many findings lie in each namespace, or with each owner. */
+export function placeCounts(place: PlaceName, findings: readonly Finding[], viewer: Viewer): NameCount[] {
+  return countNames(findings.flatMap((finding) => placesOf(place, finding, viewer)));
 }

@@ -125,11 +125,20 @@ export class Viewer {
 
   private redacted(entry: VolumeEntry): VolumeEntry {
     if (this.seesAll) return entry;
-    const shown = this.redactorFor(outsidersOf(entry, this.inventory()))?.entry(entry) ?? entry;
+    const shown = this.withOwnerInSight(this.redactorFor(outsidersOf(entry, this.inventory()))?.entry(entry) ?? entry);
     const workload = lastSeenOf(entry.volume, this.inventory())?.lastWorkload;
     const past = [formerPlaceOf(entry.volume, this.inventory()), workload?.namespace ? workload : undefined];
     const withheld = past.some((place) => place && !this.sees(place));
     return withheld ? { ...shown, volume: { ...shown.volume, pastWithheld: true } } : shown;
+  }
+
+  /** Whoever sees a volume sees whose it is. The object that said so may be in a cluster or a namespace that they do not. */
+  private withOwnerInSight(entry: VolumeEntry): VolumeEntry {
+    const { owner, volume } = entry;
+    const from = owner?.from;
+    if (!from || from.uid === volume.head.uid) return entry;
+    const namespace = from.kind === "Namespace" ? from.name : from.namespace;
+    return this.sees({ source: from.source, namespace }) ? entry : { ...entry, owner: { ...owner, from: null } };
   }
 
   private redactorFor(outsiders: readonly Outsider[]): Redactor | undefined {

@@ -8,6 +8,7 @@ import type { Finding, Remedy } from "@/server/model/finding";
 import { eventCount, eventTime } from "@/server/model/kubernetes/cluster";
 import { KEEP_ANNOTATION, KEEP_TAG } from "@/server/model/marks";
 import { isUnwantedInScope } from "@/server/model/out-of-sight";
+import type { VolumeOwner } from "@/server/model/owner";
 import { describeRef, refKey, type Ref } from "@/server/model/ref";
 import { chainOf, isRealUse, type Holder, type Volume } from "@/server/model/volume";
 import { formatDuration, listOf } from "@/server/model/words";
@@ -44,6 +45,8 @@ export interface VolumeDetail extends VolumeRow {
   events: { about: string; reason: string; message: string; count: number; at: number }[];
   /** The reason on its keep mark, if it has one. */
   keptFor: string | null;
+  /** Where the name of its owner came from. */
+  ownerOrigin: Omit<VolumeOwner, "name"> | null;
   /** False for an export. */
   live: boolean;
   /** The reference keys of its links, from the top. */
@@ -125,6 +128,7 @@ export function volumeDetail(entry: VolumeEntry, viewer: Viewer): VolumeDetail {
         : [],
     decisions: settledManagersOf(volume, viewer.inventoryService.inventory()).map(({ change }) => change),
     events: eventsOf(volume, viewer),
+    ownerOrigin: entry.owner && { from: entry.owner.from, remembered: entry.owner.remembered },
     keptFor: keepReason(volume),
     live: viewer.inventoryService.inventory().source(volume.head.source)?.live ?? false,
     links: chainOf(volume).map(refKey),

@@ -15,6 +15,7 @@ export interface VolumeFilter {
   verdict?: Verdict;
   source?: string;
   namespace?: string;
+  owner?: string;
   by: Grouping;
   /** The key of one of the groups of `by`. */
   group?: string;
@@ -46,7 +47,7 @@ function withoutLargest(entries: readonly VolumeEntry[], skip: number): VolumeEn
 
 export function filterVolumes(
   viewer: Viewer,
-  { q, verdict, source, namespace, by, group, idle, use, skip }: VolumeFilter,
+  { q, verdict, source, namespace, owner, by, group, idle, use, skip }: VolumeFilter,
 ): readonly VolumeEntry[] {
   const matches = matcherFor(q ?? "");
   const isIdle = heldAndIdle(viewer);
@@ -58,10 +59,11 @@ export function filterVolumes(
       (entry) =>
         (!verdict || entry.verdict === verdict) &&
         (!namespace || (entry.volume.namespace ?? NONE) === namespace) &&
+        (!owner || (entry.owner?.name ?? NONE) === owner) &&
         (!idle || isIdle(entry)) &&
         (!use || entry.unreadUse !== null) &&
         (!keys || groupsOf(entry).some(({ key }) => keys.has(key))) &&
-        (!q || matches(searchTextOf(entry.volume, viewer.inventoryService))),
+        (!q || matches(searchTextOf(entry.volume, viewer.inventoryService) + (entry.owner?.name.toLowerCase() ?? ""))),
     );
   return skip ? withoutLargest(matching, skip) : matching;
 }
@@ -69,6 +71,7 @@ export function filterVolumes(
 export const VOLUME_SORTS: Record<string, SortKey<VolumeEntry, [Viewer]>> = {
   name: ({ volume }) => nameOf(volume),
   namespace: ({ volume }) => volume.namespace,
+  owner: ({ owner }) => owner?.name ?? null,
   verdict: ({ verdict }) => URGENCY[verdict],
   size: ({ volume }) => volume.bytes,
   used: ({ volume }, { inventoryService }) => volumeUseOf(volume, inventoryService.inventory())?.share ?? null,

@@ -94,7 +94,7 @@ export function namesOf(volume: Volume, inventoryService: InventoryService): [wh
     ["former claim", former && qualifiedName(former)],
     ["reserved for", reservationOf(volume)],
     ["former PV", formerPvOf(volume, inventoryService)?.name],
-    ["last owner", owner && qualifiedName(owner)],
+    ["last used by", owner && qualifiedName(owner)],
     ["class", storageClass],
     ["path", pathOf(volume)],
     ...disks.map(({ uid }): [string, string] => ["disk id", uid]),

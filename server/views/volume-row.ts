@@ -40,6 +40,9 @@ export interface VolumeRow {
   actorCount: number;
   /** The state and worker of the first of `actors`, when that is an actor and no pod's owner. */
   actorNote: string | null;
+  /** The team that it belongs to. */
+  owner: string | null;
+  /** The workload or claim that last used it. */
   lastOwner: Ref | null;
   /** Null while it is in use, or may be. */
   idle: Idle | null;
@@ -95,6 +98,7 @@ export function volumeRow(entry: VolumeEntry, { inventoryService }: Viewer): Vol
     actors: actors.slice(0, MOST_NAMED),
     actorCount: actors.length,
     actorNote: actor ? [capitalize(actor.state.toLowerCase()), actor.worker].filter(Boolean).join(" on ") : null,
+    owner: entry.owner?.name ?? null,
     lastOwner: lastOwnerOf(volume, inventoryService),
     idle: usage.state === "in-use" || unreadUse ? null : usage.idle,
     useUnknown: unreadUse !== null,

@@ -83,9 +83,10 @@ export function searchVolumes(viewer: Viewer, q: string): { hits: SearchHit[]; t
     endings.some((ending) => searchTextOf(volume, viewer.inventoryService).includes(ending)),
   );
   const first = [...new Set([...exact.slice(0, MOST_HITS), ...found.slice(0, MOST_HITS)])].slice(0, MOST_HITS);
-  const hits = first.map(({ volume, verdict }): SearchHit => {
+  const hits = first.map(({ volume, verdict, owner }): SearchHit => {
     const name = nameOf(volume);
-    const match = namesOf(volume, viewer.inventoryService).find(([, other]) => other.toLowerCase().includes(wanted));
+    const names = [...namesOf(volume, viewer.inventoryService), ["owner", owner?.name ?? ""] as const];
+    const match = names.find(([, other]) => other.toLowerCase().includes(wanted));
     const matched = match && !name.toLowerCase().includes(wanted) ? match.join(" ") : null;
     const former = formerClaimOf(volume, viewer.inventoryService);
     const formerClaim = former && qualifiedName(former);

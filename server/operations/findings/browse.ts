@@ -1,5 +1,6 @@
+import { hasOwners } from "@/server/model/owner";
 import { filterFindings, FINDING_SORTS } from "@/server/views/finding-filter";
-import { findingGroups, findingRow, namespaceCounts, ruleCounts } from "@/server/views/finding-row";
+import { findingGroups, findingRow, placeCounts, ruleCounts } from "@/server/views/finding-row";
 import { sortedBy } from "@/server/views/order";
 import { sumOf, tallyOf } from "@/server/views/tally";
 import { defineOperation } from "../operation";
@@ -22,7 +23,10 @@ export const browseFindings = defineOperation({
       sum: sumOf(findings),
       tally: tallyOf(filterFindings(viewer, { ...input, verdict: undefined }), ({ bytes }) => bytes),
       rules: ruleCounts(filterFindings(viewer, { ...input, rule: undefined })),
-      namespaces: namespaceCounts(filterFindings(viewer, { ...input, namespace: undefined }), viewer),
+      namespaces: placeCounts("namespace", filterFindings(viewer, { ...input, namespace: undefined }), viewer),
+      owners: hasOwners(viewer.inventoryService.settings.owners)
+        ? placeCounts("owner", filterFindings(viewer, { ...input, owner: undefined }), viewer)
+        : [],
       groups: findingGroups(findings)
         .filter(({ count }) => count > 1 || input.group)
         .slice(0, MOST_GROUPS),

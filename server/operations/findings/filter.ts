@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { FINDING_VERDICTS } from "@/server/model/finding";
-import { filterOf, filterText } from "../viewing";
+import { filterOf, filterText, ownerFilter } from "../viewing";
 
 export const findingQuery = z.object({
   q: filterText,
@@ -9,6 +9,7 @@ export const findingQuery = z.object({
   source: filterText,
   group: filterText,
   namespace: filterText,
+  owner: ownerFilter,
   cluster: filterText,
   class: filterText,
 });

@@ -29,6 +29,7 @@ export const listFindings = defineOperation({
         .optional()
         .describe("All the pods or workloads that share its cause, where there are several"),
       related: z.array(refSchema),
+      owner: z.string().optional().describe("The team that it belongs to"),
       summary: z.string(),
       cause: z.looseObject({ text: z.string() }).optional().describe("Why a pod or workload cannot start"),
       nextStep: z.string().optional(),

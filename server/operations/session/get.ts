@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { hasOwners } from "@/server/model/owner";
 import { hasRole, hasRoleEverywhere } from "@/server/model/principal";
 import { teamsOf } from "@/server/questions/access";
 import { defineOperation } from "../operation";
@@ -14,6 +15,7 @@ export const getSession = defineOperation({
     principal,
     canOperate: hasRole(principal, "operator"),
     isAdmin: hasRoleEverywhere(principal, "admin"),
+    hasOwners: hasOwners(runtime.inventoryService.settings.owners),
     readOnly: runtime.readOnly,
     /** The owners that they answer for. */
     teams: teamsOf(principal, runtime.config),

@@ -4,12 +4,14 @@ import { getVolume } from "./get";
 import { listVolumeGroups } from "./groups";
 import { keepVolume } from "./keep";
 import { listVolumes } from "./list";
+import { countVolumeOwners } from "./owners";
 import { tallyVolumes } from "./tally";
 import { totalVolumes } from "./total";
 
 export const volumeOperations = {
   "volumes.list": listVolumes,
   "volumes.groups": listVolumeGroups,
+  "volumes.owners": countVolumeOwners,
   "volumes.tally": tallyVolumes,
   "volumes.total": totalVolumes,
   "volumes.get": getVolume,

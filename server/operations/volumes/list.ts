@@ -20,6 +20,7 @@ export const listVolumes = defineOperation({
       id: z.string(),
       name: z.string(),
       head: refSchema,
+      owner: z.string().nullable().describe("The team that it belongs to"),
       verdict: z.enum(VERDICTS),
       bytes: z.number().nullable(),
       used: z.looseObject({ usedBytes: z.number(), share: z.number().nullable(), at: z.number() }).nullable(),

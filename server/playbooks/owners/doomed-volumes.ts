@@ -48,7 +48,11 @@ export function doomedVolumes({ steps, frees = [] }: PlanDraft, inventory: Inven
   });
   // Where no act names a volume, as when an actor takes its disks along, what the plan frees does.
   const freed = frees.flatMap(
-    ({ links }) => volumeAmong(links.filter(({ source }) => !isRetired(source, inventory)), inventory) ?? [],
+    ({ links }) =>
+      volumeAmong(
+        links.filter(({ source }) => !isRetired(source, inventory)),
+        inventory,
+      ) ?? [],
   );
   const named = new Set(found.flatMap((volumes) => (volumes ?? []).map(({ id }) => id)));
   const unnamed = freed.filter(({ id }) => !named.has(id));

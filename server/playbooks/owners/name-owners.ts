@@ -14,7 +14,8 @@ import type { Volume } from "@/server/model/volume";
 /** A live volume's note has what its holders say of its owner. An export has no notes, so they are asked here. */
 export function ownerNameOf(volume: Volume, inventory: Inventory): string | undefined {
   const needsHolders = !inventory.source(volume.head.source)?.live && !isInUse(volume);
-  return ownerOf(volume, inventory, needsHolders ? inventory.optional(() => watchedHolders(volume, inventory)) : [])?.name;
+  return ownerOf(volume, inventory, needsHolders ? inventory.optional(() => watchedHolders(volume, inventory)) : [])
+    ?.name;
 }
 
 /** The volume of the first of these links that is still there. A former claim's name may be another claim's by now. */

@@ -59,7 +59,9 @@ export function withReleaseGate(draft: PlanDraft, inventory: Inventory): PlanDra
   if (!inventory.settings.owners.requireRelease) return draft;
   const { steps, blockers = [], warnings = [] } = draft;
   const chains = inventory.probe(() => probeScope(inventory, () => doomedVolumes(draft, inventory)).value);
-  const known = new Map(uniqueBy(chains.value.flat(), ({ id }) => id).map((each) => [each.id, judged(each, inventory)]));
+  const known = new Map(
+    uniqueBy(chains.value.flat(), ({ id }) => id).map((each) => [each.id, judged(each, inventory)]),
+  );
   const bySteps = (purging: boolean): Doomed[][] =>
     steps.map(({ act }, i) =>
       ordersPurge(act) === purging ? (chains.value[i] ?? []).flatMap(({ id }) => known.get(id) ?? []) : [],
@@ -69,7 +71,9 @@ export function withReleaseGate(draft: PlanDraft, inventory: Inventory): PlanDra
   const unread = now.filter(({ gaps }) => gaps.length > 0);
   const causes = (gaps: Gap[]): string[] => gapsByCause(uniqueBy(gaps, describeGap)).map(describeGap);
   const unreleased = now.filter(isUnreleased);
-  const toAsk = [...unreleased, ...later].filter(({ standing: { state } }) => state === "not-asked" || state === "lapsed");
+  const toAsk = [...unreleased, ...later].filter(
+    ({ standing: { state } }) => state === "not-asked" || state === "lapsed",
+  );
   return {
     ...draft,
     steps: withChecks(steps, doomed),
