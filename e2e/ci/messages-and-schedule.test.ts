@@ -49,7 +49,7 @@ describe.concurrent("on PostgreSQL", () => {
   test("two replicas send each message once, and pg-boss keeps a retry for the one that is left", async (context) => {
     const hook = await startWebhookReceiver();
     context.onTestFinished(hook.stop);
-    const config = { owners: { contacts: { shop: { webhookUrlFile: hook.urlFile } } } };
+    const config = { owners: { label: "team", contacts: { shop: { webhookUrlFile: hook.urlFile } } } };
     const { replica, waiting } = await deployment(context, { config });
     const about = Array.from({ length: 30 }, (_, i) => `m${i}`);
     // Stored by a server that sends nothing, so that both replicas find them all at start.
@@ -148,7 +148,7 @@ describe.concurrent("on PostgreSQL", () => {
 
     const config = {
       smtp: { host: "127.0.0.1", port, caFile, username: "unberth", passwordFile, from: "unberth@example.com" },
-      owners: { contacts: { shop: { email: "shop@example.com" }, gone: { email: "gone@example.com" } } },
+      owners: { label: "team", contacts: { shop: { email: "shop@example.com" }, gone: { email: "gone@example.com" } } },
     };
     const { replica, databaseUrl } = await deployment(context, { config });
     const reader = await replica({ readOnly: true });

@@ -1,5 +1,6 @@
 import type { Asked } from "@/server/model/owner";
 import { isRealUse, type Volume } from "@/server/model/volume";
+import { DAY } from "@/server/model/words";
 import { historyOf, lastNamedAt } from "./disks/history";
 import type { Inventory } from "./inventory";
 import { isAttached, LastSeenNotes, lastSeenOf, unusedSince, visitOf } from "./last-seen";
@@ -13,14 +14,24 @@ export interface AskedAbout {
   pvUid: string | null;
   /** If so, its next detach is no sign of a use. */
   attached: boolean;
+  /** Set when its owner was asked about it while it was in use, as before a node reclaim or a teardown. */
+  inUse?: true;
 }
+
+/** Data that is in use goes on changing, so leave to destroy it cannot last. */
+const IN_USE_LEAVE_MS = 7 * DAY;
 
 type Question = Asked & { was?: AskedAbout };
 
 export function askedAbout(volume: Volume): AskedAbout {
   const { claim, pv } = volume;
   const claimUid = claim?.uid ?? pv?.spec.claimRef?.uid ?? null;
-  return { claimUid, pvUid: pv?.uid ?? null, attached: isAttached(volume) };
+  return {
+    claimUid,
+    pvUid: pv?.uid ?? null,
+    attached: isAttached(volume),
+    ...(volume.users.some(isRealUse) && { inUse: true }),
+  };
 }
 
 /** A quarantine takes the claim away and a delete the PV, and neither is a new binding. */
@@ -34,7 +45,7 @@ function isRebound({ was, askedAt }: Question, volume: Volume, inventory: Invent
   );
 }
 
-function wasUsed({ was, askedAt }: Question, volume: Volume, inventory: Inventory): boolean {
+function wasUsed({ was, askedAt, answer, deadline }: Question, volume: Volume, inventory: Inventory): boolean {
   const { claim, pv, backend, disks, users } = volume;
   const sightings = [lastSeenOf(volume, inventory)];
   if (was?.pvUid && !pv && !backend) {
@@ -50,7 +61,9 @@ function wasUsed({ was, askedAt }: Question, volume: Volume, inventory: Inventor
     claim && withoutVisit(unusedSince(claim), claim, visit),
     ...disks.map((disk) => (was?.attached ? null : withoutVisit(disk.detachedAt, disk, visit))),
   ];
-  return users.some(isRealUse) || times.some((time) => (time ?? 0) > askedAt);
+  const settledAt = answer?.at ?? deadline;
+  const isKnownUse = was?.inUse && (settledAt === null || !inventory.isOlderThan(settledAt, IN_USE_LEAVE_MS));
+  return (users.some(isRealUse) && !isKnownUse) || times.some((time) => (time ?? 0) > askedAt);
 }
 
 /** Why the volume is no longer what its owner was asked about, as a sentence. Null if it still is. */

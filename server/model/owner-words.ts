@@ -1,11 +1,7 @@
 import type { Answer, Asked, OwnerStanding } from "./owner";
-import { sentences } from "./words";
+import { formatUtc, sentences } from "./words";
 
 type FormatTime = (time: number) => string;
-
-export function utcMinute(time: number): string {
-  return `${new Date(time).toISOString().slice(0, 16).replace("T", " ")} UTC`;
-}
 
 function describeAnswer(answer: Answer, when: FormatTime): string {
   const until = answer.choice === "keep" && answer.until !== null ? ` until ${when(answer.until)}` : "";
@@ -21,7 +17,7 @@ function describeOutcome(state: OwnerStanding["state"], { answer, deadline }: As
 }
 
 /** Who asked and when, and what came of it, in sentences. */
-export function describeStanding(standing: OwnerStanding, when: FormatTime = utcMinute): string {
+export function describeStanding(standing: OwnerStanding, when: FormatTime = formatUtc): string {
   if (standing.state === "not-asked") return "The owner has not been asked.";
   const { state, asked } = standing;
   const why =

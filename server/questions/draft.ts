@@ -46,7 +46,8 @@ function whyNotAsk(
   const { volume, usage, unreadUse, owner } = assessed;
   if (!inventory.source(volume.head.source)?.live) return "It comes from an export, which no answer could follow.";
   if (!owner) return "It has no owner.";
-  if (usage.state === "in-use") return "It is in use.";
+  // A node reclaim or a teardown destroys volumes that are in use, and would otherwise never get its release.
+  if (usage.state === "in-use" && (policy || !inventory.settings.owners.requireRelease)) return "It is in use.";
   if (unreadUse) return "It may be in use: what would show that could not be read.";
   const latest = latestQuestionOn(volume, inventory, read);
   const isOpen = latest && !latest.answer && (latest.deadline ?? Infinity) > now;

@@ -40,7 +40,9 @@ function sizeAndCost(bytes: number | null, monthlyCost: number | null): string {
 }
 
 function lineOf({ source, shown }: Item, askedAt: number): string {
-  const idle = shown.idleSince === null ? "idle time unknown" : `idle for ${formatDuration(askedAt - shown.idleSince)}`;
+  const idleFor =
+    shown.idleSince === null ? "idle time unknown" : `idle for ${formatDuration(askedAt - shown.idleSince)}`;
+  const idle = shown.was.inUse ? "in use now" : idleFor;
   const kept = shown.kept ? ". Your earlier Keep stands unless you change it" : "";
   return `• ${capitalize(shown.label)} in ${source}: ${sizeAndCost(shown.bytes, shown.monthlyCost)}, ${idle}${kept}`;
 }
@@ -68,7 +70,7 @@ export function messageOf(question: Question, site: Site, isSent: boolean): { su
   const { owner, askedAt, askedBy, policy, policyAction, answerWithin, note, afterwards, items } = question;
   const shown = items.map((item) => item.shown);
   const total = sizeAndCost(sumOfBytes(shown), sumOfKnown(shown.map(({ monthlyCost }) => monthlyCost)));
-  const volumes = count(items.length, "unused volume");
+  const volumes = count(items.length, shown.some(({ was }) => was.inUse) ? "volume" : "unused volume");
   const hasDeadline = policyAction !== "notify" && answerWithin > 0;
   const lines = [
     `${policy ? `Policy ${policy}` : askedBy} asks whether ${owner} still needs ${volumes}${items.length > 1 ? ` (${total})` : ""}.`,

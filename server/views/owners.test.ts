@@ -10,7 +10,7 @@ const shop = ofTeam("Retail", namespace("shop"));
 const teams = () =>
   worldOf(
     [
-      [shop, released("shop/old"), bound("shop/held"), cronJob("shop/nightly", { claims: ["held"] })],
+      [shop, released("shop/old"), ...bound("shop/held"), cronJob("shop/nightly", { claims: ["held"] })],
       [ofTeam("__proto__", namespace("odd")), released("odd/logs"), released("plain/spare")],
     ],
     byTeam(),

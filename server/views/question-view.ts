@@ -44,6 +44,8 @@ export interface QuestionSummary
 }
 
 export interface QuestionItemView extends Pick<Item["shown"], "label" | "bytes" | "monthlyCost" | "idleSince"> {
+  /** Whether it was in use when its owner was asked. */
+  inUse: boolean;
   /** What an answer names it by. */
   key: string;
   source: string;
@@ -138,6 +140,7 @@ function itemView(
     bytes,
     monthlyCost,
     idleSince,
+    inUse: shown.was.inUse ?? false,
     volumeId: sees ? volume.id : null,
     answer,
     earlierKeep: !answer && !later && standing?.state === "kept" ? standing.asked.answer : null,

@@ -18,7 +18,7 @@ async function setUp({ onTestFinished }: TestContext) {
     shop: { webhookUrlFile: shop.urlFile },
     data: { webhookUrlFile: data.urlFile, email: "data@example.com" },
   };
-  const config = { owners: { contacts }, smtp: { ...mail.smtp, operators: "ops@example.com" } };
+  const config = { owners: { label: "team", contacts }, smtp: { ...mail.smtp, operators: "ops@example.com" } };
   const start = async (options: ProductOptions = {}) => {
     const product = await startProduct(null, { ...database, config, ...options });
     onTestFinished(product.stop);
@@ -102,7 +102,7 @@ describe.concurrent("the outbox", () => {
     await change(first, "a", { nextTryAt: 1, sendingUntil: 2 });
     await first.stop();
 
-    const config = { owners: { contacts: { shop: { webhookUrlFile: data.urlFile } } } };
+    const config = { owners: { label: "team", contacts: { shop: { webhookUrlFile: data.urlFile } } } };
     const reader = await start({ config, readOnly: true });
     await say(reader, "shop", "b");
     await expect(reader.call("messages.retry", { about: "a" })).rejects.toThrow("read-only");
@@ -164,7 +164,7 @@ test("a config that could send nothing stops the start, and names the key", asyn
   const file = join(databases.newFolder(), "secret");
   writeFileSync(file, "hunter2");
   const smtp = { host: "127.0.0.1", from: "unberth@example.com" };
-  const contact = (shop: object) => ({ owners: { contacts: { shop } } });
+  const contact = (shop: object) => ({ owners: { label: "team", contacts: { shop } } });
   for (const [config, problem] of [
     [contact({ email: "shop@example.com" }), "owners.contacts.shop.email needs a mail server"],
     [contact({ webhookUrlFile: `${file}.gone` }), "owners.contacts.shop.webhookUrlFile could not be read"],

@@ -1,6 +1,8 @@
 import { describe, expect, it } from "vitest";
 import { namespace, volumeSnapshot } from "@/lab/manifests";
+import { standingOf } from "@/server/inventory/owner-questions";
 import { MOVED_ANNOTATION } from "@/server/model/marks";
+import { DAY } from "@/server/model/words";
 import { ownersOfPlan } from "@/server/views/plan-owners";
 import { cinderTag, cloudWorld, diskRef } from "@/testing/cloud-world";
 import { asked, byTeam, KEEP, ofTeam, RELEASE } from "@/testing/owners";
@@ -107,6 +109,24 @@ describe("the release gate", () => {
     expect(world.plan("delete-orphan", data).blockers).toEqual([]);
   });
 
+  it("takes a release of a volume in use only from an owner who was told so, and only for a week", () => {
+    const [world, playbook, target, , [uid]] = WAYS["a node reclaim"]();
+    asked(world, uid, "retail", { ...RELEASE, was: undefined });
+    expect(blockersOf(world.plan(playbook, target))).toContain("Ask the owner again");
+    asked(world, uid, "retail", RELEASE);
+    world.now += 7 * DAY;
+    expect(blockersOf(world.plan(playbook, target))).toContain("Ask the owner again");
+  });
+
+  it("is not shut by a run's own stopping of the pods", () => {
+    const [world, playbook, target, , [uid]] = WAYS["a node reclaim"]();
+    asked(world, uid, "retail", RELEASE);
+    const checks = gateOf(destroying(world.plan(playbook, target))[0]);
+    world.remove(podOn("db/store-0", "n1", []));
+    expect(standingOf(world.volume("data-store-0").volume, world.inventory()).state).toBe("lapsed");
+    expect(world.judge(checks).state).toBe("met");
+  });
+
   it("takes no release from a former owner", () => {
     const world = worldOf([shop, data, pv], gated());
     asked(world, uidOf(pv), "finance", RELEASE);
@@ -159,7 +179,8 @@ describe("the release gate", () => {
   it("lets a quarantine through, and says that its purge will wait", () => {
     const world = worldOf([shop, data, pv], gated());
     const [plain, purging] = [false, true].map((purge) => world.plan("quarantine", data, { purge }));
-    expect([plain.blockers, plain.warnings, purging.blockers]).toEqual([[], [], []]);
+    expect([plain.blockers, purging.blockers]).toEqual([[], []]);
+    expect(plain.warnings.join()).not.toContain("owner");
     expect(purging.warnings.join()).toContain("The purge of claim shop/data will wait until its owner, retail,");
     expect(purging.steps.flatMap(gateOf)).toEqual([]);
   });
