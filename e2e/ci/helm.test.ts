@@ -31,6 +31,7 @@ const TEAM = {
       passwordFile: "/etc/unberth/secrets/messages/password",
     },
     owners: {
+      label: "team",
       contacts: { shop: { webhookUrlFile: "/etc/unberth/secrets/messages/shop", email: "shop@example.test" } },
     },
     signIn: {
