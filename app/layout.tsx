@@ -3,6 +3,7 @@ import { GeistSans } from "geist/font/sans";
 import type { Metadata } from "next";
 import { headers } from "next/headers";
 import type { ReactNode } from "react";
+import { OwnerShell } from "@/components/shell/owner-shell";
 import { Providers } from "@/components/shell/providers";
 import { Shell } from "@/components/shell/shell";
 import "./globals.css";
@@ -12,7 +13,9 @@ export const metadata: Metadata = {
 };
 
 export default async function RootLayout({ children }: { children: ReactNode }): Promise<ReactNode> {
-  const nonce = (await headers()).get("x-nonce") ?? undefined;
+  const request = await headers();
+  const nonce = request.get("x-nonce") ?? undefined;
+  const Frame = request.get("x-visitor") === "owner" ? OwnerShell : Shell;
   return (
     <html lang="en" className={`${GeistSans.variable} ${GeistMono.variable}`} suppressHydrationWarning>
       <head>
@@ -21,7 +24,7 @@ export default async function RootLayout({ children }: { children: ReactNode }):
       </head>
       <body>
         <Providers nonce={nonce}>
-          <Shell>{children}</Shell>
+          <Frame>{children}</Frame>
         </Providers>
       </body>
     </html>

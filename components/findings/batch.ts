@@ -3,7 +3,7 @@ import type { Json } from "@/server/model/json";
 import { refKey } from "@/server/model/ref";
 import { capitalize } from "@/server/model/words";
 
-export type Selected = Pick<Finding, "id" | "bytes" | "remedies">;
+export type Selected = Pick<Finding, "id" | "bytes" | "remedies"> & { volumeId?: string | null };
 
 /** The playbooks that every selected finding offers. */
 export function sharedPlaybooks(selected: readonly Selected[]): { value: string; label: string }[] {

@@ -5,6 +5,8 @@ import { ChevronDown, Layers, Users } from "lucide-react";
 import { useState, type ReactNode } from "react";
 import { paths, type Params } from "@/components/paths";
 import { RemedyButton } from "@/components/plans/remedy-button";
+import { AskOwnerButton } from "@/components/questions/ask-owner-button";
+import { isOpen, QuestionLink } from "@/components/questions/question-brief";
 import { ButtonLink } from "@/components/ui/button";
 import { Link } from "@/components/ui/link";
 import { Bytes, Money } from "@/components/ui/values";
@@ -94,7 +96,8 @@ export function FindingItem({ finding, lead }: { finding: FindingRow; lead?: Rea
   const [open, setOpen] = useState(false);
   const { name, namespace, subject, title, summary, volumes, volumeCount, remedies, idle, since, lastOwner, rule } =
     finding;
-  const { subjectCount } = finding;
+  const { subjectCount, volumeId, question, verdict } = finding;
+  const mayAsk = finding.owner && (verdict === "orphan" || verdict === "unknown") && !isOpen(question);
   const owners = (finding.owners ?? [finding.owner]).flatMap((owner) => owner ?? []);
   const main = mainRemedy(remedies);
   const options = remedies.filter((remedy) => remedy !== main);
@@ -140,6 +143,14 @@ export function FindingItem({ finding, lead }: { finding: FindingRow; lead?: Rea
             <Users aria-label="Owner" className="size-3.5" />
             <span className="truncate">{listOf(owners)}</span>
           </span>
+        )}
+        {question && <QuestionLink brief={question} />}
+        {volumeId && mayAsk && (
+          <AskOwnerButton
+            volumeIds={[volumeId]}
+            variant="ghost"
+            className="-mx-1 -my-1 min-h-6! gap-1! px-1! text-xs [&_svg]:size-3.5"
+          />
         )}
         <button
           type="button"

@@ -3,6 +3,7 @@
 import { useState, type ReactNode } from "react";
 import { useCannotPlan } from "@/components/data/hooks";
 import { useOpenPlan } from "@/components/plans/remedy-button";
+import { AskOwnerButton } from "@/components/questions/ask-owner-button";
 import { Button } from "@/components/ui/button";
 import { SelectFilter } from "@/components/ui/filters";
 import { SelectionFrame } from "@/components/ui/selection-frame";
@@ -31,6 +32,7 @@ export function SelectionBar({ selected, clear }: { selected: Selected[]; clear:
         `One plan holds at most ${formatNumber(MOST_IN_A_BATCH)}. ${tooMany || "For any others, select again once it has run, or narrow the list."}`
       }
     >
+      <AskOwnerButton volumeIds={[...new Set(selected.flatMap(({ volumeId }) => volumeId ?? []))]} onAsked={clear} />
       <SelectFilter
         label="What to do with each"
         all="Recommended remedy"

@@ -86,7 +86,7 @@ function SourceAges(): ReactNode {
 }
 
 export function OverviewPage(): ReactNode {
-  const query = useOperation("overview.get", {}, { topics: ["volumes", "sources"] });
+  const query = useOperation("overview.get", {}, { topics: ["volumes", "sources", "questions"] });
   return (
     <>
       <PageHeader title="Overview" actions={<ResetDemo />} />

@@ -4,12 +4,13 @@ import { CircleUser, LogOut } from "lucide-react";
 import type { ReactNode } from "react";
 import { useSession } from "@/components/data/hooks";
 
-export function Account(): ReactNode {
+export function Account({ className = "border-t pt-3" }: { className?: string }): ReactNode {
   const session = useSession();
   if (!session) return null;
-  const role = session.isAdmin ? "admin" : session.canOperate ? "operator" : "viewer";
+  const least = session.principal.grants.length > 0 ? "viewer" : "owner";
+  const role = session.isAdmin ? "admin" : session.canOperate ? "operator" : least;
   return (
-    <div className="flex items-center gap-2.5 border-t px-2.5 pt-3 text-[13px]">
+    <div className={`flex items-center gap-2.5 px-2.5 text-[13px] ${className}`}>
       <CircleUser className="text-dim" />
       <div className="min-w-0 flex-1">
         <p className="truncate" title={session.principal.name}>

@@ -15,10 +15,24 @@ const CONNECTION = {
   offline: { label: "Offline", tone: "danger" },
 };
 
+export function ThemeSwitch(): ReactNode {
+  const { resolvedTheme, setTheme } = useTheme();
+  return (
+    <Button
+      variant="ghost"
+      className="w-8 px-0!"
+      aria-label="Switch between light and dark"
+      onClick={() => setTheme(resolvedTheme === "dark" ? "light" : "dark")}
+    >
+      <Moon className="in-[.dark]:hidden" />
+      <Sun className="not-in-[.dark]:hidden" />
+    </Button>
+  );
+}
+
 export function StatusBar(): ReactNode {
   const session = useSession();
   const state = useLiveUpdates();
-  const { resolvedTheme, setTheme } = useTheme();
   return (
     <div className="flex items-center gap-2 sm:gap-3">
       {session?.demo && (
@@ -36,15 +50,7 @@ export function StatusBar(): ReactNode {
         <span className="size-1.5 rounded-full bg-tone-fill ring-3 ring-tone-wash" />
         <span className={state === "offline" ? "text-tone" : "max-sm:sr-only"}>{CONNECTION[state].label}</span>
       </output>
-      <Button
-        variant="ghost"
-        className="w-8 px-0!"
-        aria-label="Switch between light and dark"
-        onClick={() => setTheme(resolvedTheme === "dark" ? "light" : "dark")}
-      >
-        <Moon className="in-[.dark]:hidden" />
-        <Sun className="not-in-[.dark]:hidden" />
-      </Button>
+      <ThemeSwitch />
     </div>
   );
 }

@@ -24,7 +24,17 @@ const COLUMNS: Column<VolumeRow>[] = [
   name,
   namespace,
   ownerColumn,
-  { id: "holder", header: "Held by", className: "wrap-anywhere", cell: ({ reason }) => reason },
+  {
+    id: "holder",
+    header: "Held by",
+    className: "wrap-anywhere",
+    cell: ({ reason, ownerKeep }) => (
+      <>
+        {reason}
+        {ownerKeep && <p className="mt-0.5 max-w-md text-xs text-dim">{ownerKeep}</p>}
+      </>
+    ),
+  },
   { ...idle, from: "md" },
   size,
   cost,

@@ -6,6 +6,8 @@ import { ContentsCard } from "@/components/contents/contents-card";
 import { InspectButton } from "@/components/contents/inspect-button";
 import { useOperation, useSession } from "@/components/data/hooks";
 import { RemedyButton } from "@/components/plans/remedy-button";
+import { AskOwnerButton } from "@/components/questions/ask-owner-button";
+import { isOpen, QuestionCallout } from "@/components/questions/question-brief";
 import { Card, Properties } from "@/components/ui/card";
 import { Columns } from "@/components/ui/columns";
 import { CopyButton } from "@/components/ui/command";
@@ -112,12 +114,16 @@ function Detail({ volume, from }: { volume: Volume; from: string | null }): Reac
             ))}
             <InspectButton volume={volume} />
             {volume.verdict !== "orphan" && <Changes volume={volume} />}
+            {volume.owner && volume.idle && volume.live && !isOpen(volume.question) && (
+              <AskOwnerButton volumeIds={[volume.id]} />
+            )}
             <KeepButton volume={volume} />
           </>
         }
       />
       {from && <Followed from={from} volume={volume} />}
       <VolumeVerdict volume={volume} />
+      {volume.question && <QuestionCallout brief={volume.question} />}
       <Card title="From workload to disk">
         <Chain links={volume.chain} />
       </Card>
@@ -146,7 +152,7 @@ const ADDRESS = { id: parseAsString.withDefault(""), from: parseAsString };
 /** `from` is the id that the page was opened on, once it has followed the volume to another. */
 export function VolumePage(): ReactNode {
   const [{ id, from }, setAddress] = useQueryStates(ADDRESS);
-  const query = useOperation("volumes.get", { id }, { topics: ["volumes", "sources"] });
+  const query = useOperation("volumes.get", { id }, { topics: ["volumes", "sources", "questions"] });
   const follow = useCallback((next: string) => void setAddress({ id: next, from: from ?? id }), [setAddress, from, id]);
   if (!isFault(query.error, "not-found"))
     return <Loaded query={query}>{(volume) => <Detail volume={volume} from={from} />}</Loaded>;

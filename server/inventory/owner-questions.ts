@@ -1,12 +1,16 @@
 import { defineTopic } from "@/server/model/notes";
 import type { Answer, Asked, OwnerStanding } from "@/server/model/owner";
-import type { Volume } from "@/server/model/volume";
+import type { Holder, Usage, Volume } from "@/server/model/volume";
 import { MINUTE } from "@/server/model/words";
 import { historyOf } from "./disks/history";
 import type { Inventory } from "./inventory";
 import { changeSinceAsked, type AskedAbout } from "./since-asked";
 
 export const OWNER_KEEP_HOLDER = "owner-keep";
+
+export function ownerKeepIn(usage: Usage): Holder | undefined {
+  return usage.state === "held" ? usage.holders.find(({ id }) => id === OWNER_KEEP_HOLDER) : undefined;
+}
 
 export type Kept = Asked & { answer: Extract<Answer, { choice: "keep" }> };
 

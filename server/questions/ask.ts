@@ -1,11 +1,12 @@
 import { keepOf, OwnerQuestions } from "@/server/inventory/owner-questions";
 import { noteOn } from "@/server/model/notes";
+import { aboutOf } from "@/server/model/question";
 import { formatTimeLeft } from "@/server/model/words";
 import { insertRows } from "@/server/store/insert-rows";
 import type { Transaction } from "@/server/store/store";
 import { draftQuestions, type Asking } from "./draft";
 import { messageOf } from "./message";
-import { aboutOf, entryOn, noteOf, type Question } from "./question";
+import { entryOn, noteOf, type Question } from "./question";
 import type { QuestionServices } from "./services";
 
 export type { Asking };

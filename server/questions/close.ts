@@ -1,10 +1,11 @@
 import { OwnerQuestions } from "@/server/inventory/owner-questions";
 import { SYSTEM_PRINCIPAL } from "@/server/model/principal";
+import { aboutOf } from "@/server/model/question";
 import { formatUtc } from "@/server/model/words";
 import type { Transaction } from "@/server/store/store";
 import { keepTime } from "./deadline";
 import { awaitedItems, noteOnItem } from "./notes";
-import { aboutOf, entryOn, questionOf, readQuestion, type Question } from "./question";
+import { entryOn, questionOf, readQuestion, type Question } from "./question";
 import type { QuestionServices } from "./services";
 
 /** A message that is still on its way would ask what needs no answer. */

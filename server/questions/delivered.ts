@@ -1,9 +1,10 @@
 import { SYSTEM_PRINCIPAL } from "@/server/model/principal";
+import { questionIdIn } from "@/server/model/question";
 import { formatUtc } from "@/server/model/words";
 import type { Transaction } from "@/server/store/store";
 import { keepTime, setDeadline } from "./deadline";
 import { awaitedItems } from "./notes";
-import { entryOn, questionIdIn, readQuestion } from "./question";
+import { entryOn, readQuestion } from "./question";
 import type { QuestionServices } from "./services";
 
 /** Starts the deadline of the question that a delivered message was about. Only the first delivery does. */

@@ -35,15 +35,6 @@ export interface Item extends AuthScope {
 export type QuestionRow = Prisma.QuestionGetPayload<object>;
 export type Question = QuestionRow & { items: Item[] };
 
-const TOPIC = "question:";
-
-/** What the outbox files a question's messages under. */
-export const aboutOf = (id: string): string => TOPIC + id;
-
-export function questionIdIn(about: string): string | null {
-  return about.startsWith(TOPIC) ? about.slice(TOPIC.length) : null;
-}
-
 export function questionOf({ items, ...row }: Prisma.QuestionGetPayload<{ include: { items: true } }>): Question {
   const parsed = items.map(({ volumeKey, source, namespace, shown, answer }) => ({
     volumeKey,

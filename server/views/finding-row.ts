@@ -2,6 +2,7 @@ import type { Finding, Remedy } from "@/server/model/finding";
 import type { Ref } from "@/server/model/ref";
 import { namesakeOf, PLACE_OF, placesOf, type PlaceName } from "./finding-place";
 import { countNames, type NameCount } from "./name-counts";
+import { questionBrief, type QuestionBrief } from "./question-brief";
 import { addTo, emptySum, type Sum } from "./tally";
 import type { Viewer } from "./viewer";
 import { lastOwnerOf, nameOf } from "./volume-labels";
@@ -19,6 +20,9 @@ export interface FindingRow extends Omit<Finding, "related" | "subjects" | "volu
   moreEvidence: number;
   volumes: { id: string; name: string }[];
   volumeCount: number;
+  /** For a finding about one volume: its id, and where it stands with its owner. */
+  volumeId: string | null;
+  question: QuestionBrief | null;
   lastOwner: Ref | null;
   group: { id: string; title: string } | null;
 }
@@ -27,6 +31,7 @@ export function findingRow(whole: Finding, viewer: Viewer): FindingRow {
   const { related: _related, subjects, volumeIds, group, ...finding } = whole;
   const volumes = volumeIds.slice(0, MOST_VOLUMES).flatMap((id) => viewer.volume(id)?.volume ?? []);
   const own = volumes.find(({ head }) => head.uid === finding.subject.uid);
+  const sole = volumeIds.length === 1 ? volumes[0] : undefined;
   const namesake = namesakeOf(whole, viewer);
   return {
     ...finding,
@@ -37,6 +42,8 @@ export function findingRow(whole: Finding, viewer: Viewer): FindingRow {
     moreEvidence: Math.max(0, finding.evidence.length - MOST_EVIDENCE),
     volumes: volumes.map((volume) => ({ id: volume.id, name: nameOf(volume) })),
     volumeCount: volumeIds.length,
+    volumeId: sole?.id ?? null,
+    question: sole ? questionBrief(sole, viewer.inventoryService.inventory()) : null,
     lastOwner: own ? lastOwnerOf(own, viewer.inventoryService) : null,
     group: group ? { id: group.id, title: group.title } : null,
   };

@@ -14,6 +14,7 @@ import { chainOf, isRealUse, type Holder, type Volume } from "@/server/model/vol
 import { formatDuration, listOf } from "@/server/model/words";
 import { findingRow, type FindingRow } from "./finding-row";
 import { oversizeOf, type OversizedVolume } from "./oversized";
+import { questionBrief, type QuestionBrief } from "./question-brief";
 import type { Viewer } from "./viewer";
 import { chainView, type ChainLink } from "./volume-chain";
 import { linkKeysOf } from "./volume-follow";
@@ -47,6 +48,7 @@ export interface VolumeDetail extends VolumeRow {
   keptFor: string | null;
   /** Where the name of its owner came from. */
   ownerOrigin: Omit<VolumeOwner, "name"> | null;
+  question: QuestionBrief | null;
   /** False for an export. */
   live: boolean;
   /** The reference keys of its links, from the top. */
@@ -130,6 +132,7 @@ export function volumeDetail(entry: VolumeEntry, viewer: Viewer): VolumeDetail {
     events: eventsOf(volume, viewer),
     ownerOrigin: entry.owner && { from: entry.owner.from, remembered: entry.owner.remembered },
     keptFor: keepReason(volume),
+    question: questionBrief(volume, viewer.inventoryService.inventory()),
     live: viewer.inventoryService.inventory().source(volume.head.source)?.live ?? false,
     links: chainOf(volume).map(refKey),
     auditTargets: linkKeysOf(volume, viewer.inventoryService),

@@ -1,4 +1,5 @@
 import type { VolumeEntry } from "@/server/findings/cache";
+import { ownerKeepIn } from "@/server/inventory/owner-questions";
 import type { Verdict } from "@/server/model/finding";
 import { NONE, SMALLER_NAMESPACES } from "@/server/model/page";
 import { splitCapacity } from "./capacity-map";
@@ -19,7 +20,7 @@ export interface VolumeFilter {
   by: Grouping;
   /** The key of one of the groups of `by`. */
   group?: string;
-  /** Only what a holder has kept, unused, for longer than the grace period or for a time that is not known. */
+  /** Only what a holder has kept, unused, for longer than the grace period or for a time that is not known, or that its owner keeps. */
   idle?: boolean;
   /** Only what may be in use for all that could be read. */
   use?: "unknown";
@@ -32,7 +33,8 @@ function heldAndIdle({ inventoryService }: Viewer): (entry: VolumeEntry) => bool
   return ({ verdict, usage, volume }) =>
     verdict === "held" &&
     usage.state === "held" &&
-    (usage.idle.since ?? 0) + inventoryService.settings.graceMs <= (nowIn.get(volume.head.source) ?? 0);
+    (ownerKeepIn(usage) !== undefined ||
+      (usage.idle.since ?? 0) + inventoryService.settings.graceMs <= (nowIn.get(volume.head.source) ?? 0));
 }
 
 /** The keys of the groups that a filter's `group` stands for. */

@@ -1,6 +1,7 @@
 import type { VolumeEntry } from "@/server/findings/cache";
 import { isScratch } from "@/server/inventory/scratch";
 import { mayBeMoved } from "@/server/inventory/movability";
+import { ownerKeepIn } from "@/server/inventory/owner-questions";
 import { USE_UNKNOWN } from "@/server/inventory/unread-use";
 import { isActor } from "@/server/model/actor";
 import type { Verdict } from "@/server/model/finding";
@@ -52,6 +53,8 @@ export interface VolumeRow {
   nodeUnknown: boolean;
   /** Why its holders cannot be overruled, if it is held and they cannot. */
   firmHold: string | null;
+  /** Who said Keep for its owner, why, and until when. */
+  ownerKeep: string | null;
   /** False if `move-volume` could never take it. */
   movable: boolean;
   createdAt: number | null;
@@ -104,6 +107,7 @@ export function volumeRow(entry: VolumeEntry, { inventoryService }: Viewer): Vol
     useUnknown: unreadUse !== null,
     nodeUnknown: entry.unreadNodes,
     firmHold: firm ? `${firm.title} cannot be overruled. ${firm.reason}` : null,
+    ownerKeep: ownerKeepIn(usage)?.reason ?? null,
     movable: mayBeMoved(volume),
     createdAt: volume.head.createdAt,
   };

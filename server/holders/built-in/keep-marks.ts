@@ -41,7 +41,7 @@ function ownerHolder(volume: Volume, inventory: Inventory): Holder | undefined {
   return (
     kept && {
       id: OWNER_KEEP_HOLDER,
-      title: `Its owner, ${kept.owner}`,
+      title: `A Keep from ${kept.owner}`,
       reason: describeAnswer(kept.answer),
       overrulable: false,
     }

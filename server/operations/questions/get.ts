@@ -1,5 +1,6 @@
+import { aboutOf } from "@/server/model/question";
 import { itemsSeenBy } from "@/server/questions/access";
-import { aboutOf, noSuchQuestion, readQuestion } from "@/server/questions/question";
+import { noSuchQuestion, readQuestion } from "@/server/questions/question";
 import { questionView, type QuestionView } from "@/server/views/question-view";
 import { defineOperation, type Context } from "../operation";
 import { byId } from "../plans/schemas";

@@ -1,6 +1,7 @@
 import type { Page } from "@/server/model/page";
+import { aboutOf } from "@/server/model/question";
 import { teamsOf } from "@/server/questions/access";
-import { aboutOf, questionOf } from "@/server/questions/question";
+import { questionOf } from "@/server/questions/question";
 import { storableText, type Prisma } from "@/server/store/connection";
 import { reachOf } from "@/server/store/reach";
 import { questionSummary, type QuestionSummary } from "@/server/views/question-view";

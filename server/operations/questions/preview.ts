@@ -26,7 +26,7 @@ export const previewQuestions = defineOperation({
     const { questions, skipped } = await draftQuestions(runtime, { db: store.db, now: Date.now() }, asking);
     const names = new Map(asking.volumes.map(({ volume }) => [volume.id, qualifiedName(volume.head)]));
     return {
-      answerWithinMs: asking.answerWithinMs,
+      usualMs: config.owners.answerWithin,
       hasLink: config.publicUrl !== undefined,
       questions: questions.map((question) => {
         const { owner, items } = question;

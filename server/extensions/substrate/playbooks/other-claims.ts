@@ -1,10 +1,10 @@
+import { emptyVolume } from "@/server/inventory/chains/chain";
 import { handleOfDisk } from "@/server/inventory/disk-handles";
 import { inEveryCluster } from "@/server/inventory/disks/clusters";
 import { podsInlining } from "@/server/inventory/inline-users";
-import { emptyVolume } from "@/server/inventory/chains/chain";
 import type { Inventory } from "@/server/inventory/inventory";
-import { keepOf } from "@/server/inventory/owner-questions";
 import { pvsNaming } from "@/server/inventory/links";
+import { keepOf } from "@/server/inventory/owner-questions";
 import { KEEP_TAG } from "@/server/model/marks";
 import { describeRef } from "@/server/model/ref";
 import type { ActorDisk } from "../inventory/actor-disks";

@@ -1,0 +1,5 @@
+import type { Metadata } from "next";
+
+export const metadata: Metadata = { title: "Question" };
+
+export { QuestionPage as default } from "@/components/questions/question-page";
