@@ -100,6 +100,11 @@ export class FindingsCache {
     return this.newOrphans.awaits(source);
   }
 
+  /** Whether a source is known to have missed nothing up to `time`. One with no watches always is. */
+  isCurrentSince(source: string, time: number): boolean {
+    return this.newOrphans.isCurrentSince(source, time);
+  }
+
   /** From the first call on, a source's new orphans wait for the next. */
   markCurrent(source: string, time: number): void {
     for (const fact of this.newOrphans.markCurrent(source, time))

@@ -29,6 +29,10 @@ export class NewOrphans {
     this.waiting.delete(key);
   }
 
+  isCurrentSince(source: string, time: number): boolean {
+    return (this.currentAt.get(source) ?? time) >= time;
+  }
+
   awaits(source: string): boolean {
     return [...this.waiting.values()].some(({ sources }) => sources.includes(source));
   }

@@ -37,8 +37,13 @@ export class FollowUps {
     if (this.stopping.signal.aborted) return [];
     if (missing.length > 0 || performance.now() >= this.searchAgainAt)
       this.searching ??= this.search(missing).finally(() => this.ended("searching"));
-    if (awaited) this.renewing ??= this.renew().finally(() => this.ended("renewing"));
+    if (awaited) void this.proveCurrent();
     return [missing.length > 0 ? this.searching : undefined, this.renewing].filter((read) => read !== undefined);
+  }
+
+  /** Those who ask while a renewal is under way share it. */
+  proveCurrent(): Promise<void> {
+    return (this.renewing ??= this.renew().finally(() => this.ended("renewing")));
   }
 
   stop(): void {

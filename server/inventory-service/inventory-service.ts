@@ -130,6 +130,12 @@ export class InventoryService {
     return look(question, { cache: this.facts, settings: this.settings, read, source });
   }
 
+  /** For a verdict that the findings cache does not give, and so asks no proof for. */
+  async proveCurrent(source: string): Promise<void> {
+    await this.followUps.get(source)?.proveCurrent();
+    this.events.onChange?.("volumes");
+  }
+
   /** Resolves once the findings cache reflects every fact reported so far. */
   catchUp(): Promise<void> {
     // Callers that arrive during a pass share the next one.

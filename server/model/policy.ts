@@ -1,3 +1,5 @@
+import type { AuthScope } from "./principal";
+
 /** Each list is of patterns such as "ci-*". One that is left out matches everything. */
 export interface PolicyMatch {
   sources?: string[];
@@ -29,6 +31,10 @@ export interface PolicyPause {
   at: number;
   cause: "jump" | "restored" | "person";
   why: string;
+  /** The person who paused it. */
+  by?: string;
+  /** Where the volume that `why` names is. */
+  place?: AuthScope;
 }
 
 /** By the start of its hash. The audit trail has all of it. */

@@ -27,6 +27,8 @@ export interface Asking {
   note?: string;
   /** The message then says what this policy will do after the deadline. */
   policy?: Policy;
+  /** The ids of the volumes that the policy may ask about a second time. */
+  again?: ReadonlySet<string>;
 }
 
 export interface Draft {
@@ -38,7 +40,7 @@ export interface Draft {
 
 function whyNotAsk(
   assessed: AssessedVolume,
-  { policy }: Asking,
+  { policy, again }: Asking,
   inventory: Inventory,
   read: ReadNote,
   now: number,
@@ -55,6 +57,7 @@ function whyNotAsk(
   if (!policy) return null;
   const { state } = standingOf(volume, inventory, read);
   if (state === "kept") return "Its owner keeps it.";
+  if (again?.has(volume.id)) return null;
   return state !== "lapsed" && latest?.policyHash === policy.hash ? "This policy has already asked about it." : null;
 }
 

@@ -25,6 +25,10 @@ export async function areInForce(db: Db, policies: readonly Policy[]): Promise<b
   return sameJson(await hashesInForce(db), hashesOf(policies));
 }
 
+export async function isInForce(db: Db, { hash }: Policy): Promise<boolean> {
+  return (await hashesInForce(db)).includes(hash);
+}
+
 export async function isPolicyPaused(db: Db, { name }: Pick<Policy, "name">): Promise<boolean> {
   return (await readNotes(db, PolicyPauses, [name])).has(name);
 }
@@ -32,7 +36,7 @@ export async function isPolicyPaused(db: Db, { name }: Pick<Policy, "name">): Pr
 /** For the transaction that creates a run. */
 export async function requireMayAct(db: Db, policy: Policy): Promise<void> {
   if (policy.mode !== "enforce") throw new Fault("forbidden", `Policy ${policy.name} is in preview.`);
-  if (!(await hashesInForce(db)).includes(policy.hash))
+  if (!(await isInForce(db, policy)))
     throw new Fault("blocked", `A replica has started since this one, without this text of policy ${policy.name}.`);
   if (await isPolicyPaused(db, policy)) throw new Fault("blocked", `Policy ${policy.name} is paused.`);
 }

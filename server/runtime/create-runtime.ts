@@ -5,6 +5,8 @@ import { AddressBook } from "@/server/integrations/outbox/address-book";
 import { Outbox } from "@/server/integrations/outbox/outbox";
 import { Webhook } from "@/server/integrations/webhook";
 import { InventoryService } from "@/server/inventory-service/inventory-service";
+import { Matcher } from "@/server/policies/matcher";
+import { recordTexts } from "@/server/policies/texts";
 import { startDeadline } from "@/server/questions/delivered";
 import { registry as vendors } from "@/server/registry";
 import { PlanStore } from "@/server/runs/plan-store";
@@ -19,7 +21,7 @@ import { openQueues } from "@/server/store/queues";
 import type { Queues } from "@/server/store/queues/queue";
 import { Store, type StoreOptions } from "@/server/store/store";
 import { Changes, isChangeTopic } from "./changes";
-import { periodicJobs, readingJobs } from "./jobs";
+import { periodicJobs, policyJob, readingJobs } from "./jobs";
 import { noteWatches } from "./note-watches";
 import type { Runtime } from "./runtime";
 import { Scheduler, type PeriodicJob } from "./scheduler";
@@ -97,6 +99,7 @@ export async function createRuntime(options: RuntimeOptions): Promise<Runtime> {
     noteStore,
     runs,
     outbox,
+    matcher: new Matcher(inventoryService, config.policies),
     close: () => (closed ??= close()),
   };
   try {
@@ -105,6 +108,7 @@ export async function createRuntime(options: RuntimeOptions): Promise<Runtime> {
     stopNotingWatches = noteWatches(runtime);
     for (const source of [...(await openSources(config, registry)), ...sources]) inventoryService.add(source);
     if (runner) {
+      await recordTexts(runtime);
       await heedPolicyChanges(services, config.policies);
       queues = await openQueues(store);
       await runner.start(queues);
@@ -123,7 +127,8 @@ export async function createRuntime(options: RuntimeOptions): Promise<Runtime> {
         },
       ]
     : [];
-  scheduler = new Scheduler(runtime, [...readingJobs, ...(readOnly ? [] : periodicJobs), ...announcements, ...jobs]);
+  const acting = [...periodicJobs, ...(config.policies.length > 0 ? [policyJob] : [])];
+  scheduler = new Scheduler(runtime, [...readingJobs, ...(readOnly ? [] : acting), ...announcements, ...jobs]);
   void scheduler.start(queues);
   return runtime;
 }

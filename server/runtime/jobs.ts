@@ -1,5 +1,7 @@
 import { linkTrail } from "@/server/audit/link-trail";
 import { HOUR, MINUTE, SECOND } from "@/server/model/words";
+import { applyPolicies } from "@/server/policies/apply-policies";
+import { pruneActions } from "@/server/policies/prune";
 import { closeQuestions } from "@/server/questions/close";
 import { expireApprovals } from "@/server/runs/approvals";
 import { dropUnappliedPlans } from "@/server/runs/plan-store";
@@ -19,11 +21,19 @@ export const readingJobs: readonly PeriodicJob[] = [
   { name: "close-questions", everyMs: 30 * SECOND, run: closeQuestions },
 ];
 
+export const policyJob: PeriodicJob = {
+  name: "apply-policies",
+  everyMs: 15 * SECOND,
+  after: ["question.release", "policy.resume", "freeze.end"],
+  run: applyPolicies,
+};
+
 export const periodicJobs: readonly PeriodicJob[] = [
   { name: "expire-approvals", everyMs: MINUTE, run: ({ runs }) => expireApprovals(runs.services) },
   { name: "purge-bin", everyMs: MINUTE, run: purgeBin },
   { name: "sample-waste", everyMs: HOUR, run: sampleWaste },
   { name: "keep-planned-pvs", everyMs: HOUR, run: keepPlannedPvs },
+  { name: "prune-policy-actions", everyMs: HOUR, run: pruneActions },
   { name: "prune-notes", everyMs: HOUR, run: pruneNotes },
   { name: "prune-outbox", everyMs: HOUR, run: ({ store, outbox }) => store.write((write) => outbox.prune(write)) },
   { name: "drop-unapplied-plans", everyMs: HOUR, run: ({ store }) => store.write(dropUnappliedPlans) },

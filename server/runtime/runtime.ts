@@ -2,6 +2,7 @@ import type { AuditTrail } from "@/server/audit/audit-trail";
 import type { Config } from "@/server/config/schema";
 import type { Outbox } from "@/server/integrations/outbox/outbox";
 import type { InventoryService } from "@/server/inventory-service/inventory-service";
+import type { Matcher } from "@/server/policies/matcher";
 import type { Runs } from "@/server/runs/runs";
 import type { NoteStore } from "@/server/store/note-store";
 import type { Store } from "@/server/store/store";
@@ -20,5 +21,6 @@ export interface Runtime {
   noteStore: NoteStore;
   runs: Runs;
   outbox: Outbox;
+  matcher: Matcher;
   close(): Promise<void>;
 }

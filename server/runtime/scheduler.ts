@@ -15,6 +15,8 @@ const CLOSE_GRACE_MS = SECOND;
 export interface PeriodicJob {
   name: string;
   everyMs: number;
+  /** The actions in the audit trail that give it work at once. */
+  after?: readonly string[];
   /** A job that may take long ends when `stopped` says so. */
   run(runtime: Runtime, stopped: AbortSignal): Promise<unknown>;
 }
@@ -40,6 +42,9 @@ export class Scheduler {
     await this.runtime.inventoryService.settled();
     clearTimeout(this.impatience);
     this.takeFrom(() => queues?.join("schedule", take) ?? timerQueue(take), !queues);
+    this.runtime.audit.subscribe(({ action }) => {
+      for (const { name, after } of this.jobs) if (after?.includes(action)) this.take(name, true);
+    });
   }
 
   /** Waits a moment for the jobs in hand, so that they give their turns back. */

@@ -1,24 +1,11 @@
-import { z } from "zod";
-import type { PolicyRow, PolicyView } from "@/server/policies/policy-view";
-import { defineOperation } from "../operation";
-import { pageInput, paginate } from "../schemas";
+import { listPolicies } from "./list";
+import { pausePolicy } from "./pause";
+import { resumePolicy } from "./resume";
+import { listPolicyRows } from "./rows";
 
-// TODO(policies): one file each. `policies.pause` and `policies.resume` take { name, reason }.
 export const policyOperations = {
-  "policies.list": defineOperation({
-    summary: "Each policy, with what it would do now",
-    role: "viewer",
-    effect: "read",
-    route: { method: "GET", path: "/policies" },
-    input: pageInput,
-    run: (_context, page) => paginate([] as PolicyView[], page, (view) => view),
-  }),
-  "policies.rows": defineOperation({
-    summary: "The volumes that a policy will act on, has skipped, or has put in quarantine",
-    role: "viewer",
-    effect: "read",
-    route: { method: "GET", path: "/policies/:name/volumes" },
-    input: pageInput.extend({ name: z.string(), list: z.enum(["planned", "skipped", "quarantined"]) }),
-    run: (_context, page) => paginate([] as PolicyRow[], page, (row) => row),
-  }),
+  "policies.list": listPolicies,
+  "policies.rows": listPolicyRows,
+  "policies.pause": pausePolicy,
+  "policies.resume": resumePolicy,
 };

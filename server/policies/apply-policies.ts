@@ -1,0 +1,53 @@
+import { log } from "@/server/log";
+import type { Policy } from "@/server/model/policy";
+import { SECOND } from "@/server/model/words";
+import { isInForce } from "@/server/runs/policies-in-force";
+import { writeSetting } from "@/server/store/settings";
+import { watchForJump } from "./baseline";
+import { mayAct } from "./held-back";
+import { lookAt, turnsOf } from "./look";
+import { followQuarantines } from "./restores";
+import { sendMessages } from "./send-messages";
+import type { PolicyServices } from "./services";
+import { startQuarantines } from "./start-quarantines";
+
+export const LAST_LOOK = "policies.last-look";
+const PROOF_PATIENCE_MS = 5 * SECOND;
+
+async function enforce(services: PolicyServices, policy: Policy, stopped: AbortSignal): Promise<void> {
+  const { db } = services.store;
+  if (!(await isInForce(db, policy))) return;
+  const look = await lookAt(services, policy, PROOF_PATIENCE_MS);
+  // Counting goes on while it is held back, or a freeze would end in a jump.
+  const fresh = await watchForJump(services, policy, look);
+  if (!(await mayAct(services, db, policy))) return;
+
+  // A look may fall in the middle of a jump, so what it is the first to count waits for the next.
+  const candidates = look.candidates.map((each) =>
+    each.state === "match" && fresh.has(each.key) ? { ...each, state: "unconfirmed" as const } : each,
+  );
+  const due = turnsOf(services, policy, { ...look, candidates }).filter((turn) => turn.due);
+  const toQuarantine = due.flatMap(({ next, candidate }) => (next === "quarantine" ? candidate : []));
+  await Promise.all([
+    startQuarantines(services, policy, toQuarantine, look.actions, stopped),
+    sendMessages(services, policy, due, look.actions),
+  ]);
+}
+
+/** One look for due work. It is safe to run on two replicas at once. */
+export async function applyPolicies(services: PolicyServices, stopped = new AbortController().signal): Promise<void> {
+  const { config, store, noteStore, readOnly } = services;
+  if (readOnly) return;
+  await noteStore.refresh();
+  await followQuarantines(services);
+  await Promise.all(
+    config.policies
+      .filter(({ mode }) => mode === "enforce")
+      .map((policy) =>
+        enforce(services, policy, stopped).catch((error: unknown) => {
+          if (!stopped.aborted) log.error({ err: error, policy: policy.name }, "A policy could not be applied");
+        }),
+      ),
+  );
+  await store.write(({ db, now }) => writeSetting(db, LAST_LOOK, now));
+}

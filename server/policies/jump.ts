@@ -1,0 +1,79 @@
+import { DAY, HOUR, MINUTE } from "@/server/model/words";
+
+export const JUMP_WINDOW_MS = 10 * MINUTE;
+const ALWAYS_ALLOWED = 10;
+const TIMES_THE_USUAL = 2;
+/** A burst is usual from the next day on, for a week and a day. So a nightly job teaches it, and one incident does not. */
+const USUAL_AFTER_MS = 12 * HOUR;
+const USUAL_UNTIL_MS = 8 * DAY;
+/** What piled up over a longer time than this is a backlog. */
+const LONGEST_ABSENCE_MS = HOUR;
+const READ_AT_STEP_MS = 5 * MINUTE;
+
+type Count = [at: number, count: number];
+
+/** What an enforcing policy has come to expect. */
+export interface Baseline {
+  /** For each source: when it was last read, and its unused volumes that are no news. */
+  sources: { id: string; readAt: number | null; known: string[] }[];
+  /** The new matches of each look in the last window. */
+  recent: Count[];
+  /** The most in any one window, for each hour that had enough to matter. */
+  peaks: Count[];
+}
+
+export const NO_BASELINE: Baseline = { sources: [], recent: [], peaks: [] };
+
+/** One source's volumes in a policy's scope, by key. */
+export interface Census {
+  id: string;
+  /** False while its volumes, or what uses them, cannot be read. */
+  isRead: boolean;
+  /** All that nothing is known to want. */
+  unused: string[];
+  /** Those that match, or will within the window: a jump must show before its first volume is due. */
+  matching: string[];
+}
+
+export interface Counted {
+  baseline: Baseline;
+  /** The matches that this look is the first to count. */
+  fresh: Set<string>;
+  jump: { count: number; limit: number } | null;
+}
+
+function withPeak(peaks: readonly Count[], count: number, now: number): Count[] {
+  const hour = now - (now % HOUR);
+  const kept = peaks.filter(([at]) => at > now - USUAL_UNTIL_MS);
+  const highest = kept.find(([at]) => at === hour)?.[1] ?? ALWAYS_ALLOWED / TIMES_THE_USUAL;
+  return count > highest ? [...kept.filter(([at]) => at !== hour), [hour, count]] : kept;
+}
+
+/** Counts what has come to match since the last look. `seenBefore` are volumes whose return is no news. */
+export function countMatches(
+  before: Baseline,
+  censuses: readonly Census[],
+  seenBefore: ReadonlySet<string>,
+  now: number,
+): Counted {
+  const fresh = new Set<string>();
+  const sources = censuses.map(({ id, isRead, unused, matching }) => {
+    const { readAt = null, known = [] } = before.sources.find((source) => source.id === id) ?? {};
+    if (isRead && (readAt === null || now - readAt > LONGEST_ABSENCE_MS)) return { id, readAt: now, known: unused };
+    const [stillUnused, counted] = [new Set(unused), new Set(known)];
+    const added = matching.filter((key) => !counted.has(key));
+    for (const key of added) if (!seenBefore.has(key)) fresh.add(key);
+    // Unread is never absent.
+    const kept = isRead ? known.filter((key) => stillUnused.has(key)) : known;
+    const isStale = isRead && now - (readAt ?? 0) > READ_AT_STEP_MS;
+    return { id, readAt: isStale ? now : readAt, known: [...kept, ...added] };
+  });
+
+  const recent = before.recent.filter(([at]) => at > now - JUMP_WINDOW_MS);
+  if (fresh.size > 0) recent.push([now, fresh.size]);
+  const count = fresh.size > 0 ? recent.reduce((sum, [, each]) => sum + each, 0) : 0;
+  const peaks = withPeak(before.peaks, count, now);
+  const usual = Math.max(0, ...peaks.map(([at, peak]) => (at < now - USUAL_AFTER_MS ? peak : 0)));
+  const limit = Math.max(ALWAYS_ALLOWED, TIMES_THE_USUAL * usual);
+  return { baseline: { sources, recent, peaks }, fresh, jump: count > limit ? { count, limit } : null };
+}
