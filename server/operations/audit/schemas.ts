@@ -3,7 +3,7 @@ import { AUDIT_OUTCOMES } from "@/server/model/audit";
 
 const text = z.string().min(1).max(2048);
 
-const time = z
+export const timeInput = z
   .union([z.number(), z.string()])
   .transform((given) => (typeof given === "number" || /^\d{9,}$/.test(given) ? Number(given) : Date.parse(given)))
   .refine(Number.isFinite, 'must be a time such as "2026-01-31T12:00:00Z", or epoch milliseconds');
@@ -27,8 +27,8 @@ export const auditFilter = z.object({
   volume: referenceKeys.optional(),
   uid: text.optional(),
   run: text.optional(),
-  from: time.optional(),
-  to: time.optional(),
+  from: timeInput.optional(),
+  to: timeInput.optional(),
   q: z.string().trim().max(200).optional(),
 });
 

@@ -1,0 +1,108 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
+import { raw, sqltag, type Sql } from "@prisma/client/runtime/client";
+import { NONE } from "@/server/model/page";
+import type { Principal } from "@/server/model/principal";
+import type { Db } from "@/server/store/connection";
+import { inferredEvents, type EventType, type SeenEvent } from "./events";
+import { everInReach, seenIfFound, SELECTED } from "./records";
+import type { RecordRow } from "./seen-volume";
+import { allOf, hasWords, inPlace, inReach, isAmong, type Condition } from "./sql";
+
+/** Up to this many volumes are named in the query, so that it goes straight to their events. */
+const MOST_NAMED = 500;
+const BATCH = 2000;
+
+export interface EventFilter {
+  q?: string;
+  source?: string;
+  namespace?: string;
+  type?: EventType;
+  from?: number;
+  to?: number;
+  /** Only the events of volumes that are deleted now. */
+  deleted?: boolean;
+}
+
+export interface Selection {
+  /** On `e`, the stored events. */
+  where: Sql;
+  /** False where the events must be read one by one to find those that match. */
+  isIndexed: boolean;
+  inferred: SeenEvent[];
+}
+
+type Match = RecordRow & { createdSeenAt: number | null };
+
+const CREATED_SEEN_AT = raw(
+  `(SELECT MIN(c."at") FROM "TimelineEvent" c WHERE c."volumeKey" = r."key" AND c."type" = 'created')`,
+);
+
+function recordsWhere(db: Db, where: Sql, rest: Sql): Promise<Match[]> {
+  return db.$queryRaw(
+    sqltag`SELECT ${SELECTED}, ${CREATED_SEEN_AT} AS "createdSeenAt" FROM "VolumeRecord" r WHERE ${where} ${rest}`,
+  );
+}
+
+async function* batchesOf(db: Db, where: Sql): AsyncGenerator<Match[]> {
+  for (let after: string | undefined = ""; after !== undefined; await nextTurn()) {
+    const rows: Match[] = await recordsWhere(
+      db,
+      sqltag`r."key" > ${after} AND ${where}`,
+      raw(`ORDER BY r."key" LIMIT ${BATCH}`),
+    );
+    yield rows;
+    after = rows[BATCH - 1]?.key;
+  }
+}
+
+const ofRecord = (where: Sql): Sql =>
+  sqltag`(SELECT COUNT(*) FROM "VolumeRecord" r WHERE r."key" = e."volumeKey" AND ${where}) > 0`;
+
+async function byName(db: Db, principal: Principal, q: string, also: Condition): Promise<Selection> {
+  const named = allOf([hasWords(q), also]);
+  const reach = everInReach(principal);
+  const first = await recordsWhere(db, allOf([named, reach]), raw(`LIMIT ${MOST_NAMED + 1}`));
+  const isIndexed = first.length <= MOST_NAMED;
+  // Of many, only those are read that may have a name to withhold or a creation to infer.
+  const batches = isIndexed ? [first] : batchesOf(db, allOf([named, reach ?? sqltag`${CREATED_SEEN_AT} IS NULL`]));
+  const [found, withheld, inferred]: [string[], string[], SeenEvent[]] = [[], [], []];
+  for await (const rows of batches)
+    for (const row of rows) {
+      const volume = seenIfFound(row, principal, q);
+      (volume ? found : withheld).push(row.key);
+      if (volume) inferred.push(...inferredEvents(volume, row.createdSeenAt));
+    }
+  const where = isIndexed
+    ? isAmong(`e."volumeKey"`, found)
+    : sqltag`${ofRecord(named)} AND NOT ${isAmong(`e."volumeKey"`, withheld)}`;
+  return { where, isIndexed, inferred };
+}
+
+function fits(event: SeenEvent, { source, namespace, type, from = -Infinity, to = Infinity }: EventFilter): boolean {
+  return (
+    (!source || event.source === source) &&
+    (!namespace || (event.namespace ?? NONE) === namespace) &&
+    (!type || event.type === type) &&
+    event.at >= from &&
+    event.at <= to
+  );
+}
+
+/** All that matches, and that the principal may see. Only a search by name brings in what records prove. */
+export async function selectEvents(db: Db, principal: Principal, filter: EventFilter): Promise<Selection> {
+  const { q, type, from, to, deleted } = filter;
+  const isDeleted = deleted && allOf([raw(`r."deletedAt" IS NOT NULL`), inReach("r", principal)]);
+  const volumes = q ? await byName(db, principal, q, isDeleted) : undefined;
+  return {
+    where: allOf([
+      inReach("e", principal),
+      inPlace("e", filter),
+      type && sqltag`e."type" = ${type}`,
+      from !== undefined && sqltag`e."at" >= ${from}`,
+      to !== undefined && sqltag`e."at" <= ${to}`,
+      volumes?.where ?? (isDeleted && ofRecord(isDeleted)),
+    ]),
+    isIndexed: volumes?.isIndexed ?? false,
+    inferred: volumes?.inferred.filter((event) => fits(event, filter)) ?? [],
+  };
+}
