@@ -1,6 +1,6 @@
-import { stringify } from "csv-stringify/sync";
 import type { AuditEntry } from "@/server/model/audit";
 import { entryOf, type AuditRow } from "./chain";
+import { csvHeader, csvRows } from "./csv";
 
 const CSV_COLUMNS: Record<string, (entry: AuditEntry) => unknown> = {
   sequence: (entry) => entry.sequence,
@@ -27,12 +27,10 @@ const CSV_COLUMNS: Record<string, (entry: AuditEntry) => unknown> = {
 };
 
 export async function* asCsv(batches: AsyncIterable<AuditRow[]>): AsyncGenerator<string> {
-  // The byte order mark makes Excel read it as UTF-8.
-  yield stringify([Object.keys(CSV_COLUMNS)], { bom: true });
+  yield csvHeader(Object.keys(CSV_COLUMNS));
   for await (const rows of batches) {
     const records = rows.map(entryOf).map((entry) => Object.values(CSV_COLUMNS).map((cell) => cell(entry)));
-    // Quoted, since a spreadsheet that splits on semicolons would otherwise find a formula inside a cell.
-    yield stringify(records, { escape_formulas: true, quoted_string: true });
+    yield csvRows(records);
   }
 }
 

@@ -47,11 +47,20 @@ function costByClass(volume: Volume, inventory: Inventory): number | null {
   return costOf({ ...handle, type: typeByClass(volume, handle.provider, inventory), bytes: volume.bytes }, inventory);
 }
 
+function isUnprovisioned({ claim, pv }: Volume): boolean {
+  return claim !== undefined && !pv && claim.status.phase !== "Bound";
+}
+
+/** Whether it has no cost only for want of a price. A claim that still waits for its volume has none at any price. */
+export function lacksPrice(volume: Volume, monthlyCost: number | null): boolean {
+  return monthlyCost === null && Boolean(volume.bytes) && !isUnprovisioned(volume);
+}
+
 /** An estimate a month in US dollars, or null where there is no price. */
 export function monthlyCostOf(volume: Volume, inventory: Inventory): number | null {
   const { settings } = inventory;
-  const { claim, pv, disks, storageClass, bytes } = volume;
-  if (claim && !pv && claim.status.phase !== "Bound") return null;
+  const { disks, storageClass, bytes } = volume;
+  if (isUnprovisioned(volume)) return null;
   const classRate = entryFor(settings.prices.classes, storageClass);
   if (classRate !== undefined && bytes !== null) return (classRate * bytes) / GIB;
   // A first sync that is still running delays a price, and must not count against a verdict.

@@ -10,6 +10,7 @@ import { keepPlannedPvs } from "./keep-planned-pvs";
 import { keepReadings } from "./keep-readings";
 import { pruneNotes } from "./prune-notes";
 import { purgeBin } from "./purge-bin";
+import { sampleOwners } from "./sample-owners";
 import { sampleWaste } from "./sample-waste";
 import type { PeriodicJob } from "./scheduler";
 
@@ -17,6 +18,7 @@ import type { PeriodicJob } from "./scheduler";
 export const readingJobs: readonly PeriodicJob[] = [
   { name: "link-audit-trail", everyMs: MINUTE, run: ({ runs }, stopped) => linkTrail(runs.services, stopped) },
   { name: "keep-readings", everyMs: MINUTE, run: keepReadings },
+  { name: "sample-owners", everyMs: HOUR, run: sampleOwners },
   // A read-only server still takes answers, so its deadlines run.
   { name: "close-questions", everyMs: 30 * SECOND, run: closeQuestions },
 ];

@@ -94,6 +94,16 @@ export class Viewer {
     return this.inventoryService.statuses().filter(({ id }) => this.knowsOf(id));
   }
 
+  /** Whether they have a role in any part of a source, which need not be connected now. */
+  knowsOf(source: string): boolean {
+    return this.principal.grants.some(({ sources }) => sources?.includes(source) ?? true);
+  }
+
+  /** The places in each of which someone needs a role to see a finding. */
+  placesOf(finding: Finding): [AuthScope, ...AuthScope[]] {
+    return this.scopesOf(finding, this.ownVolumeOf(finding));
+  }
+
   private shown(finding: Finding): Finding | undefined {
     const own = this.ownVolumeOf(finding);
     const places = this.scopesOf(finding, own);
@@ -104,10 +114,6 @@ export class Viewer {
     const quoted = namedInError(said, subject.source, this.inventory());
     const past = own ? formerPvOutside(own, this.inventory()) : [];
     return this.redactorFor([...outsiders, ...past, ...quoted])?.finding(finding) ?? finding;
-  }
-
-  private knowsOf(source: string): boolean {
-    return this.principal.grants.some(({ sources }) => sources?.includes(source) ?? true);
   }
 
   private seenOf(all: readonly VolumeEntry[]): readonly VolumeEntry[] {

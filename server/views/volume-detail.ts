@@ -15,6 +15,7 @@ import { formatDuration, listOf } from "@/server/model/words";
 import { findingRow, type FindingRow } from "./finding-row";
 import { oversizeOf, type OversizedVolume } from "./oversized";
 import { questionBrief, type QuestionBrief } from "./question-brief";
+import { missingPricesOf, type MissingPrices } from "./unpriced";
 import type { Viewer } from "./viewer";
 import { chainView, type ChainLink } from "./volume-chain";
 import { linkKeysOf } from "./volume-follow";
@@ -34,6 +35,8 @@ export interface VolumeDetail extends VolumeRow {
   /** As `used.usedBytes`. */
   bytesUsed: number | null;
   oversized: OversizedVolume | null;
+  /** Set when it has no cost only for want of a price. */
+  missingPrices: MissingPrices | null;
   chain: ChainLink[];
   /** Where its disk is. None if it can be used in any zone, or that is not known. */
   zones: string[];
@@ -119,6 +122,7 @@ export function volumeDetail(entry: VolumeEntry, viewer: Viewer): VolumeDetail {
     ...row,
     bytesUsed: row.used?.usedBytes ?? null,
     oversized: oversizeOf(entry, viewer.inventoryService.inventory()),
+    missingPrices: missingPricesOf([entry]),
     sentence: sentenceFor(entry, findings, viewer),
     chain: chainView(entry, viewer),
     zones: zonesOfVolume(volume),

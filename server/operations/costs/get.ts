@@ -1,10 +1,12 @@
 import { z } from "zod";
+import { hasOwners } from "@/server/model/owner";
 import { PRICES_DATED } from "@/server/model/prices";
 import { GIB } from "@/server/model/words";
 import { quarantined, safetyCopies } from "@/server/views/bin";
 import { PLACES } from "@/server/views/finding-place";
 import { oversizedVolumes } from "@/server/views/oversized";
 import { sumOf, sumOfVolumes } from "@/server/views/tally";
+import { missingPricesOf } from "@/server/views/unpriced";
 import type { Viewer } from "@/server/views/viewer";
 import { wasteBy, wasteOf, wasteTrend } from "@/server/views/waste";
 import { defineOperation } from "../operation";
@@ -29,7 +31,7 @@ function quotasOf(viewer: Viewer): Quota[] {
 }
 
 export const getCosts = defineOperation({
-  summary: "What orphans cost: in all, by cluster, namespace or class, and over time",
+  summary: "What orphans cost: in all, by cluster, namespace, class or owner, and over time",
   role: "viewer",
   effect: "read",
   route: { method: "GET", path: "/costs" },
@@ -50,6 +52,8 @@ export const getCosts = defineOperation({
         binWithExpired: sumOf(binned),
       },
       unpricedOrphans: sumOf(orphans.filter(({ monthlyCost, bytes }) => monthlyCost === null && bytes)),
+      missingPrices: missingPricesOf(viewer.volumes()),
+      hasOwners: hasOwners(context.runtime.inventoryService.settings.owners),
       trend: wasteTrend(orphans, viewer, Date.now()),
       quotas: quotasOf(viewer),
       unpricedClouds: context.runtime.inventoryService.registry.providers.flatMap(({ title, prices }) =>

@@ -1,27 +1,30 @@
 import { z } from "zod";
-import { endedRuns } from "@/server/runs/results/savings";
-import { reachOf } from "@/server/store/reach";
+import { NONE } from "@/server/model/page";
+import { sumOfStorage, type Freed } from "@/server/model/result";
 import { sumOf } from "@/server/views/tally";
 import { defineOperation, type Context } from "../operation";
 import { pageInput, paginate } from "../schemas";
+import { filterText } from "../viewing";
+import { monthFilter, savingRunsOf } from "./saving-runs";
 
 const LATEST = 5;
 
-interface Saving {
+const savingsFilter = z.object({ month: monthFilter, owner: filterText });
+
+interface Saving extends Freed {
   id: string;
   title: string;
   endedAt: number | null;
-  bytes: number;
-  monthlyCost: number | null;
 }
 
-/** Newest first. */
-async function savingsOf({ runtime: { runs }, principal }: Context): Promise<Saving[]> {
-  const reach = reachOf(principal, "viewer");
-  const ended = await endedRuns(runs.services, reach ? { plan: { places: { every: reach } } } : {});
-  return ended
-    .flatMap(({ id, title, endedAt, saved }) => (saved.bytes > 0 ? { id, title, endedAt, ...saved } : []))
-    .toReversed();
+/** Newest first. With `owner`, a run counts only for that owner's part. */
+async function savingsOf(context: Context, { month, owner }: z.output<typeof savingsFilter>): Promise<Saving[]> {
+  return (await savingRunsOf(context)).flatMap(({ id, title, endedAt, ...run }) => {
+    const storage = run.storage.filter((each) => !owner || (each.owner ?? NONE) === owner);
+    return storage.length > 0 && (!month || run.month === month)
+      ? { id, title, endedAt, ...sumOfStorage(storage) }
+      : [];
+  });
 }
 
 export const getSavings = defineOperation({
@@ -29,9 +32,9 @@ export const getSavings = defineOperation({
   role: "viewer",
   effect: "read",
   route: { method: "GET", path: "/savings" },
-  input: z.object({}),
-  async run(context) {
-    const savings = await savingsOf(context);
+  input: savingsFilter,
+  async run(context, filter) {
+    const savings = await savingsOf(context, filter);
     return { total: sumOf(savings), latest: savings.slice(0, LATEST) };
   },
 });
@@ -40,9 +43,9 @@ export const listSavingRuns = defineOperation({
   summary: "The runs that make up the savings",
   role: "viewer",
   effect: "read",
-  input: pageInput,
-  async run(context, page) {
-    const savings = await savingsOf(context);
+  input: pageInput.extend(savingsFilter.shape),
+  async run(context, { month, owner, ...page }) {
+    const savings = await savingsOf(context, { month, owner });
     return { ...paginate(savings, page, (saving) => saving), sum: sumOf(savings) };
   },
 });

@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { sumOfBytes } from "@/server/model/lists";
 import type { Plan } from "@/server/model/plan";
 import { describeResult } from "@/server/model/result";
 import { GIB } from "@/server/model/words";
@@ -87,7 +88,7 @@ describe("a batch", () => {
 
   test("saves each disk once, however many runs claim it", () => {
     const all = itemResults(plan, new Map(plan.steps.map((_, i) => [i, DONE])));
-    expect(savingsOf([itemResults(plan, reaches), all]).map(({ bytes }) => bytes / GIB)).toEqual([1, 14]);
+    expect(savingsOf([itemResults(plan, reaches), all]).map((saved) => sumOfBytes(saved) / GIB)).toEqual([1, 14]);
   });
 });
 
@@ -117,7 +118,7 @@ test("a safety copy in a batch saves nothing, and takes nothing from the rest", 
   const plan = world.plan("batch", copy.target, { items: [copy, item("delete-orphan", "a")] });
   for (const stored of [plan, firstRelease(plan)]) {
     const results = itemResults(stored, new Map(plan.steps.map((_, i) => [i, DONE])));
-    expect([totalOf(results).freed.bytes, savingsOf([results])[0].bytes]).toEqual([51 * GIB, GIB]);
+    expect([totalOf(results).freed.bytes, sumOfBytes(savingsOf([results])[0])]).toEqual([51 * GIB, GIB]);
   }
 });
 

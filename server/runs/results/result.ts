@@ -1,6 +1,7 @@
+import { volumeFinder } from "@/server/model/named-volume";
 import type { Plan, Step } from "@/server/model/plan";
 import type { Ref } from "@/server/model/ref";
-import { sumOfStorage, type Freed, type ItemState, type RunResult, type Storage } from "@/server/model/result";
+import { sumOfStorage, type ItemState, type RunResult, type Storage } from "@/server/model/result";
 import type { StepProgress } from "@/server/model/run";
 import { seenGoneBy } from "@/server/playbooks/parts/seen-gone";
 import { itemsOf, type Item } from "./items";
@@ -15,6 +16,8 @@ export type Reaches = ReadonlyMap<number, Reach>;
 
 export interface StorageResult extends Storage {
   freed: boolean;
+  /** Whose it was, as the plan recorded. */
+  owner?: string;
   /** Set when all that destroys it has been done, and these have yet to be seen gone. */
   awaits?: Ref[];
 }
@@ -41,7 +44,14 @@ function onlyAwaited(steps: readonly { step: Step; reach?: Reach }[]): Ref[] | u
   return onlyWaits && left.length > 0 ? left.flatMap(({ step }) => seenGoneBy(step)) : undefined;
 }
 
-function resultOfItem(plan: Plan, { positions, storage }: Item, reaches: Reaches): ItemResult {
+type OwnerFinder = (storage: Storage) => string | undefined;
+
+function ownerFinder({ volumes = [] }: Plan): OwnerFinder {
+  const volumeAt = volumeFinder(volumes);
+  return ({ links }) => links.map((link) => volumeAt(link)?.owner).find(Boolean);
+}
+
+function resultOfItem(plan: Plan, { positions, storage }: Item, reaches: Reaches, ownerOf: OwnerFinder): ItemResult {
   const steps = positions.flatMap((position) => {
     const step = plan.steps[position];
     return step ? { position, step, reach: reaches.get(position) } : [];
@@ -52,6 +62,7 @@ function resultOfItem(plan: Plan, { positions, storage }: Item, reaches: Reaches
     touched && !done ? onlyAwaited(steps.filter(({ position }) => position <= last)) : undefined;
   const results = storage.map(({ proof, ...each }) => ({
     ...each,
+    owner: ownerOf(each),
     freed: reaches.get(proof)?.status === "done",
     awaits: awaitedUpTo(proof),
   }));
@@ -64,7 +75,8 @@ function resultOfItem(plan: Plan, { positions, storage }: Item, reaches: Reaches
 
 /** In step with `itemsOf(plan)`. */
 export function itemResults(plan: Plan, reaches: Reaches): ItemResult[] {
-  return itemsOf(plan).map((item) => resultOfItem(plan, item, reaches));
+  const ownerOf = ownerFinder(plan);
+  return itemsOf(plan).map((item) => resultOfItem(plan, item, reaches, ownerOf));
 }
 
 /** A delete goes on after its run has stopped. Once what the run was waiting for is seen gone, that counts. */
@@ -103,13 +115,13 @@ export function totalOf(items: readonly ItemResult[]): RunResult {
  * What each of these runs saved, oldest first. Storage counts once, for the first run that freed it: a later plan for
  * a PV whose disk has gone may claim its size again.
  */
-export function savingsOf(runs: readonly (readonly ItemResult[])[]): Freed[] {
+export function savingsOf(runs: readonly (readonly ItemResult[])[]): StorageResult[][] {
   const counted = new Set<string>();
   return runs.map((items) => {
     const freed = items.flatMap(({ storage }) => storage.filter((each) => each.freed && !each.savesNothing));
     const keys = freed.map(({ links }) => links.flatMap(({ source, uid }) => (uid ? `${source}|${uid}` : [])));
     const saved = freed.filter((_, i) => !keys[i]?.some((key) => counted.has(key)));
     for (const key of keys.flat()) counted.add(key);
-    return sumOfStorage(saved);
+    return saved;
   });
 }

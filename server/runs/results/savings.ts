@@ -1,14 +1,13 @@
-import type { Freed } from "@/server/model/result";
 import type { Prisma } from "@/server/store/connection";
 import type { Services } from "../services";
-import { savingsOf, type ItemResult } from "./result";
+import { savingsOf, type ItemResult, type StorageResult } from "./result";
 
 export interface EndedRun {
   id: string;
   title: string;
   endedAt: number | null;
   items: ItemResult[];
-  saved: Freed;
+  saved: StorageResult[];
 }
 
 /** The runs that have ended, however they ended, oldest first. */
@@ -29,6 +28,6 @@ export async function endedRuns(
     title,
     endedAt,
     items: items[i] ?? [],
-    saved: saved[i] ?? { bytes: 0, monthlyCost: null },
+    saved: saved[i] ?? [],
   }));
 }

@@ -4,16 +4,17 @@ import type { InventoryService } from "@/server/inventory-service/inventory-serv
 import { FINDING_VERDICTS, VERDICTS } from "@/server/model/finding";
 import { ITEM_STATES, sumOfStorage } from "@/server/model/result";
 import { totalOf } from "@/server/runs/results/result";
-import { endedRuns } from "@/server/runs/results/savings";
+import { endedRuns, type EndedRun } from "@/server/runs/results/savings";
 import type { Services } from "@/server/runs/services";
 import { ENDED_UNKNOWN } from "@/server/runs/unknown-outcomes";
 import type { Store } from "@/server/store/store";
+import type { MakeGauge } from "./gauge";
+import { addOwners } from "./owners";
 
 export const METRICS_CONTENT_TYPE = Registry.PROMETHEUS_CONTENT_TYPE;
 
-type MakeGauge = (name: string, help: string, ...labelNames: string[]) => Gauge;
-
-function addStorage(gauge: MakeGauge, inventoryService: InventoryService): void {
+/** Returns the sources that it gave counts for. */
+function addStorage(gauge: MakeGauge, inventoryService: InventoryService): Set<string> {
   const up = gauge("source_up", "1 when the source was read in full.", "source", "type");
   const age = gauge(
     "source_age_seconds",
@@ -52,6 +53,7 @@ function addStorage(gauge: MakeGauge, inventoryService: InventoryService): void 
     bytes.inc({ source }, finding.bytes ?? 0);
     if (finding.monthlyCost !== null) cost.inc({ source }, finding.monthlyCost);
   }
+  return judged;
 }
 
 async function addRuns(gauge: MakeGauge, { db }: Store): Promise<void> {
@@ -67,12 +69,11 @@ async function addRuns(gauge: MakeGauge, { db }: Store): Promise<void> {
   gauge("audit_sequence", "The number of the last audit entry. It never falls.").set((await headOf(db)).sequence);
 }
 
-async function addResults(gauge: MakeGauge, services: Services): Promise<void> {
-  const runs = await endedRuns(services);
+function addResults(gauge: MakeGauge, runs: readonly EndedRun[]): void {
   const { items } = totalOf(runs.flatMap((run) => run.items));
   const byState = gauge("run_items", "Items of the runs that have ended, by how far they got.", "state");
   for (const state of ITEM_STATES) byState.set({ state }, items[state]);
-  const saved = sumOfStorage(runs.map((run) => run.saved));
+  const saved = sumOfStorage(runs.flatMap((run) => run.saved));
   gauge("saved_bytes", "Capacity that runs were seen to free.").set(saved.bytes);
   gauge("saved_monthly_cost", "Estimated cost a month of what runs were seen to free.").set(saved.monthlyCost ?? 0);
 }
@@ -82,8 +83,19 @@ export async function renderMetrics(services: Services): Promise<string> {
   const registry = new Registry();
   const gauge: MakeGauge = (name, help, ...labelNames) =>
     new Gauge({ name: `unberth_${name}`, help, labelNames, registers: [registry] });
-  addStorage(gauge, services.inventoryService);
-  await addRuns(gauge, services.store);
-  await addResults(gauge, services);
+  const { inventoryService, store } = services;
+  const { findingsCache, settings } = inventoryService;
+  const runs = await endedRuns(services);
+  const judged = addStorage(gauge, inventoryService);
+  addOwners(gauge, {
+    volumes: findingsCache.volumes().filter(({ volume }) => judged.has(volume.head.source)),
+    orphans: findingsCache
+      .findings()
+      .filter(({ verdict, subject }) => verdict === "orphan" && judged.has(subject.source)),
+    saved: runs.flatMap((run) => run.saved),
+    named: settings.owners.names ?? [],
+  });
+  await addRuns(gauge, store);
+  addResults(gauge, runs);
   return registry.metrics();
 }
