@@ -18,7 +18,7 @@ export const paths = {
   idle: "/idle",
   costs: "/costs",
   oversized: "/costs/oversized",
-  savings: "/costs/savings",
+  savings: (params?: Params): string => withParams("/costs/savings", params),
   report: (params?: Params): string => withParams("/costs/report", params),
   policies: "/policies",
   policy: (name: string): string => withParams("/policies/policy", { name }),

@@ -61,7 +61,7 @@ export function CostTotals({
         of="volume"
       />
       {saved && (
-        <Figure look={{ label: "Saved", tone: "good", icon: PiggyBank }} href={paths.savings} sum={saved} of="run" />
+        <Figure look={{ label: "Saved", tone: "good", icon: PiggyBank }} href={paths.savings()} sum={saved} of="run" />
       )}
     </ul>
   );

@@ -1,11 +1,13 @@
 "use client";
 
+import { CalendarDays } from "lucide-react";
 import type { ReactNode } from "react";
 import { useOperation } from "@/components/data/hooks";
 import { useList } from "@/components/data/use-list";
 import { paths } from "@/components/paths";
 import { CountedOnce } from "@/components/sources/counted-once";
 import { NothingFound } from "@/components/sources/nothing-found";
+import { ButtonLink } from "@/components/ui/button";
 import { Callout } from "@/components/ui/callout";
 import { Card } from "@/components/ui/card";
 import { DataTable, type Column } from "@/components/ui/data-table";
@@ -17,14 +19,16 @@ import { Progress } from "@/components/ui/progress";
 import { Loaded } from "@/components/ui/states";
 import { Bytes, Money, Unit } from "@/components/ui/values";
 import { NONE } from "@/server/model/page";
-import { capitalize, count, formatBytes, formatNumber, listOf } from "@/server/model/words";
+import { capitalize, count, formatBytes, formatNumber } from "@/server/model/words";
 import type { PlaceName } from "@/server/views/finding-place";
 import type { WasteGroup } from "@/server/views/waste";
 import { CostTotals } from "./cost-totals";
+import { OwnersHint } from "./owners-hint";
+import { PriceHint } from "./price-hint";
 import { Quotas, Savings } from "./side-cards";
 import { Trend } from "./trend";
 
-const GROUPINGS: PlaceName[] = ["cluster", "namespace", "class"];
+const GROUPINGS: PlaceName[] = ["cluster", "namespace", "class", "owner"];
 
 function optionsOf(values: readonly string[]): { value: string; label: string }[] {
   return values.map((value) => ({ value, label: capitalize(value) }));
@@ -95,23 +99,23 @@ export function CostsPage(): ReactNode {
       <PageHeader
         title="Costs"
         description={`What orphans cost, and what cleaning up has saved. These are estimates for capacity alone${costs.data ? `, from list prices of ${costs.data.pricesDated} unless the config sets others` : ""}.`}
+        actions={
+          <ButtonLink icon={CalendarDays} href={paths.report()}>
+            Monthly report
+          </ButtonLink>
+        }
       />
       <Loaded query={costs}>
-        {({ totals, unpricedOrphans, unpricedClouds, trend, quotas, items, total }) => {
+        {({ totals, unpricedOrphans, missingPrices, hasOwners, trend, quotas, items, total }) => {
           const priced = trend.some(({ monthlyCost }) => monthlyCost !== null);
           const measure = priced && list.filters.measure !== "capacity" ? "cost" : "capacity";
+          const unpricedWaste = `The cost of waste leaves out ${count(unpricedOrphans.count, "orphan")} (${formatBytes(unpricedOrphans.bytes)}) with no price`;
           return (
             <>
               <CostTotals totals={totals} saved={savings?.total} />
               <CountedOnce />
-              {unpricedOrphans.count > 0 && (
-                <Callout
-                  title={`No price for ${count(unpricedOrphans.count, "orphan")} (${formatBytes(unpricedOrphans.bytes)})`}
-                >
-                  {listOf([...unpricedClouds, "local storage"])} have no list price, so they count toward capacity and
-                  not cost. To price them, set <code>prices.classes</code> or <code>prices.disks</code> in the config.
-                </Callout>
-              )}
+              <PriceHint missing={missingPrices}>{unpricedOrphans.count > 0 && `${unpricedWaste}.`}</PriceHint>
+              {!missingPrices && unpricedOrphans.count > 0 && <Callout>{unpricedWaste}.</Callout>}
               <Card
                 title="Waste over time"
                 padded
@@ -140,6 +144,7 @@ export function CostsPage(): ReactNode {
                     />
                   }
                 >
+                  {by === "owner" && !hasOwners && <OwnersHint />}
                   {total === 0 ? (
                     <NothingFound title="No waste">There are no orphans.</NothingFound>
                   ) : (

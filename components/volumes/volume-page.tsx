@@ -4,6 +4,7 @@ import { parseAsString, useQueryStates } from "nuqs";
 import { useCallback, type ReactNode } from "react";
 import { ContentsCard } from "@/components/contents/contents-card";
 import { InspectButton } from "@/components/contents/inspect-button";
+import { HowToPrice, noPriceFor } from "@/components/costs/price-hint";
 import { useOperation, useSession } from "@/components/data/hooks";
 import { RemedyButton } from "@/components/plans/remedy-button";
 import { AskOwnerButton } from "@/components/questions/ask-owner-button";
@@ -65,7 +66,9 @@ function Facts({ volume }: { volume: Volume }): ReactNode {
           ["Size", <Bytes key="size" value={bytes} />],
           [
             "Cost",
-            monthlyCost !== null && (
+            monthlyCost === null ? (
+              volume.missingPrices && noPriceFor(volume.missingPrices)
+            ) : (
               <>
                 about <Money value={monthlyCost} />
               </>
@@ -83,6 +86,11 @@ function Facts({ volume }: { volume: Volume }): ReactNode {
           ["UID", copyable(volume.head.uid, "UID")],
         ]}
       />
+      {volume.missingPrices && (
+        <div className="mt-4">
+          <HowToPrice missing={volume.missingPrices} />
+        </div>
+      )}
       {volume.verdict === "orphan" && (
         <div className="mt-4 flex flex-wrap gap-2 empty:hidden">
           <Changes volume={volume} />

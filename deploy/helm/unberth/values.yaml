@@ -86,6 +86,18 @@ monitoring:
   # A secret whose key "token" holds a viewer's API token.
   tokenSecret: ""
 
+grafanaDashboard:
+  # A ConfigMap for Grafana's dashboard sidecar to load. It shows what Prometheus scrapes from /metrics.
+  enabled: false
+  # The label that the sidecar looks for.
+  label: grafana_dashboard
+  labelValue: "1"
+  # One that the sidecar watches. Empty for the release's own.
+  namespace: ""
+  # The folder in Grafana, and the annotation that the sidecar reads it from.
+  folder: ""
+  folderAnnotation: grafana_folder
+
 resources:
   requests: { cpu: 100m, memory: 384Mi }
   limits: { memory: 1Gi }

@@ -1,0 +1,16 @@
+import type { ReactNode } from "react";
+import { Command } from "@/components/ui/command";
+
+/** For the top of a card that lists owners, where the config does not say how to find them. */
+export function OwnersHint(): ReactNode {
+  return (
+    <div className="space-y-2 border-b px-4 py-3 text-[13px]">
+      <p className="font-medium">Owners are not set up</p>
+      <p className="text-soft">
+        In the config file, name the label that says which team a volume belongs to, and restart Unberth. It is looked
+        for on the claim, then its workload, then its namespace.
+      </p>
+      <Command label="Copy the config">{"owners:\n  label: team"}</Command>
+    </div>
+  );
+}
