@@ -2,6 +2,7 @@ import { Gauge, Registry } from "prom-client";
 import { headOf } from "@/server/audit/audit-trail";
 import type { InventoryService } from "@/server/inventory-service/inventory-service";
 import { FINDING_VERDICTS, VERDICTS } from "@/server/model/finding";
+import type { Policy } from "@/server/model/policy";
 import { ITEM_STATES, sumOfStorage } from "@/server/model/result";
 import { totalOf } from "@/server/runs/results/result";
 import { endedRuns, type EndedRun } from "@/server/runs/results/savings";
@@ -10,6 +11,7 @@ import { ENDED_UNKNOWN } from "@/server/runs/unknown-outcomes";
 import type { Store } from "@/server/store/store";
 import type { MakeGauge } from "./gauge";
 import { addOwners } from "./owners";
+import { addMessages, addPolicies, addQuestions } from "./waiting";
 
 export const METRICS_CONTENT_TYPE = Registry.PROMETHEUS_CONTENT_TYPE;
 
@@ -79,7 +81,7 @@ function addResults(gauge: MakeGauge, runs: readonly EndedRun[]): void {
 }
 
 /** Worked out on each scrape, so there is no second copy of the counts to keep true. */
-export async function renderMetrics(services: Services): Promise<string> {
+export async function renderMetrics(services: Services, policies: readonly Policy[]): Promise<string> {
   const registry = new Registry();
   const gauge: MakeGauge = (name, help, ...labelNames) =>
     new Gauge({ name: `unberth_${name}`, help, labelNames, registers: [registry] });
@@ -97,5 +99,8 @@ export async function renderMetrics(services: Services): Promise<string> {
   });
   await addRuns(gauge, store);
   addResults(gauge, runs);
+  addPolicies(gauge, policies, inventoryService.inventory());
+  await addQuestions(gauge, store.db, Date.now());
+  await addMessages(gauge, store.db, Date.now());
   return registry.metrics();
 }

@@ -13,7 +13,11 @@ const getMetrics = defineOperation({
   async run({ runtime, principal }) {
     if (!hasRoleEverywhere(principal, "viewer"))
       throw new Fault("forbidden", "Metrics cover every source, so they need the viewer role with no limit.");
-    return new Download("metrics.txt", METRICS_CONTENT_TYPE, await renderMetrics(runtime.runs.services));
+    return new Download(
+      "metrics.txt",
+      METRICS_CONTENT_TYPE,
+      await renderMetrics(runtime.runs.services, runtime.config.policies),
+    );
   },
 });
 

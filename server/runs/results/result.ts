@@ -48,7 +48,7 @@ type OwnerFinder = (storage: Storage) => string | undefined;
 
 function ownerFinder({ volumes = [] }: Plan): OwnerFinder {
   const volumeAt = volumeFinder(volumes);
-  return ({ links }) => links.map((link) => volumeAt(link)?.owner).find(Boolean);
+  return ({ links }) => links.map((link) => volumeAt(link)?.owner?.name).find(Boolean);
 }
 
 function resultOfItem(plan: Plan, { positions, storage }: Item, reaches: Reaches, ownerOf: OwnerFinder): ItemResult {

@@ -35,3 +35,21 @@ groups:
         labels: { severity: critical }
         annotations:
           summary: The audit trail has fewer entries than it had, so the database was restored or rewritten
+      - alert: UnberthPolicyPaused
+        # A person who paused one knows of it.
+        expr: max by (policy, cause) (unberth_policy_paused{cause!="person"}) > 0
+        for: 5m
+        labels: { severity: warning }
+        annotations:
+          summary: "Policy {{ $labels.policy }} paused itself ({{ $labels.cause }}), and does nothing until a person resumes it"
+      - alert: UnberthQuestionUndelivered
+        expr: max(unberth_questions_oldest_age_seconds{state="undelivered"}) > 86400
+        labels: { severity: info }
+        annotations:
+          summary: "A question has not reached its owner in {{ $value | humanizeDuration }}, so its deadline has not started"
+      - alert: UnberthMessagesUndelivered
+        expr: sum by (channel) (max by (channel, state) (unberth_messages_undelivered{state!="queued"})) > 0
+        for: 30m
+        labels: { severity: warning }
+        annotations:
+          summary: "{{ $value }} messages cannot be delivered by {{ $labels.channel }}"
