@@ -1,5 +1,5 @@
 import { execFile } from "node:child_process";
-import { writeFile } from "node:fs/promises";
+import { readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { beforeAll, expect, onTestFinished, test } from "vitest";
@@ -189,6 +189,28 @@ test("the config that it writes is one that the product reads", async () => {
     objects.find(({ kind }) => kind === "Deployment").spec.template.spec.containers[0].volumeMounts,
   ).toContainEqual(expect.objectContaining({ mountPath: "/etc/unberth/secrets/messages" }));
   expect(objects.find(({ kind }) => kind === "PrometheusRule").spec.groups[0].rules.length).toBeGreaterThan(3);
+});
+
+test("the Grafana dashboard is off until asked for, and goes where the sidecar looks", async () => {
+  const dashboardsWith = async (grafanaDashboard?: unknown) =>
+    (await render({ ...TOKEN, grafanaDashboard })).filter(({ metadata }) => metadata.name.endsWith("-dashboard"));
+  expect([await dashboardsWith(), await dashboardsWith(null)]).toEqual([[], []]);
+  const [{ metadata, data }] = await dashboardsWith({ enabled: true });
+  expect(metadata).toMatchObject({ namespace: "ops", labels: { grafana_dashboard: "1" } });
+  expect(data).toEqual({ "ops-unberth-dashboard.json": await readFile(`${CHART}/dashboards/unberth.json`, "utf8") });
+  const elsewhere = {
+    enabled: true,
+    namespace: "shop",
+    label: "acme.io/board",
+    labelValue: true,
+    folder: "Ops: disks",
+  };
+  await install({ ...TOKEN, grafanaDashboard: elsewhere });
+  expect((await lab.kube.get("ConfigMap", "shop/ops-unberth-dashboard"))?.metadata).toMatchObject({
+    labels: { "acme.io/board": "true" },
+    annotations: { grafana_folder: "Ops: disks" },
+  });
+  await expect(dashboardsWith(true)).rejects.toThrow("grafanaDashboard must be a map");
 });
 
 test("it reaches for the kubelets only when told to", async () => {
