@@ -106,7 +106,7 @@ export function CostsPage(): ReactNode {
         }
       />
       <Loaded query={costs}>
-        {({ totals, unpricedOrphans, missingPrices, hasOwners, trend, quotas, items, total }) => {
+        {({ totals, unpricedOrphans, missingPrices, trend, quotas, items, total }) => {
           const priced = trend.some(({ monthlyCost }) => monthlyCost !== null);
           const measure = priced && list.filters.measure !== "capacity" ? "cost" : "capacity";
           const unpricedWaste = `The cost of waste leaves out ${count(unpricedOrphans.count, "orphan")} (${formatBytes(unpricedOrphans.bytes)}) with no price`;
@@ -144,7 +144,7 @@ export function CostsPage(): ReactNode {
                     />
                   }
                 >
-                  {by === "owner" && !hasOwners && <OwnersHint />}
+                  {by === "owner" && <OwnersHint />}
                   {total === 0 ? (
                     <NothingFound title="No waste">There are no orphans.</NothingFound>
                   ) : (

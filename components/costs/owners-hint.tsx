@@ -1,8 +1,12 @@
+"use client";
+
 import type { ReactNode } from "react";
+import { useSession } from "@/components/data/hooks";
 import { Command } from "@/components/ui/command";
 
-/** For the top of a card that lists owners, where the config does not say how to find them. */
+/** For the top of a card that lists owners. It shows only if the config does not say how to find them. */
 export function OwnersHint(): ReactNode {
+  if (useSession()?.hasOwners !== false) return null;
   return (
     <div className="space-y-2 border-b px-4 py-3 text-[13px]">
       <p className="font-medium">Owners are not set up</p>

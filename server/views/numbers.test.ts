@@ -3,6 +3,8 @@ import { manifest } from "@/lab/manifests/common";
 import { noteOn } from "@/server/model/notes";
 import { DAY, GIB } from "@/server/model/words";
 import { cloudWorld, DRIVERS } from "@/testing/cloud-world";
+import { byTeam } from "@/testing/owners";
+import { sizedOrphan } from "@/testing/sized";
 import { readerOf } from "@/testing/views";
 import { bound, LONG_AGO, NOW, released, withFields, worldOf } from "@/testing/world";
 import { liveNode, zfsVolume } from "@/testing/world-parts";
@@ -56,6 +58,23 @@ describe("orphans", () => {
       expect(sum, name).toEqual({ count, bytes, monthlyCost });
     }
     expect(items).toHaveLength(by === "cluster" ? 1 : 3);
+  });
+
+  test("by owner have a row for those with none, and each comes to what its findings do", async () => {
+    const owned = [sizedOrphan("shop/a", 5, "fast", "__proto__"), sizedOrphan("ops/c", 1, "fast", "infra")];
+    const world = worldOf([...owned, sized("misc/b", 7, "slow"), leftContent], {
+      settings: { ...settings, ...byTeam().settings },
+    });
+    const { items } = await readerOf(world)("costs.get", { by: "owner" });
+    expect(items.map(({ name, count }: any) => [name, count])).toEqual([
+      ["__proto__", 2],
+      ["infra", 1],
+      [null, 1],
+    ]);
+    for (const { name, count, bytes, monthlyCost } of items) {
+      const { sum } = await readerOf(world)("findings.browse", { verdict: "orphan", owner: name ?? "-" });
+      expect(sum, name).toEqual({ count, bytes, monthlyCost });
+    }
   });
 
   test("have the same namespace as a finding, as a volume and as a cost", async () => {

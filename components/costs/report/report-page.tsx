@@ -87,7 +87,7 @@ export function ReportPage(): ReactNode {
             {report.month === report.presentMonth && <CountedOnce />}
             <PriceHint missing={report.missingPrices}>A new price counts from the day on which it is set.</PriceHint>
             <Card title="By owner">
-              {!report.hasOwners && <OwnersHint />}
+              <OwnersHint />
               {report.total === 0 ? (
                 <NoRows report={report} />
               ) : (

@@ -1,5 +1,4 @@
 import { z } from "zod";
-import { hasOwners } from "@/server/model/owner";
 import { PRICES_DATED } from "@/server/model/prices";
 import { GIB } from "@/server/model/words";
 import { quarantined, safetyCopies } from "@/server/views/bin";
@@ -53,7 +52,6 @@ export const getCosts = defineOperation({
       },
       unpricedOrphans: sumOf(orphans.filter(({ monthlyCost, bytes }) => monthlyCost === null && bytes)),
       missingPrices: missingPricesOf(viewer.volumes()),
-      hasOwners: hasOwners(context.runtime.inventoryService.settings.owners),
       trend: wasteTrend(orphans, viewer, Date.now()),
       quotas: quotasOf(viewer),
       unpricedClouds: context.runtime.inventoryService.registry.providers.flatMap(({ title, prices }) =>

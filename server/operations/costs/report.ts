@@ -1,7 +1,6 @@
 import { z } from "zod";
 import { Fault } from "@/server/model/fault";
 import { formatMonth, monthOf } from "@/server/model/month";
-import { hasOwners } from "@/server/model/owner";
 import { readSamples, sampledMonths } from "@/server/store/owner-samples";
 import { reportAsCsv } from "@/server/views/report/csv";
 import { monthlyReport, type MonthlyReport } from "@/server/views/report/monthly";
@@ -49,7 +48,6 @@ export const getReport = defineOperation({
       /** Those that have something to show, latest first. */
       months: [...new Set([presentMonth, ...months])].sort().reverse(),
       missingPrices: report.totals.capacity?.unpricedBytes ? missingPricesOf(viewer.volumes()) : null,
-      hasOwners: hasOwners(context.runtime.inventoryService.settings.owners),
     };
   },
 });

@@ -4,12 +4,12 @@ import { sumOfStorage, type Freed } from "@/server/model/result";
 import { sumOf } from "@/server/views/tally";
 import { defineOperation, type Context } from "../operation";
 import { pageInput, paginate } from "../schemas";
-import { filterText } from "../viewing";
+import { ownerFilter } from "../viewing";
 import { monthFilter, savingRunsOf } from "./saving-runs";
 
 const LATEST = 5;
 
-const savingsFilter = z.object({ month: monthFilter, owner: filterText });
+const savingsFilter = z.object({ month: monthFilter, owner: ownerFilter });
 
 interface Saving extends Freed {
   id: string;
