@@ -17,8 +17,8 @@ const LONGEST = [
   "ci/current-verdicts",
   "ci/custom-resources",
   "ci/thousand-orphans",
+  "ci/demo",
   "cluster/kubernetes-reading",
-  "cluster/demo",
 ];
 
 function rankOf({ moduleId }: TestSpecification): number {
