@@ -1,7 +1,7 @@
 "use client";
 
 import type { ReactNode } from "react";
-import { FilterChip, SearchField, SelectFilter, Toolbar } from "@/components/ui/filters";
+import { DayFilters, FilterChip, SearchField, SelectFilter, timesOfDays, Toolbar } from "@/components/ui/filters";
 import type { AuditOutcome } from "@/server/model/audit";
 import type { InputOf } from "@/server/operations";
 import { OUTCOME_LOOKS } from "./outcome";
@@ -21,7 +21,7 @@ const ACTIONS = [
   { value: "freeze", label: "Freezes" },
 ];
 
-/** The dates are days where the reader is. Several reference keys stand one to a line. */
+/** Several reference keys stand one to a line. */
 export function auditInput({
   from,
   to,
@@ -30,15 +30,12 @@ export function auditInput({
   volume,
   ...rest
 }: AuditFilters): Omit<InputOf<"audit.export">, "format"> {
-  const timeOn = (day: string | undefined, time: string): number | undefined =>
-    (day && Date.parse(`${day}T${time}`)) || undefined;
   return {
     ...rest,
     outcome: outcome as AuditOutcome | undefined,
     target: target?.split("\n"),
     volume: volume?.split("\n"),
-    from: timeOn(from, "00:00:00"),
-    to: timeOn(to, "23:59:59.999"),
+    ...timesOfDays({ from, to }),
   };
 }
 
@@ -69,17 +66,7 @@ export function AuditToolbar({
         value={filters.outcome}
         onChange={(outcome) => set({ outcome })}
       />
-      {(["from", "to"] as const).map((end) => (
-        <label key={end} className="flex items-center gap-2">
-          <span className="caps text-dim">{end}</span>
-          <input
-            type="date"
-            className="field h-8"
-            value={filters[end] ?? ""}
-            onChange={(event) => set({ [end]: event.target.value })}
-          />
-        </label>
-      ))}
+      <DayFilters days={filters} onChange={set} />
       {filters.run && <FilterChip label={`Run ${filters.run.slice(0, 8)}`} clear={() => set({ run: null })} />}
       {(["target", "volume"] as const).map(
         (name) =>

@@ -14,6 +14,7 @@ import { VerdictBadge } from "@/components/ui/verdict";
 import { IdleTime, TimeInState } from "@/components/volumes/idle-time";
 import { mainRemedy, type FindingVerdict, type Remedy } from "@/server/model/finding";
 import { describeRef } from "@/server/model/ref";
+import { pinnedIdOf } from "@/server/model/volume-address";
 import { count, formatNumber, listOf } from "@/server/model/words";
 import type { FindingGroup, FindingRow } from "@/server/views/finding-row";
 import { EvidenceList } from "./evidence";
@@ -91,18 +92,22 @@ function Details({
   );
 }
 
+function pathOf({ rule, subject, volumes: [volume], volumeCount }: FindingRow): string {
+  if (volume && volumeCount === 1) return paths.volume(volume.id);
+  // A PV that is part of no volume has been deleted, and the timeline keeps its page.
+  if (subject.kind === "PersistentVolume" && volumeCount === 0) return paths.volume(pinnedIdOf(subject));
+  return paths.findings({ rule, q: subject.name });
+}
+
 /** `lead` goes before it, for a checkbox. */
 export function FindingItem({ finding, lead }: { finding: FindingRow; lead?: ReactNode }): ReactNode {
   const [open, setOpen] = useState(false);
-  const { name, namespace, subject, title, summary, volumes, volumeCount, remedies, idle, since, lastOwner, rule } =
-    finding;
+  const { name, namespace, subject, title, summary, remedies, idle, since, lastOwner } = finding;
   const { subjectCount, volumeId, question, verdict } = finding;
   const mayAsk = finding.owner && (verdict === "orphan" || verdict === "unknown") && !isOpen(question);
   const owners = (finding.owners ?? [finding.owner]).flatMap((owner) => owner ?? []);
   const main = mainRemedy(remedies);
   const options = remedies.filter((remedy) => remedy !== main);
-  const href =
-    volumeCount === 1 && volumes[0] ? paths.volume(volumes[0].id) : paths.findings({ rule, q: subject.name });
   return (
     <Row
       {...finding}
@@ -111,7 +116,7 @@ export function FindingItem({ finding, lead }: { finding: FindingRow; lead?: Rea
       action={main && <RemedyButton remedy={main} size="sm" />}
       below={open && <Details finding={finding} options={options} />}
       heading={
-        <Link href={href} className="font-medium hover:text-accent">
+        <Link href={pathOf(finding)} className="font-medium hover:text-accent">
           {namespace && subject.kind !== "Namespace" && <span className="font-normal text-dim">{namespace}/</span>}
           {name}
           {subjectCount > 1 && (

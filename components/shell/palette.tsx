@@ -7,10 +7,11 @@ import { Dialog } from "radix-ui";
 import { useCallback, useEffect, useState, type ReactNode } from "react";
 import { useOperation } from "@/components/data/hooks";
 import { paths } from "@/components/paths";
+import { DeletedBadge, nameOfRecorded } from "@/components/timeline/volume-name";
 import { useReturnFocus } from "@/components/ui/dialog";
-import { Bytes } from "@/components/ui/values";
+import { Bytes, TimeAgo } from "@/components/ui/values";
 import { VerdictBadge } from "@/components/ui/verdict";
-import { qualifiedName } from "@/server/model/ref";
+import { lastPart, qualifiedName } from "@/server/model/ref";
 import { count } from "@/server/model/words";
 import type { FindingHit } from "@/server/views/volume-search";
 import { navigation } from "./navigation";
@@ -20,6 +21,7 @@ const GROUP =
 const ITEM =
   "flex min-h-9 cursor-pointer items-center gap-3 rounded-md px-2.5 py-1.5 data-[disabled=true]:opacity-50 data-[selected=true]:bg-hover";
 
+const MOST_DELETED = 4;
 const LONGEST_AUDIT_SEARCH = 200;
 const NOTE = "block truncate text-xs text-dim";
 
@@ -46,8 +48,15 @@ export function Palette({ onClose }: { onClose: () => void }): ReactNode {
   const q = text.trim();
   const search = useOperation("search.find", { q }, { enabled: q !== "", keepPrevious: true, topics: ["volumes"] });
   const { hits = [], total = 0, findings = [] } = (q && search.data) || {};
+  const past = useOperation(
+    "timeline.volumes",
+    { q, deleted: true, limit: MOST_DELETED },
+    { enabled: q !== "", keepPrevious: true, topics: ["timeline"] },
+  );
+  const { items: deleted = [], total: deletedTotal = 0 } = (q && past.data) || {};
   // The last query's hits stay in view, so that the list does not jump, but nothing can open them.
   const awaited = q !== "" && search.isAwaited;
+  const deletedAwaited = awaited || (q !== "" && past.isAwaited);
   const pages = navigation.filter(({ label }) => label.toLowerCase().includes(q.toLowerCase()));
   const everyHit = paths.volumes({ q, view: "table" });
   const volumeLinks = [...hits.map(({ id }) => paths.volume(id)), ...(total > hits.length ? [everyHit] : [])];
@@ -55,7 +64,12 @@ export function Palette({ onClose }: { onClose: () => void }): ReactNode {
   // Whoever types a pod's name, and not a volume's, wants to know why it does not start.
   const findingsLead = Boolean(findings[0]?.cause) && hits[0]?.name !== q;
   const found = findingsLead ? [...findingLinks, ...volumeLinks] : [...volumeLinks, ...findingLinks];
-  const links = [...pages.map(({ href }) => href), ...(awaited ? [] : found)];
+  const everyDeleted = paths.timeline({ q, view: "deleted" });
+  const deletedLinks = [
+    ...deleted.map(({ id }) => paths.volume(id)),
+    ...(deletedTotal > deleted.length ? [everyDeleted] : []),
+  ];
+  const links = [...pages.map(({ href }) => href), ...(awaited ? [] : found), ...(deletedAwaited ? [] : deletedLinks)];
   const [first] = links;
 
   const go = useCallback(
@@ -69,7 +83,7 @@ export function Palette({ onClose }: { onClose: () => void }): ReactNode {
   useEffect(() => {
     if (entered && first) go(first);
   }, [entered, first, go]);
-  if (entered && !awaited && !first) setEntered(false);
+  if (entered && !deletedAwaited && !first) setEntered(false);
 
   function type(typed: string): void {
     setText(typed);
@@ -121,7 +135,7 @@ export function Palette({ onClose }: { onClose: () => void }): ReactNode {
                 value={text}
                 onValueChange={type}
                 onKeyDown={({ key, nativeEvent }) =>
-                  key === "Enter" && !nativeEvent.isComposing && setEntered(awaited && !first)
+                  key === "Enter" && !nativeEvent.isComposing && setEntered(deletedAwaited && !first)
                 }
                 maxLength={500}
                 placeholder="Claim, PV, disk id, pod, workload, node or actor"
@@ -168,18 +182,53 @@ export function Palette({ onClose }: { onClose: () => void }): ReactNode {
                 </Command.Group>
               )}
               {!findingsLead && findingGroup}
+              {deleted.length > 0 && (
+                <Command.Group heading="Deleted volumes" className={GROUP}>
+                  {deleted.map((volume) => (
+                    <Command.Item
+                      key={volume.id}
+                      value={paths.volume(volume.id)}
+                      disabled={deletedAwaited}
+                      onSelect={() => go(paths.volume(volume.id))}
+                      className={ITEM}
+                    >
+                      <span className="min-w-0 flex-1">
+                        <Name namespace={volume.claim && volume.namespace} name={lastPart(nameOfRecorded(volume))} />
+                        <span className={NOTE}>
+                          <TimeAgo at={volume.deletedAt} />
+                          {volume.diskId && ` · disk ${volume.diskId}`}
+                        </span>
+                      </span>
+                      <Bytes value={volume.bytes} />
+                      <DeletedBadge />
+                    </Command.Item>
+                  ))}
+                  {deletedTotal > deleted.length && (
+                    <Command.Item
+                      value={everyDeleted}
+                      disabled={deletedAwaited}
+                      onSelect={() => go(everyDeleted)}
+                      className={ITEM}
+                    >
+                      <List className="text-dim" />
+                      See all the deleted volumes that match
+                    </Command.Item>
+                  )}
+                </Command.Group>
+              )}
             </Command.List>
-            {pages.length + found.length === 0 && (
+            {pages.length + found.length + deleted.length === 0 && (
               <output className="block px-4 pt-5 pb-8 text-center wrap-anywhere text-dim">
-                {search.error?.message ?? (search.isFetching ? "Searching…" : `Nothing matches “${q}”.`)}
-                {!search.error && !awaited && (
+                {search.error?.message ??
+                  (search.isFetching || deletedAwaited ? "Searching…" : `Nothing matches “${q}”.`)}
+                {!search.error && !deletedAwaited && (
                   <button
                     type="button"
                     className="link mx-auto mt-2 block"
                     onKeyDown={(event) => event.key === "Enter" && event.stopPropagation()}
                     onClick={() => go(paths.audit({ q: q.slice(0, LONGEST_AUDIT_SEARCH) }))}
                   >
-                    If it was deleted, search the audit trail
+                    Search the audit trail
                   </button>
                 )}
               </output>

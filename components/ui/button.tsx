@@ -71,14 +71,14 @@ export function Button({
   );
 }
 
-/** With `download`, a plain link to a file. */
+/** With `download`, a plain link to a file, which a text names. */
 export function ButtonLink({
   href,
   download,
   icon: Icon,
   children,
   ...look
-}: ButtonLook & { href: string; download?: boolean; children: ReactNode }): ReactNode {
+}: ButtonLook & { href: string; download?: boolean | string; children: ReactNode }): ReactNode {
   const Anchor = download ? "a" : Link;
   return (
     <Anchor href={href} download={download} className={classesOf(look)}>

@@ -31,6 +31,20 @@ export function CopyButton({ text, label = "Copy" }: { text: string; label?: str
   );
 }
 
+/** A name or an id among `Properties`, with its button. */
+export function copyable(text: string | null | undefined, what: string): ReactNode {
+  return (
+    text && (
+      <span className="flex items-baseline justify-between gap-1 font-mono text-xs">
+        {text}
+        <span className="-my-1 self-start">
+          <CopyButton text={text} label={`Copy the ${what}`} />
+        </span>
+      </span>
+    )
+  );
+}
+
 /** A command or a piece of config, to copy. It wraps, so that nothing in it is out of sight. */
 export function Command({
   children,

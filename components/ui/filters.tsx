@@ -123,6 +123,32 @@ export function Segmented({
   );
 }
 
+interface Days {
+  from?: string;
+  to?: string;
+}
+
+/** From the start of the one day to the end of the other, where the reader is. */
+export function timesOfDays({ from, to }: Days): { from?: number; to?: number } {
+  const timeOn = (day: string | undefined, time: string): number | undefined =>
+    (day && Date.parse(`${day}T${time}`)) || undefined;
+  return { from: timeOn(from, "00:00:00"), to: timeOn(to, "23:59:59.999") };
+}
+
+export function DayFilters({ days, onChange }: { days: Days; onChange: (changed: Days) => void }): ReactNode {
+  return (["from", "to"] as const).map((end) => (
+    <label key={end} className="flex items-center gap-2">
+      <span className="caps text-dim">{end}</span>
+      <input
+        type="date"
+        className="field h-8"
+        value={days[end] ?? ""}
+        onChange={(event) => onChange({ [end]: event.target.value })}
+      />
+    </label>
+  ));
+}
+
 /** A filter that came with a link and has no control of its own. */
 export function FilterChip({ label, clear }: { label: string; clear: () => void }): ReactNode {
   return (

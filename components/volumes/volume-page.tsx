@@ -9,9 +9,10 @@ import { useOperation, useSession } from "@/components/data/hooks";
 import { RemedyButton } from "@/components/plans/remedy-button";
 import { AskOwnerButton } from "@/components/questions/ask-owner-button";
 import { isOpen, QuestionCallout } from "@/components/questions/question-brief";
+import { Namesakes } from "@/components/timeline/namesakes";
 import { Card, Properties } from "@/components/ui/card";
 import { Columns } from "@/components/ui/columns";
-import { CopyButton } from "@/components/ui/command";
+import { copyable } from "@/components/ui/command";
 import { PageHeader } from "@/components/ui/page-header";
 import { Loaded } from "@/components/ui/states";
 import { Bytes, Money, TimeAgo } from "@/components/ui/values";
@@ -32,19 +33,6 @@ import { VolumeOwner } from "./volume-owner";
 import { VolumeEvidence, VolumeVerdict } from "./volume-verdict";
 
 type Volume = OutputOf<"volumes.get">;
-
-function copyable(text: string | null | undefined, what: string): ReactNode {
-  return (
-    text && (
-      <span className="flex items-baseline justify-between gap-1 font-mono text-xs">
-        {text}
-        <span className="-my-1 self-start">
-          <CopyButton text={text} label={`Copy the ${what}`} />
-        </span>
-      </span>
-    )
-  );
-}
 
 /** In the page's header, but under the details of an orphan, whose page leads with looking, keeping and deleting. */
 function Changes({ volume }: { volume: Volume }): ReactNode {
@@ -131,6 +119,7 @@ function Detail({ volume, from }: { volume: Volume; from: string | null }): Reac
       />
       {from && <Followed from={from} volume={volume} />}
       <VolumeVerdict volume={volume} />
+      <Namesakes id={volume.id} createdAt={volume.createdAt} />
       {volume.question && <QuestionCallout brief={volume.question} />}
       <Card title="From workload to disk">
         <Chain links={volume.chain} />
@@ -149,7 +138,7 @@ function Detail({ volume, from }: { volume: Volume; from: string | null }): Reac
         <ContentsCard target={volume.head} />
         <VolumeEvidence volume={volume} />
         <VolumeEvents events={volume.events} />
-        <VolumeHistory targets={volume.auditTargets} />
+        <VolumeHistory key={volume.head.uid} id={volume.id} targets={volume.auditTargets} />
       </Columns>
     </>
   );
@@ -170,6 +159,7 @@ export function VolumePage(): ReactNode {
       key={id}
       ids={from ? [from, id] : [id]}
       links={query.data?.links ?? []}
+      uid={query.data?.head.uid}
       error={query.error}
       onFollow={follow}
     />

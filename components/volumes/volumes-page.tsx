@@ -9,6 +9,7 @@ import { Difference } from "@/components/findings/difference";
 import { paths } from "@/components/paths";
 import { CountedOnce } from "@/components/sources/counted-once";
 import { NothingFound } from "@/components/sources/nothing-found";
+import { DeletedMatches } from "@/components/timeline/deleted-matches";
 import { Card } from "@/components/ui/card";
 import { FilterChip, SearchField, Segmented, Toolbar } from "@/components/ui/filters";
 import { ListTotal } from "@/components/ui/list-total";
@@ -203,6 +204,7 @@ export function VolumesPage(): ReactNode {
         <Difference beside="volumes" filters={filters} />
       </ListTotal>
       <View list={list} query={query} empty={empty} />
+      {filters.q && <DeletedMatches q={filters.q} source={filters.source} namespace={filters.namespace} />}
     </>
   );
 }
