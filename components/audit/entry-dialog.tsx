@@ -3,6 +3,7 @@
 import type { ReactNode } from "react";
 import { useOperation } from "@/components/data/hooks";
 import { paths } from "@/components/paths";
+import { PolicyLink } from "@/components/plans/policy-link";
 import { StateBadge } from "@/components/ui/badge";
 import { Card, Properties } from "@/components/ui/card";
 import { Command } from "@/components/ui/command";
@@ -63,6 +64,7 @@ function Entry({ entry }: { entry: AuditEntry }): ReactNode {
           ["What", summary],
           ["Outcome", <StateBadge key="outcome" look={OUTCOME_LOOKS[outcome]} />],
           ["Who", who],
+          ["Policy", entry.policy && <PolicyLink key="policy" {...entry.policy} />],
           ["Why", reason],
           ["When", formatTime(at)],
           ["Action", code(action)],

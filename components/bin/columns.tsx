@@ -3,6 +3,7 @@
 import { Undo2 } from "lucide-react";
 import type { ReactNode } from "react";
 import { paths } from "@/components/paths";
+import { PolicyLink } from "@/components/plans/policy-link";
 import { RemedyButton } from "@/components/plans/remedy-button";
 import { Badge } from "@/components/ui/badge";
 import type { Column } from "@/components/ui/data-table";
@@ -32,6 +33,16 @@ function Note({ children }: { children: ReactNode }): ReactNode {
   return <span className="block text-xs text-dim">{children}</span>;
 }
 
+function RunLink({ id }: { id: string | null }): ReactNode {
+  return (
+    id && (
+      <Link href={paths.run(id)} className="link whitespace-nowrap">
+        Open the run
+      </Link>
+    )
+  );
+}
+
 function End({ at, expired }: { at: number | null; expired: boolean }): ReactNode {
   return (
     <span className="flex flex-wrap items-center gap-x-2">
@@ -50,14 +61,24 @@ export const QUARANTINE_COLUMNS: Column<BinRow>[] = [
     id: "name",
     header: "Volume",
     className: "wrap-anywhere",
-    cell: ({ id, name, claim, was, target, purgeStopped, move }) => (
+    cell: ({ id, name, claim, was, target, purgeStopped, purgeWaits, purgeRunId, policy, move }) => (
       <>
         <Link href={paths.volume(id)} className="font-medium hover:underline">
           {claim ?? name}
         </Link>
         <Note>
           {move ? "Its old PV" : claim && was !== "claim" ? `Its ${was} ${name}` : capitalize(was)} in {target.source}
+          {policy && (
+            <>
+              , put here by policy <PolicyLink name={policy} />
+            </>
+          )}
         </Note>
+        {purgeWaits && (
+          <span className="mt-1 block text-xs">
+            <Badge tone="info">Purge waits</Badge> {purgeWaits} <RunLink id={purgeRunId} />
+          </span>
+        )}
         {move && (
           <span className="mt-1 block text-xs text-soft">
             <Badge tone="info">Moved</Badge> <TimeAgo at={move.at} /> to PV {move.other.name} ({describeOther(move)})
@@ -65,7 +86,8 @@ export const QUARANTINE_COLUMNS: Column<BinRow>[] = [
         )}
         {purgeStopped && (
           <span className="mt-1 block text-xs">
-            <Badge tone="warning">Purge stopped</Badge> {purgeStopped} Restore it, or purge it yourself.
+            <Badge tone="warning">Purge stopped</Badge> {purgeStopped} Restore it, or purge it yourself.{" "}
+            <RunLink id={purgeRunId} />
           </span>
         )}
       </>

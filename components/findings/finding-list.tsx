@@ -25,7 +25,7 @@ interface FindingListProps {
 
 function sayWhatIsLeftOut({ noRemedy, idleUnknown, overLimit }: OutputOf<"findings.selectAll">["leftOut"]): void {
   const parts = [
-    idleUnknown > 0 && `${formatNumber(idleUnknown)} whose idle time is unknown (select those one by one)`,
+    idleUnknown > 0 && `${formatNumber(idleUnknown)} whose idle time is not known yet (select those one by one)`,
     noRemedy > 0 && `${formatNumber(noRemedy)} with no remedy`,
     overLimit > 0 && `${formatNumber(overLimit)} beyond what one plan holds`,
   ].filter((part) => part !== false);

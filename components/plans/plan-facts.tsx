@@ -3,6 +3,7 @@ import { Bytes, Money, TimeAgo } from "@/components/ui/values";
 import type { Freed } from "@/server/model/result";
 import { listOf } from "@/server/model/words";
 import type { PlanView } from "@/server/views/plan-view";
+import { PolicyLink } from "./policy-link";
 
 function FreedValue({ freed: { bytes, monthlyCost } }: { freed: Freed }): ReactNode {
   return (
@@ -20,7 +21,10 @@ function FreedValue({ freed: { bytes, monthlyCost } }: { freed: Freed }): ReactN
 type Fact = [string, ReactNode];
 
 /** What the wizard and the run both say of a plan, for `Properties`. A run gives what it has `freed` so far. */
-export function planFacts({ target, playbook, frees, owners, createdBy, createdAt }: PlanView, freed?: Freed): Fact[] {
+export function planFacts(
+  { target, playbook, frees, owners, createdBy, createdAt, policy }: PlanView,
+  freed?: Freed,
+): Fact[] {
   const planned = frees.bytes > 0 && frees.bytes !== freed?.bytes && <FreedValue freed={frees} />;
   const storage: Fact[] = freed
     ? [
@@ -31,6 +35,7 @@ export function planFacts({ target, playbook, frees, owners, createdBy, createdA
   return [
     ["Source", target.source],
     ["Playbook", playbook],
+    ["Policy", policy && <PolicyLink key="policy" name={policy.name} hash={policy.hash} />],
     [owners.length > 1 ? "Owners" : "Owner", owners.length > 0 && listOf(owners.map(({ name }) => name))],
     ...storage,
     [

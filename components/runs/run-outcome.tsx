@@ -5,6 +5,7 @@ import { useRouter } from "next/navigation";
 import type { ReactNode } from "react";
 import { useAction, useCannotPlan } from "@/components/data/hooks";
 import { paths } from "@/components/paths";
+import { PolicyLink } from "@/components/plans/policy-link";
 import { Button, ButtonLink } from "@/components/ui/button";
 import { Callout } from "@/components/ui/callout";
 import { replanRun } from "@/server/actions/runs";
@@ -86,6 +87,12 @@ function Held({ run }: { run: RunView }): ReactNode {
       <Callout tone={warning ?? "info"} icon={Snowflake} title="Held by the freeze">
         <p>It goes on when the freeze is lifted.</p>
         <LeftHalfDone run={run} />
+      </Callout>
+    );
+  if (waitingFor === "policy" && plan.policy)
+    return (
+      <Callout icon={Pause} title="Held while its policy is paused">
+        It goes on when someone resumes <PolicyLink name={plan.policy.name} />.
       </Callout>
     );
   if (pauseRequested)

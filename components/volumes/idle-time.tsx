@@ -2,7 +2,7 @@
 
 import type { ReactNode } from "react";
 import { useSources } from "@/components/data/use-sources";
-import { Absent, Elapsed } from "@/components/ui/values";
+import { Absent, Elapsed, TimeAgo } from "@/components/ui/values";
 import type { Idle } from "@/server/model/volume";
 
 /** For an export it runs only to when that was taken: we know nothing of the time since. */
@@ -14,16 +14,22 @@ export function IdleTime({ idle, source, prefix }: { idle: Idle | null; source: 
   if (!idle) return <Absent label="In use" />;
   if (!idle.known || idle.since === null)
     return (
-      <span
-        className="whitespace-nowrap text-warning"
-        title="Only its creation is known, so it may have been in use a moment ago."
-      >
-        idle time unknown
+      <span title="We have not watched it for long enough, so it may have been in use until recently.">
+        <span className="whitespace-nowrap text-warning">idle time unknown</span>
+        {idle.knownAt !== undefined && (
+          <span className={prefix ? undefined : "block text-xs text-dim"}>
+            {prefix && ", "}known <TimeAgo at={idle.knownAt} />
+          </span>
+        )}
       </span>
     );
+  const title = idle.atLeast
+    ? "We have watched it for this long. It may have been idle for longer."
+    : `Counted from ${idle.basis}`;
   return (
-    <span title={`Counted from ${idle.basis}`} className="whitespace-nowrap">
+    <span title={title} className="whitespace-nowrap">
       {prefix}
+      {idle.atLeast && "at least "}
       <TimeInState since={idle.since} source={source} />
     </span>
   );

@@ -64,7 +64,9 @@ test("from the overview to an orphan, its plan, the run and the audit trail", as
   expect([orphan, sibling, used].map(({ handle }) => lab.disks.has(handle))).toEqual([false, true, true]);
 });
 
-test("many findings are cleaned as one plan, less one whose idle time is unknown", async ({ page }) => {
+test("many findings are cleaned as one plan, with a claim that only our own watch shows to be idle", async ({
+  page,
+}) => {
   const [unused, ...orphans] = await Promise.all([
     unusedVolume(lab, "bulk/unused"),
     ...["a", "b", "c"].map((name) => releasedVolume(lab, `bulk/${name}`)),
@@ -72,16 +74,16 @@ test("many findings are cleaned as one plan, less one whose idle time is unknown
   for (const key of ["bulk/unused", ...orphans.map(({ name }) => name)]) await product.untilOrphan(key);
 
   await page.goto("/findings?verdict=orphan&q=bulk/");
-  await expect(page.getByRole("listitem", { name: "unused" })).toContainText("idle time unknown");
+  await expect(page.getByRole("listitem", { name: "unused" })).toContainText("idle for at least");
   await page.getByRole("button", { name: "Select all matching" }).click();
-  await expect(page.getByRole("region", { name: "Selection" })).toContainText("3 selected");
-  await expect(page.getByRole("checkbox", { name: "Select unused" })).not.toBeChecked();
+  await expect(page.getByRole("region", { name: "Selection" })).toContainText("4 selected");
+  await expect(page.getByRole("checkbox", { name: "Select unused" })).toBeChecked();
   await page.getByLabel("What to do with each").selectOption("delete-orphan");
   await page.getByRole("button", { name: "Clean up as one plan" }).click();
   await applyPlan(page);
   await expectRunToEnd(page);
 
-  expect([unused, ...orphans].map(({ handle }) => lab.disks.has(handle))).toEqual([true, false, false, false]);
+  expect([unused, ...orphans].map(({ handle }) => lab.disks.has(handle))).toEqual([false, false, false, false]);
 });
 
 test("a holder is overruled by choices that plan again and keep what was typed", async ({ page }) => {

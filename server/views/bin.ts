@@ -1,7 +1,8 @@
-import { PurgeOrders, quarantineOf } from "@/server/inventory/quarantine";
+import { PolicyQuarantines, PurgeOrders, quarantineOf, type PurgeOrder } from "@/server/inventory/quarantine";
 import { placesOfCopy, safetyCopiesIn, type SafetyCopy } from "@/server/inventory/safety-copies";
 import { SAVED_CLAIM_ANNOTATION } from "@/server/model/marks";
 import { qualifiedName, refOf, type Ref } from "@/server/model/ref";
+import { sentences } from "@/server/model/words";
 import { moveViewOf, type MoveView } from "./moved";
 import type { Viewer } from "./viewer";
 import { formerClaimOf, nameOf } from "./volume-labels";
@@ -24,11 +25,22 @@ export interface BinRow {
   purgesItself: boolean;
   /** Why the purge that was ordered now waits for a person. */
   purgeStopped: string | null;
+  /** What a policy's purge still waits for, though the quarantine has ended. */
+  purgeWaits: string | null;
+  /** The run of a policy's purge, once it has one. */
+  purgeRunId: string | null;
+  /** The name of the policy that put it there. */
+  policy: string | null;
   /** Set when a move left it there. */
   move: MoveView | null;
 }
 
 export type CopyRow = Omit<SafetyCopy, "fact"> & { target: Ref; createdAt: number | null; expired: boolean };
+
+/** A plan's blocker may name anything, so only someone with no limit is shown it. */
+function describeWait({ waiting }: PurgeOrder, viewer: Viewer): string | null {
+  return waiting ? sentences(waiting.why, viewer.sees({ source: "" }) ? waiting.detail : undefined) : null;
+}
 
 /** What ends soonest comes first. */
 export function quarantined(viewer: Viewer): BinRow[] {
@@ -41,6 +53,7 @@ export function quarantined(viewer: Viewer): BinRow[] {
     const saved = pv && SAVED_CLAIM_ANNOTATION in pv.annotations ? pv.spec.claimRef?.name : undefined;
     const recalled = inventory.recall(PurgeOrders, marked.uid);
     const order = recalled?.until === until ? recalled : undefined;
+    const byPolicy = inventory.recall(PolicyQuarantines, marked.uid);
     const was = saved ? "claim" : pv ? "PV" : "disk";
     return [
       {
@@ -55,7 +68,10 @@ export function quarantined(viewer: Viewer): BinRow[] {
         until,
         expired: until !== null && until <= inventory.now,
         purgesItself: order !== undefined && !order.stopped,
-        purgeStopped: order?.stopped ?? null,
+        purgeStopped: order?.stopped ? viewer.quoteAbout(id, order.stopped) : null,
+        purgeWaits: order && !order.stopped ? describeWait(order, viewer) : null,
+        purgeRunId: order?.runId ?? null,
+        policy: byPolicy?.until === until ? byPolicy.policy : null,
         move: moveViewOf(volume, inventory),
       },
     ];

@@ -89,6 +89,12 @@ export class Viewer {
       : (this.redactorFor(namedInError(error, source, this.inventory()))?.text(error) ?? error);
   }
 
+  /** Stored words about a volume, without the names of what holds it from other namespaces. */
+  quoteAbout(volumeId: string, text: string): string {
+    const entry = this.seesAll ? undefined : this.inventoryService.findingsCache.volume(volumeId);
+    return (entry && this.redactorFor(outsidersOf(entry, this.inventory()))?.text(text)) ?? text;
+  }
+
   /** Someone limited to namespaces still needs to know whether their source could be read. */
   sources(): SourceStatus[] {
     return this.inventoryService.statuses().filter(({ id }) => this.knowsOf(id));

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import type { RealNode } from "@/e2e/support/real-node";
-import { pod } from "@/lab";
+import { eventually, pod } from "@/lab";
 import { productForFile } from "@/testing/product";
 
 export default function (node: RealNode) {
@@ -11,6 +11,7 @@ export default function (node: RealNode) {
     const { path } = await node.addVolume("idle/data", { size: "16Mi" });
     const claim = product.ref("PersistentVolumeClaim", "idle/data");
     const untilOrphan = () => product.untilFinding({ key: "idle/data", verdict: "orphan" });
+    await eventually("its idle time to be known", async () => (await untilOrphan()).idle?.known);
     const { idle } = await untilOrphan();
     await product.carryOut("inspect-volume", claim);
     expect((await untilOrphan()).idle).toEqual(idle);
