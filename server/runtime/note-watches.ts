@@ -1,10 +1,18 @@
 import type { Inventory } from "@/server/inventory/inventory";
 import { watchedPlace } from "@/server/inventory/last-seen";
-import { continued, OpenWatches, readingAfter, Watches, type Reading } from "@/server/inventory/watch-history";
+import {
+  continued,
+  OpenWatches,
+  readingAfter,
+  Watches,
+  type Reading,
+  type Watch,
+} from "@/server/inventory/watch-history";
 import { Disks } from "@/server/model/cloud";
 import type { Kind } from "@/server/model/fact";
 import { sameJson } from "@/server/model/json";
 import { isSupplementary } from "@/server/model/kinds";
+import { Warnings } from "@/server/model/kubernetes/cluster";
 import { Pods } from "@/server/model/kubernetes/workloads";
 import { noteOn } from "@/server/model/notes";
 import type { SourceStatus } from "@/server/model/source";
@@ -16,6 +24,8 @@ const LOOK_EVERY_MS = 2 * SECOND;
 const SAVE_EVERY_MS = MINUTE;
 /** A process that was suspended for longer than this has not been watching. */
 const LONGEST_STALL_MS = 30 * SECOND;
+/** A watch that has died without closing is noticed only when the server's bookmarks fail to come. */
+const UNNOTICED_MS = 95 * SECOND;
 
 function showsUse({ id, live, system, state }: SourceStatus, inventory: Inventory, namespace?: string): boolean {
   if (!live || state === "syncing") return false;
@@ -42,18 +52,27 @@ export function noteWatches({
   changes,
 }: Pick<Runtime, "inventoryService" | "noteStore" | "changes">): () => void {
   const { facts } = inventoryService;
-  const kinds = facts.allKinds().filter((kind) => !isSupplementary(kind));
+  const kinds = facts.allKinds().filter((kind) => !isSupplementary(kind) && kind.id !== Warnings.id);
   let readings = new Map<string, Reading>();
   let lookedAt = Date.now();
+
+  const save = (place: string, watch: Watch): void => {
+    facts.remember(noteOn(Watches, place, watch));
+    noteStore.keep([noteOn(Watches, place, watch)]);
+  };
 
   const record = (place: string, reading: Reading, inventory: Inventory, saveAfterMs: number): void => {
     const before = inventory.recall(Watches, place);
     const watch = continued(before, reading, inventory.now);
     const { until, unread, ...span } = watch;
     const isNews = facts.remember(noteOn(OpenWatches, place, span)) || !sameJson(unread, before?.unread);
-    if (!isNews && before && until - before.until < saveAfterMs) return;
-    facts.remember(noteOn(Watches, place, watch));
-    noteStore.keep([noteOn(Watches, place, watch)]);
+    if (isNews || !before || until - before.until >= saveAfterMs) save(place, watch);
+  };
+
+  const recordLoss = (place: string, { since }: Reading): void => {
+    const watch = inventoryService.inventory().recall(Watches, place);
+    facts.remember(noteOn(OpenWatches, place, null));
+    if (watch) save(place, { ...watch, until: Math.max(since, watch.until - UNNOTICED_MS) });
   };
 
   const look = (saveAfterMs = SAVE_EVERY_MS): void => {
@@ -73,7 +92,7 @@ export function noteWatches({
         record(place, reading, inventory, saveAfterMs);
       }
     }
-    for (const place of before.keys()) if (!readings.has(place)) facts.remember(noteOn(OpenWatches, place, null));
+    for (const [place, reading] of before) if (!readings.has(place)) recordLoss(place, reading);
   };
 
   // A source reports in bursts, and one look after each burst is enough.

@@ -1,9 +1,11 @@
 import { z } from "zod";
 import { watchedIdleOf } from "@/server/inventory/idle-time";
 import type { Inventory } from "@/server/inventory/inventory";
+import { standingOf } from "@/server/inventory/owner-questions";
 import { PolicyPauses } from "@/server/inventory/policy-pauses";
 import { fitsAny, matchesScope } from "@/server/inventory/policy-scope";
 import { PurgeOrders, type PurgeOrder } from "@/server/inventory/quarantine";
+import { letsGo } from "@/server/model/owner";
 import type { Step } from "@/server/model/plan";
 import type { Policy, PolicyTerms } from "@/server/model/policy";
 import { describeRef } from "@/server/model/ref";
@@ -11,6 +13,7 @@ import type { Volume } from "@/server/model/volume";
 import { storedRef } from "../arguments";
 import { defineCheck, failed, met } from "../check";
 import type { DraftRequest } from "../draft";
+import { ownerNameOf } from "../owners/name-owners";
 import { whyNotIdleEnough } from "../parts/grace";
 
 /** Why the config no longer agrees to any purge by the policy of this name, or null. */
@@ -43,6 +46,8 @@ function idleForPurge({ idleForMs, purgeAfterMs }: Policy): number {
 export function whyHeldBack(order: PurgeOrder, policy: Policy, volume: Volume, inventory: Inventory): string | null {
   if (inventory.recall(PolicyPauses, policy.name)) return `Policy ${policy.name} is paused.`;
   if (purgeTimeOf(order, policy) > inventory.now) return `Policy ${policy.name} was changed, and now waits longer.`;
+  const owner = inventory.settings.owners.requireRelease && ownerNameOf(volume, inventory);
+  if (owner && !letsGo(standingOf(volume, inventory))) return `Its owner, ${owner}, has not released it.`;
   const tooSoon = inventory.withGrace(idleForPurge(policy), () =>
     whyNotIdleEnough(watchedIdleOf(volume, inventory, "want"), inventory),
   );

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { snapshotClass } from "@/lab/csi/snapshot-kinds";
-import { claim, cronJob, volumeSnapshot } from "@/lab/manifests";
+import { claim, cronJob, namespace, volumeSnapshot } from "@/lab/manifests";
 import { PolicyPauses } from "@/server/inventory/policy-pauses";
 import { PurgeOrders } from "@/server/inventory/quarantine";
 import { mergePatchFor } from "@/server/model/edits";
@@ -8,6 +8,7 @@ import { COPY_EXPIRES_ANNOTATION } from "@/server/model/marks";
 import { noteOn } from "@/server/model/notes";
 import type { Plan } from "@/server/model/plan";
 import type { Policy } from "@/server/model/policy";
+import { DEFAULT_SETTINGS } from "@/server/model/settings";
 import { DAY, HOUR, MINUTE } from "@/server/model/words";
 import { actsOf, cinderTag, cloudWorld, diskRef } from "@/testing/cloud-world";
 import { watching } from "@/testing/watching";
@@ -110,12 +111,12 @@ describe("a policy's quarantine", () => {
     for (const object of bound("a/live", { driver: "cinder.csi.openstack.org", handle: "live" })) world.put(object);
     world.disk("live", { tags: cinderTag("shop") });
     world.disk("leaked", { tags: cinderTag("shop") });
-    world.disk("stray", { tags: cinderTag("elsewhere") });
+    world.disk("stray", { tags: cinderTag("kubernetes") });
     const server = watching(world, "cloud");
     expect(refusalIn(world, diskRef("leaked"), policy)).toMatch(/not known to have been idle/);
     server.watchFor(HOUR);
     expect(refusalIn(world, diskRef("leaked"), policy)).toBeNull();
-    expect(refusalIn(world, diskRef("stray"), policy)).toEqual(expect.any(String));
+    expect(refusalIn(world, diskRef("stray"), policy)).toMatch(/whose|identifies nobody|cannot tell/);
     // Its owner was only inferred, which a person must confirm before its data goes.
     expect(refusalIn(world, diskRef("leaked"))).toMatch(/only a person can give/);
   });
@@ -183,6 +184,14 @@ describe("a policy's purge", () => {
     world.put(cronJob("a/nightly", { claims: ["data"] }));
     world.addSource("lab", "kubernetes", { identity: "cluster-uid" });
     expect(turn()).toMatchObject({ state: "stopped", why: expect.stringMatching(/CronJob/) });
+  });
+
+  test("waits for the owner's release where that is required, though the quarantine did not", () => {
+    const owners = { ...DEFAULT_SETTINGS.owners, label: "team", requireRelease: true };
+    const team = withFields(namespace("a"), { metadata: { labels: { team: "web" } } });
+    const { plan, turn, purge } = ended([team], { settings: { owners } });
+    expect([plan.blockers, purge().blockers.length]).toEqual([[], 1]);
+    expect(turn()).toMatchObject({ state: "waits", why: "Its owner, web, has not released it." });
   });
 
   test("rests on a snapshot that was taken while there was a claim", () => {
