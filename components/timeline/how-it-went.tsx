@@ -43,13 +43,12 @@ export function HowItWent({ volume }: { volume: RecordedVolumeView }): ReactNode
     );
   if (deletedAt === null)
     return (
-      <Callout tone="warning" icon={EyeOff} title="Unberth cannot see this volume now, and has not seen it deleted">
+      <Callout tone="warning" icon={EyeOff} title="This volume is out of sight, and was not seen to be deleted">
         <p>
-          It was last seen in {source}.{" "}
+          It was last seen in {source}. The source that has it is no longer read, or is outside your access.{" "}
           <Link href={paths.sources} className="link">
-            Check that this source is being read
+            See the sources
           </Link>
-          .
         </p>
       </Callout>
     );

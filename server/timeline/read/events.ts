@@ -1,6 +1,6 @@
 import { hasRoleAt, type Principal } from "@/server/model/principal";
 import { TIMELINE_EVENT_TYPES, type TimelineEvent } from "@/server/model/timeline";
-import { SECOND } from "@/server/model/words";
+import { MINUTE, SECOND } from "@/server/model/words";
 import { inBatches, type Db, type Prisma } from "@/server/store/connection";
 import { reachOf } from "@/server/store/reach";
 import { isClaim, isDisk, isPv, type SeenVolume } from "./seen-volume";
@@ -42,8 +42,9 @@ export async function eventsOf(db: Db, principal: Principal, keys: readonly stri
 /** For a volume whose creation is not among its events. `createdSeenAt` is the time of the earliest that is. */
 export function inferredEvents(volume: SeenVolume, createdSeenAt: number | null): SeenEvent[] {
   const { key, links, createdAt, firstSeenAt, pastWithheld } = volume;
-  // Kubernetes rounds a creation time down to the second.
-  const wasSeen = createdSeenAt !== null && createdSeenAt <= (createdAt ?? firstSeenAt) + SECOND;
+  // A later link may have been made before our eyes. The clocks of a cluster and a cloud differ a little.
+  const wasSeen =
+    createdSeenAt !== null && createdSeenAt <= Math.min(firstSeenAt + SECOND, (createdAt ?? Infinity) + MINUTE);
   const target = links.find(isClaim) ?? links.find(isPv) ?? links[0];
   if (wasSeen || pastWithheld || !target) return [];
   const { source, namespace = null } = isClaim(target) ? target : volume.place;

@@ -29,7 +29,7 @@ const STILL_WATCHING_MS = 3 * WATCH_NOTED_EVERY_MS;
 function covering(periods: readonly PeriodRow[], { source, namespace, since }: Stretch): PeriodRow[] {
   const inScope = periods
     .filter((period) => period.source === source && period.until >= since)
-    .filter(({ namespaces }) => !namespaces || (JSON.parse(namespaces) as (string | null)[]).includes(namespace))
+    .filter(({ namespaces }) => !namespaces || !namespace || (JSON.parse(namespaces) as string[]).includes(namespace))
     .sort((a, b) => a.since - b.since);
   const placeOf = ({ identity }: PeriodRow): string | null => identity && identityIn(identity, [namespace]);
   const home = inScope[0] && placeOf(inScope[0]);

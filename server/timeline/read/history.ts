@@ -1,6 +1,6 @@
 import type { AuditEntry } from "@/server/model/audit";
 import { Claims } from "@/server/model/kubernetes/storage";
-import type { Principal } from "@/server/model/principal";
+import { hasRoleAt, type Principal } from "@/server/model/principal";
 import { refKey, type Ref } from "@/server/model/ref";
 import { linkOfPageId, parsePageId } from "@/server/model/volume-address";
 import { formatDuration, MINUTE } from "@/server/model/words";
@@ -10,7 +10,7 @@ import { causesOf, type Cause } from "./causes";
 import { eventsOf, inferredEvents, newestFirst, type SeenEvent } from "./events";
 import { gapsIn, type Gap, type Stretch } from "./gaps";
 import { startOf, volumeAt, volumesKnownAs } from "./records";
-import { isClaim, isDisk, type SeenVolume } from "./seen-volume";
+import { isClaim, isDisk, isPv, type SeenVolume } from "./seen-volume";
 
 /** A volume that exists now. */
 export interface LiveVolume {
@@ -76,17 +76,18 @@ async function subjectOf(
 function stretchesOf(volume: SeenVolume, events: readonly SeenEvent[], since: number): Stretch[] {
   const { place, links, hasLeft, deletedAt } = volume;
   const until = hasLeft ? (events[0]?.at ?? since) : deletedAt;
-  const cluster = links.find((link) => !isDisk(link))?.source ?? place.source;
-  const left = events.find(({ type, target }) => type === "deleted" && target.source === cluster)?.at;
-  if (cluster === place.source || left === undefined) return [{ ...place, since, until }];
+  const [pv, disk] = [links.findLast(isPv), links.findLast(isDisk)];
+  const bareSince = events.find(({ type, target }) => type === "deleted" && target.uid === pv?.uid)?.at;
+  if (!disk || bareSince === undefined) return [{ ...place, since, until }];
   return [
-    { ...place, source: cluster, since, until: left },
-    { ...place, since: Math.max(since, left), until },
+    { ...place, since, until: bareSince },
+    { ...place, source: disk.source, since: Math.max(since, bareSince), until },
   ];
 }
 
 async function gapsOf(
   db: Db,
+  principal: Principal,
   volume: SeenVolume,
   events: readonly SeenEvent[],
   { keepFor, now }: HistoryRequest,
@@ -107,6 +108,7 @@ async function gapsOf(
   // One that was made during a break has its own creation time, from before we saw it.
   const since = Math.max(keptFrom, wasThereBefore || pastWithheld ? seenFrom : Math.min(seenFrom, startOf(volume)));
   for (const stretch of stretchesOf(volume, events, since)) {
+    if (!hasRoleAt(principal, "viewer", stretch)) continue;
     const periods = await db.watchPeriod.findMany({ where: { source: stretch.source, until: { gte: stretch.since } } });
     gaps.push(...gapsIn(stretch, periods, now));
   }
@@ -120,6 +122,6 @@ export async function readHistory(db: Db, principal: Principal, request: History
   const stored = (await eventsOf(db, principal, [volume.key])).sort(newestFirst);
   const createdSeenAt = stored.findLast(({ type }) => type === "created")?.at ?? null;
   const events = [...stored, ...inferredEvents(volume, createdSeenAt)].sort(newestFirst);
-  const gaps = await gapsOf(db, volume, events, request);
+  const gaps = await gapsOf(db, principal, volume, events, request);
   return { volume, events, causes: causesOf(volume, events, entries), entries, gaps };
 }

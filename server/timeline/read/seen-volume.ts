@@ -95,8 +95,8 @@ export function lastingIdOf({ claim, links, ids, key }: SeenVolume): string {
 }
 
 export function volumeNames(volume: SeenVolume): VolumeNames {
-  const { place, claim, pv, diskId, owner, bytes, deletedAt, hasLeft } = volume;
+  const { place, claim, pv, diskId, owner, bytes, deletedAt, hasLeft, ids } = volume;
   const deleted = hasLeft ? null : deletedAt !== null;
-  const id = lastingIdOf(volume);
+  const id = (deleted === false && ids.at(-1)) || lastingIdOf(volume);
   return { id, ...place, claim: claim && qualifiedName(claim), pv, diskId, owner, bytes, deleted, deletedAt };
 }

@@ -49,5 +49,11 @@ export function termsOf(q: string): string[][] {
 
 export function hasWords(q: string): Sql {
   const contains = (text: string): Sql => sqltag`r."words" LIKE ${`%${text.replace(/[%_!]/g, "!$&")}%`} ESCAPE '!'`;
-  return allOf(termsOf(q).map((spellings) => sqltag`(${join(spellings.map(contains), " OR ")})`));
+  // A UID is not among the words, and must be given whole.
+  const given = q.split(/\s+/);
+  const hasUid = (word: string): Sql => {
+    const aliases = isAmong(`a."alias"`, [word, ...given.filter((each) => each.toLowerCase() === word)]);
+    return sqltag`r."key" IN (SELECT a."volumeKey" FROM "VolumeAlias" a WHERE ${aliases})`;
+  };
+  return allOf(termsOf(q).map((each) => sqltag`(${join([...each.map(contains), hasUid(each[0] ?? "")], " OR ")})`));
 }
