@@ -52,7 +52,8 @@ export function RunBlockers({ blockers }: { blockers: Blocker[] }): ReactNode {
   );
 }
 
-export function Blockers({ blockers }: { blockers: Blocker[] }): ReactNode {
+/** Children go under the list: what would lift several of them at once. */
+export function Blockers({ blockers, children }: { blockers: Blocker[]; children?: ReactNode }): ReactNode {
   const own = blockers.filter(({ onlyForRuns }) => !onlyForRuns);
   const [first, another] = own;
   if (!first) return null;
@@ -65,11 +66,12 @@ export function Blockers({ blockers }: { blockers: Blocker[] }): ReactNode {
   return (
     <Callout tone="danger" icon={Ban} title="This plan is blocked">
       <BlockerList label="Blockers" blockers={own} />
+      {children}
     </Callout>
   );
 }
 
-export function Warnings({ warnings }: Pick<Plan, "warnings">): ReactNode {
+export function Warnings({ warnings, children }: Pick<Plan, "warnings"> & { children?: ReactNode }): ReactNode {
   const [shown, more] = useShowMore(warnings, 6);
   if (warnings.length === 0) return null;
   return (
@@ -80,6 +82,7 @@ export function Warnings({ warnings }: Pick<Plan, "warnings">): ReactNode {
         ))}
       </ul>
       {more}
+      {children}
     </Callout>
   );
 }

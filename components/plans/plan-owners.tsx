@@ -1,8 +1,9 @@
 "use client";
 
-import { BookmarkCheck, CircleCheck, CircleDashed, Clock, History, MailWarning, TimerOff } from "lucide-react";
+import { CircleDashed, History } from "lucide-react";
 import type { ReactNode } from "react";
 import { paths } from "@/components/paths";
+import { ANSWER_LOOKS, QUESTION_LOOKS } from "@/components/questions/looks";
 import { StateBadge, type BadgeLook } from "@/components/ui/badge";
 import { Card } from "@/components/ui/card";
 import { Link } from "@/components/ui/link";
@@ -15,11 +16,11 @@ import type { OwnedVolume, PlanOwner } from "@/server/views/plan-owners";
 
 const LOOKS: Record<OwnerStanding["state"], BadgeLook> = {
   "not-asked": { label: "Not asked", tone: "neutral", icon: CircleDashed },
-  undelivered: { label: "Not delivered", tone: "warning", icon: MailWarning },
-  waiting: { label: "Waiting", tone: "info", icon: Clock },
-  kept: { label: "Kept", tone: "danger", icon: BookmarkCheck },
-  released: { label: "Released", tone: "good", icon: CircleCheck },
-  silent: { label: "No answer", tone: "warning", icon: TimerOff },
+  undelivered: QUESTION_LOOKS.undelivered,
+  waiting: QUESTION_LOOKS.waiting,
+  kept: ANSWER_LOOKS.keep,
+  released: ANSWER_LOOKS.release,
+  silent: QUESTION_LOOKS.silent,
   lapsed: { label: "Lapsed", tone: "neutral", icon: History },
 };
 

@@ -4,6 +4,7 @@ import { RefreshCw } from "lucide-react";
 import type { ReactNode } from "react";
 import { useCannotPlan } from "@/components/data/hooks";
 import { paths } from "@/components/paths";
+import { AskOwnerButton } from "@/components/questions/ask-owner-button";
 import { Button, ButtonLink } from "@/components/ui/button";
 import { Callout } from "@/components/ui/callout";
 import { Card, Properties } from "@/components/ui/card";
@@ -71,6 +72,10 @@ function Review({ plan, state }: { plan: PlanView; state: PlanState }): ReactNod
   const outdated =
     (replanning || Object.keys(unplanned).length > 0) &&
     (replanError ? "Correct your choices first." : "Wait for the plan to take in your choices.");
+  const isBlocked = plan.blockers.some(({ onlyForRuns }) => !onlyForRuns);
+  const ask = plan.awaitsOwners && !plan.runId && (
+    <AskOwnerButton size="sm" volumeIds={plan.awaitsOwners} onAsked={planAgain} />
+  );
   const side = (
     <Card title={plan.runId ? "Applied" : "Confirm"}>
       <div className="border-b p-4 text-[13px]">
@@ -111,8 +116,8 @@ function Review({ plan, state }: { plan: PlanView; state: PlanState }): ReactNod
         )}
         {/* Choices come before what they change, so that they stay under the pointer. */}
         <Choices plan={plan} state={state} />
-        <Blockers blockers={plan.blockers} />
-        <Warnings warnings={plan.warnings} />
+        <Blockers blockers={plan.blockers}>{ask}</Blockers>
+        <Warnings warnings={plan.warnings}>{!isBlocked && ask}</Warnings>
         {plan.contents && <PlanContents plan={plan} planned={plan.contents} planAgain={planAgain} />}
         <PlanOwners owners={plan.owners} />
         <PlanTables plan={plan} />

@@ -75,7 +75,13 @@ function ItemRow({
           <Bytes value={bytes} />
           {monthlyCost !== null && <Money value={monthlyCost} />}
           <span className="text-dim">
-            {idleSince === null ? "idle time unknown" : `idle for ${formatDuration(askedAt - idleSince)} when asked`}
+            {item.inUse ? (
+              <strong className="font-medium text-ink">in use when asked</strong>
+            ) : idleSince === null ? (
+              "idle time unknown"
+            ) : (
+              `idle for ${formatDuration(askedAt - idleSince)} when asked`
+            )}
           </span>
           <span className="wrap-anywhere text-dim">in {source}</span>
         </p>

@@ -74,11 +74,13 @@ function oldestFirst(a: Chain, b: Chain): number {
 }
 
 function marksOf(refs: readonly Ref[], inventory: Inventory): WorkloadMark[] {
-  return refs
+  const marked = refs
     .map((ref) => chainAbove(ref, inventory))
     .filter(({ objects }) => !objects.some(isScratch))
-    .sort(oldestFirst)
-    .map((chain) => markOf(chain, inventory));
+    .map((chain) => ({ chain, mark: markOf(chain, inventory) }));
+  // The order matters only among those that have a name, and most have none.
+  if (marked.some(({ mark }) => mark.name !== undefined)) marked.sort((a, b) => oldestFirst(a.chain, b.chain));
+  return marked.map(({ mark }) => mark);
 }
 
 /** The workloads of a claim, the closest first: what owns it, the StatefulSet that made it, then all that name it. */

@@ -71,8 +71,10 @@ export function withReleaseGate(draft: PlanDraft, inventory: Inventory): PlanDra
   const unread = now.filter(({ gaps }) => gaps.length > 0);
   const causes = (gaps: Gap[]): string[] => gapsByCause(uniqueBy(gaps, describeGap)).map(describeGap);
   const unreleased = now.filter(isUnreleased);
+  // No answer could follow a question about an export.
   const toAsk = [...unreleased, ...later].filter(
-    ({ standing: { state } }) => state === "not-asked" || state === "lapsed",
+    ({ volume, standing }) =>
+      ["not-asked", "lapsed"].includes(standing.state) && inventory.source(volume.head.source)?.live,
   );
   return {
     ...draft,

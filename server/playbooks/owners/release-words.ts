@@ -16,7 +16,7 @@ const WHAT_TO_DO: Partial<Record<OwnerStanding["state"], string>> = {
   "not-asked": "Ask the owner first.",
   lapsed: "Ask the owner again.",
   waiting: "Wait for the answer, or for the deadline to pass.",
-  undelivered: "The Questions page says why the message is not delivered.",
+  undelivered: "Open the question to send it again, or to record an answer that you got yourself.",
   kept: "Only the owner can change that answer.",
 };
 
