@@ -1,3 +1,4 @@
+import { sha256 } from "@/server/model/hash";
 import type { Ref } from "@/server/model/ref";
 import type { Cause } from "./causes";
 import { describeEvent } from "./describe-event";
@@ -25,7 +26,9 @@ export interface EventItem {
 }
 
 export function eventItem(event: SeenEvent, cause: Cause | undefined): EventItem {
-  const { id, type, at, source, namespace, target } = event;
+  const { type, at, source, namespace, target } = event;
+  // A stored id holds the UID of the volume's first claim, which may be another namespace's, and a later mount may reuse it.
+  const id = sha256(`${event.id}|${at}`).slice(0, 24);
   const { notBefore = null, manager = null, other = null, from = null, to = null, inferred = false } = event;
   const run = cause ? { id: cause.id, who: cause.who } : null;
   const summary = describeEvent(event);

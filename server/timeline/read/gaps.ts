@@ -4,9 +4,9 @@ import type { Prisma } from "@/server/store/connection";
 
 export type PeriodRow = Prisma.WatchPeriodGetPayload<object>;
 
-/** A stretch of a volume's life of which the timeline can say nothing. */
+/** A stretch of a volume's life of which the timeline says nothing, or not all. */
 export interface Gap {
-  reason: "before-first-seen" | "not-watching" | "expired";
+  reason: "before-first-seen" | "not-watching" | "expired" | "uses-dropped";
   since: number;
   /** Null while it goes on. */
   until: number | null;

@@ -1,16 +1,17 @@
 import type { AuditEntry } from "@/server/model/audit";
 import { Claims } from "@/server/model/kubernetes/storage";
-import { hasRoleAt, type Principal } from "@/server/model/principal";
+import type { Principal } from "@/server/model/principal";
 import { refKey, type Ref } from "@/server/model/ref";
 import { linkOfPageId, parsePageId } from "@/server/model/volume-address";
-import { formatDuration, MINUTE } from "@/server/model/words";
+import { MINUTE } from "@/server/model/words";
 import type { Db } from "@/server/store/connection";
 import { entriesAbout, uidsByKey, type Subject } from "./audit-entries";
 import { causesOf, type Cause } from "./causes";
 import { eventsOf, inferredEvents, newestFirst, type SeenEvent } from "./events";
-import { gapsIn, type Gap, type Stretch } from "./gaps";
+import type { Gap } from "./gaps";
 import { startOf, volumeAt, volumesKnownAs } from "./records";
-import { isClaim, isDisk, isPv, type SeenVolume } from "./seen-volume";
+import { isClaim, type SeenVolume } from "./seen-volume";
+import { gapsOf } from "./volume-gaps";
 
 /** A volume that exists now. */
 export interface LiveVolume {
@@ -70,49 +71,6 @@ async function subjectOf(
   const next = namesakes.map(startOf).findLast((start) => start > startOf(volume));
   // The act that makes a claim is on record a moment before the claim is.
   return { uids, claimKeys, since: startOf(volume) - MINUTE, until: (next ?? Infinity) - MINUTE };
-}
-
-/** Its cluster speaks for it until it is a bare disk, and then its cloud does. */
-function stretchesOf(volume: SeenVolume, events: readonly SeenEvent[], since: number): Stretch[] {
-  const { place, links, hasLeft, deletedAt } = volume;
-  const until = hasLeft ? (events[0]?.at ?? since) : deletedAt;
-  const [pv, disk] = [links.findLast(isPv), links.findLast(isDisk)];
-  const bareSince = events.find(({ type, target }) => type === "deleted" && target.uid === pv?.uid)?.at;
-  if (!disk || bareSince === undefined) return [{ ...place, since, until }];
-  return [
-    { ...place, since, until: bareSince },
-    { ...place, source: disk.source, since: Math.max(since, bareSince), until },
-  ];
-}
-
-async function gapsOf(
-  db: Db,
-  principal: Principal,
-  volume: SeenVolume,
-  events: readonly SeenEvent[],
-  { keepFor, now }: HistoryRequest,
-): Promise<Gap[]> {
-  const { createdAt, firstSeenAt, pastWithheld } = volume;
-  const seenFrom = pastWithheld ? (events.at(-1)?.at ?? now) : firstSeenAt;
-  const keptFrom = now - keepFor;
-  const gaps: Gap[] = [];
-  const wasThereBefore = events.some(({ type }) => type === "first-seen");
-  if (wasThereBefore && createdAt !== null && firstSeenAt - createdAt > MINUTE) {
-    const summary = "Unberth had not seen this volume yet.";
-    gaps.push({ reason: "before-first-seen", since: createdAt, until: firstSeenAt, summary });
-  }
-  if (seenFrom < keptFrom) {
-    const summary = `Events are kept for ${formatDuration(keepFor)}, so those of this time are gone.`;
-    gaps.push({ reason: "expired", since: seenFrom, until: keptFrom, summary });
-  }
-  // One that was made during a break has its own creation time, from before we saw it.
-  const since = Math.max(keptFrom, wasThereBefore || pastWithheld ? seenFrom : Math.min(seenFrom, startOf(volume)));
-  for (const stretch of stretchesOf(volume, events, since)) {
-    if (!hasRoleAt(principal, "viewer", stretch)) continue;
-    const periods = await db.watchPeriod.findMany({ where: { source: stretch.source, until: { gte: stretch.since } } });
-    gaps.push(...gapsIn(stretch, periods, now));
-  }
-  return gaps;
 }
 
 export async function readHistory(db: Db, principal: Principal, request: HistoryRequest): Promise<History> {
