@@ -56,7 +56,7 @@ test.describe("a volume keeps its name", { tag: "@slow" }, () => {
     const purge = page.getByRole("row").filter({ hasText: "The index was rebuilt" });
     await expect(purge.filter({ hasText: "act.copy-disk" }).first()).toContainText(`Claim ${key}`);
     await page.goto(pageOf(key));
-    await expect(page.getByRole("table", { name: "History" })).toContainText("The index was rebuilt");
+    await expect(page.getByRole("list", { name: "History" })).toContainText("The index was rebuilt");
   });
 
   test("while its page follows it from claim to PV to disk", async ({ page }) => {
@@ -83,8 +83,10 @@ test.describe("a volume keeps its name", { tag: "@slow" }, () => {
     for (const key of keys) await expect(page.getByText(`Laneclaim ${key}`, { exact: true })).toBeVisible();
     await product.untilRun(await product.apply(plan));
     await page.goto(pageOf("shop/uploads"));
-    const history = page.getByRole("table", { name: "History" });
-    await expect(history.getByRole("row", { name: /run\.start/ })).toContainText("Clean up 2");
+    const history = page.getByRole("list", { name: "History" });
+    await history.getByRole("button", { name: "audit entries" }).click();
+    const entries = history.getByRole("list", { name: "Audit entries" }).getByRole("listitem");
+    await expect(entries.filter({ hasText: "run.start" })).toContainText("Clean up 2");
     await expect(history).not.toContainText("shop/cart");
   });
 

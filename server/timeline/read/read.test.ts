@@ -63,7 +63,12 @@ describe("a search", () => {
         "Unberth first saw claim shop/data.",
         "The volume of claim shop/data was created.",
       ]);
-      expect(items[0].volume).toMatchObject({ claim: "shop/data", pv: "pv-data", diskId: "Pool_A/100%-Vol", deleted: true });
+      expect(items[0].volume).toMatchObject({
+        claim: "shop/data",
+        pv: "pv-data",
+        diskId: "Pool_A/100%-Vol",
+        deleted: true,
+      });
     }
     for (const q of ["d_ta", "d%a", "!", "\\", "\0", "'"]) expect(await product.all("/timeline", { q }), q).toEqual([]);
 
@@ -90,9 +95,19 @@ describe("a search", () => {
       const volume = JSON.stringify({ ids: [], links: [claim], claim, createdAt: null, firstSeenAt: NOW + (i % 3) });
       return { claim, row: { key: claim.uid, source: "lab", namespace: "ci", volume, words: `ci/job-${i}` } };
     });
-    await insertRows(db, "VolumeRecord", records.map(({ row }) => row));
+    await insertRows(
+      db,
+      "VolumeRecord",
+      records.map(({ row }) => row),
+    );
     const place = { type: "bound", source: "lab", namespace: "ci" };
-    const events = records.map(({ claim: target }, i) => ({ ...place, id: `e${i}`, volumeKey: target.uid, at: NOW + (i % 2), event: JSON.stringify({ target }) }));
+    const events = records.map(({ claim: target }, i) => ({
+      ...place,
+      id: `e${i}`,
+      volumeKey: target.uid,
+      at: NOW + (i % 2),
+      event: JSON.stringify({ target }),
+    }));
     await insertRows(db, "TimelineEvent", events);
     const items = await product.all("/timeline", { q: "job" });
     expect(new Set(items.map(({ id }) => id)).size).toBe(1040);
@@ -117,7 +132,13 @@ describe("a deleted volume", () => {
     await remove(withFields(claim, { metadata: { labels: { on: "yes" } } }));
     await put(releasedFrom(pv));
     await remove(releasedFrom(pv));
-    await product.runtime.audit.append({ who: "ann", action: "volume.note", outcome: "succeeded", summary: "Of the first", target: refOf(claim) });
+    await product.runtime.audit.append({
+      who: "ann",
+      action: "volume.note",
+      outcome: "succeeded",
+      summary: "Of the first",
+      target: refOf(claim),
+    });
 
     const page = await product.call("timeline.volume", { id: claimId("shop/data") });
     expect(page).toMatchObject({ deleted: true, diskId: "disk-1", reclaimPolicy: "Retain", storageSeenDeleted: false });
@@ -168,7 +189,11 @@ describe("a history", () => {
     await run.finish();
     const id = claimId("shop/data");
     const ours = { run: { id: "run-1", who: "ann" } };
-    const caused = [{ type: "deleted", ...ours }, { type: "released", ...ours }, { type: "deleted", ...ours }];
+    const caused = [
+      { type: "deleted", ...ours },
+      { type: "released", ...ours },
+      { type: "deleted", ...ours },
+    ];
     const rows = await product.all("/timeline/history", { id });
     expect(rows.filter(({ kind }) => kind !== "run")).toMatchObject([
       ...caused,
@@ -182,7 +207,10 @@ describe("a history", () => {
     const trail = (await product.all("/audit")).reverse().map(({ sequence, hash }) => ({ sequence, hash }));
     const json = JSON.parse(await textOf(await product.call("timeline.export", { id })));
     expect(json.items.filter(({ kind }) => kind === "audit")).toMatchObject(trail);
-    const csv: any[] = parseCsv(await textOf(await product.call("timeline.export", { id, format: "csv" })), { bom: true, columns: true });
+    const csv: any[] = parseCsv(await textOf(await product.call("timeline.export", { id, format: "csv" })), {
+      bom: true,
+      columns: true,
+    });
     expect(csv.map(({ summary }) => summary)).toEqual(summaries(json.items));
     expect(csv.find(({ type }) => type === "run.start")).toMatchObject({
       reason: "'=cmd|' /c calc'!A1",
@@ -226,7 +254,8 @@ describe("a history", () => {
 
   test("says that it lists only some of many mounts", async () => {
     const { product, put, remove } = await recorded([bound("shop/data")]);
-    const reasons = async () => (await product.all("/timeline/history", { id: claimId("shop/data") })).map(({ reason }) => reason);
+    const reasons = async () =>
+      (await product.all("/timeline/history", { id: claimId("shop/data") })).map(({ reason }) => reason);
     for (let job = 1; job <= 6; job++) {
       expect(await reasons()).not.toContain("uses-dropped");
       await put(podOn(`shop/job-${job}`, "node-1", ["data"]));
@@ -242,12 +271,16 @@ test("each namespace that a PV has served knows only its own part", async () => 
   await put(first, pv);
   await remove(first);
   await put(releasedFrom(pv));
-  const second = withFields(fresh("beta/secrets", "pv-shared")[0], { metadata: { uid: "second", labels: { team: "spies" } } });
+  const second = withFields(fresh("beta/secrets", "pv-shared")[0], {
+    metadata: { uid: "second", labels: { team: "spies" } },
+  });
   const rebound = withFields(pv, { spec: { claimRef: { namespace: "beta", name: "secrets", uid: "second" } } });
   await put(second, rebound);
   await remove(second);
   await remove(releasedFrom(rebound));
-  expect(await product.all("/timeline/volumes", { q: "disk-1" })).toMatchObject([{ claim: "beta/secrets", owner: "spies" }]);
+  expect(await product.all("/timeline/volumes", { q: "disk-1" })).toMatchObject([
+    { claim: "beta/secrets", owner: "spies" },
+  ]);
 
   for (const [namespace, own, theirs, hidden, deleted] of [
     ["alpha", "alpha/ledger", "beta/secrets", /beta|secrets|spies|second/, null],
@@ -270,7 +303,9 @@ test("each namespace that a PV has served knows only its own part", async () => 
     ];
     expect(JSON.stringify(all)).not.toMatch(hidden);
     for (const route of ["/timeline", "/timeline/volumes"]) {
-      expect(await viewer.request("GET", route, { q: theirs })).toEqual(await viewer.request("GET", route, { q: "nothing" }));
+      expect(await viewer.request("GET", route, { q: theirs })).toEqual(
+        await viewer.request("GET", route, { q: "nothing" }),
+      );
       expect((await viewer.request("GET", route, { deleted: "true" })).total > 0).toBe(deleted === true);
     }
     for (const name of ["timeline.volume", "timeline.export", "timeline.history", "timeline.namesakes"] as const) {

@@ -2,7 +2,6 @@ import { hasRoleAt, type Principal } from "@/server/model/principal";
 import { LATEST_USES_KEPT } from "@/server/model/timeline";
 import { formatDuration, MINUTE } from "@/server/model/words";
 import type { Db } from "@/server/store/connection";
-import type { RecordState } from "../recording/volume-record";
 import type { SeenEvent } from "./events";
 import { gapsIn, type Gap, type Stretch } from "./gaps";
 import { startOf } from "./records";
@@ -27,9 +26,11 @@ function stretchesOf(volume: SeenVolume, events: readonly SeenEvent[], since: nu
 /** A volume that is used every few minutes would fill the timeline, so the recorder keeps only the ends of that. */
 async function droppedUses(db: Db, { key }: SeenVolume, events: readonly SeenEvent[]): Promise<Gap[]> {
   const row = await db.volumeRecord.findUnique({ where: { key }, select: { state: true } });
-  const { uses = {} } = JSON.parse(row?.state ?? "{}") as Partial<RecordState>;
+  const { uses = {} } = JSON.parse(row?.state ?? "{}") as { uses?: Record<string, number> };
   const oldestKept = USES.flatMap((type) =>
-    (uses[type] ?? 0) > LATEST_USES_KEPT ? (events.filter((event) => event.type === type)[LATEST_USES_KEPT - 1]?.at ?? []) : [],
+    (uses[type] ?? 0) > LATEST_USES_KEPT
+      ? (events.filter((event) => event.type === type)[LATEST_USES_KEPT - 1]?.at ?? [])
+      : [],
   );
   const first = events.findLast(({ type }) => type === "first-mounted" || type === "mounted" || type === "attached");
   if (!first || oldestKept.length === 0) return [];
@@ -67,4 +68,3 @@ export async function gapsOf(
   }
   return gaps;
 }
-
