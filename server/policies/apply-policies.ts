@@ -6,6 +6,7 @@ import { writeSetting } from "@/server/store/settings";
 import { watchForJump } from "./baseline";
 import { mayAct } from "./held-back";
 import { lookAt, turnsOf } from "./look";
+import { unconfirmed } from "./matcher";
 import { followQuarantines } from "./restores";
 import { sendMessages } from "./send-messages";
 import type { PolicyServices } from "./services";
@@ -23,9 +24,7 @@ async function enforce(services: PolicyServices, policy: Policy, stopped: AbortS
   if (!(await mayAct(services, db, policy))) return;
 
   // A look may fall in the middle of a jump, so what it is the first to count waits for the next.
-  const candidates = look.candidates.map((each) =>
-    each.state === "match" && fresh.has(each.key) ? { ...each, state: "unconfirmed" as const } : each,
-  );
+  const candidates = look.candidates.map((each) => (fresh.has(each.key) ? unconfirmed(each) : each));
   const due = turnsOf(services, policy, { ...look, candidates }).filter((turn) => turn.due);
   const toQuarantine = due.flatMap(({ next, candidate }) => (next === "quarantine" ? candidate : []));
   await Promise.all([

@@ -45,26 +45,28 @@ function holdToCap(policy: Policy, turns: readonly Timed[], { now, actions, refu
   }
 }
 
-function lastMessageAt({ name }: Policy, recipient: string | null, actions: readonly Action[]): number {
-  return actions.findLast(({ policy, details }) => policy === name && details.recipient === recipient)?.at ?? -Infinity;
+/** Where a sorted list first goes past `time`, from `start` on. */
+function endOf(turns: readonly Timed[], start: number, time: number): number {
+  let end = start;
+  while ((turns[end]?.at ?? Infinity) <= time) end++;
+  return end;
 }
 
 /** Makes few messages of one recipient's volumes, however they trickle in. */
-function gather(policy: Policy, recipient: string | null, turns: readonly Timed[], { now, actions }: Situation): void {
+function gather(policy: Policy, theirs: readonly Timed[], lastSentAt: number, now: number): void {
   const gapMs = Math.min(LONGEST_MESSAGE_GAP_MS, Math.max(policy.noticeMs, policy.idleForMs));
-  let sentAt = lastMessageAt(policy, recipient, actions);
-  for (let rest = turns.toSorted((a, b) => a.at - b.at); rest[0];) {
-    const closesAt = rest[0].at + Math.min(GATHER_MS, gapMs);
-    const first = rest.filter(({ at }) => at <= closesAt);
+  const turns = theirs.toSorted((a, b) => a.at - b.at);
+  for (let [start, sentAt] = [0, lastSentAt]; start < turns.length;) {
+    const first = turns.slice(start, endOf(turns, start, (turns[start]?.at ?? now) + Math.min(GATHER_MS, gapMs)));
     const sendAt = Math.max(first.at(-1)?.at ?? now, sentAt + gapMs, now);
     const isReady = sendAt === now && first.every(({ candidate }) => candidate.state === "match");
-    const batch = rest.filter(({ at }) => at <= sendAt);
+    const batch = turns.slice(start, endOf(turns, start, sendAt));
     for (const turn of batch) {
       if (sendAt > Math.max(turn.at, now))
         turn.why = `It goes in one message with others, at most one every ${formatDuration(gapMs)}.`;
       [turn.at, turn.due] = [sendAt, isReady && turn.candidate.state === "match"];
     }
-    [sentAt, rest] = [sendAt, rest.slice(batch.length)];
+    [start, sentAt] = [start + batch.length, sendAt];
   }
 }
 
@@ -91,7 +93,9 @@ export function whatIsDue(policy: Policy, candidates: readonly Candidate[], situ
 
   const messages = new Map<string | null, Timed[]>();
   for (const turn of turns.filter(isTimed)) if (turn.recipient !== undefined) addUnder(messages, turn.recipient, turn);
-  for (const [recipient, theirs] of messages) gather(policy, recipient, theirs, situation);
+  const own = situation.actions.filter((action) => action.policy === policy.name);
+  const sentAt = new Map(own.map(({ details, at }) => [details.recipient, at]));
+  for (const [recipient, theirs] of messages) gather(policy, theirs, sentAt.get(recipient) ?? -Infinity, now);
   for (const turn of turns.filter(isTimed)) turn.at = Math.max(turn.at, now);
   return turns.sort(inOrder(now));
 }

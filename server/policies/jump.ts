@@ -59,14 +59,14 @@ export function countMatches(
   const fresh = new Set<string>();
   const sources = censuses.map(({ id, isRead, unused, matching }) => {
     const { readAt = null, known = [] } = before.sources.find((source) => source.id === id) ?? {};
-    if (isRead && (readAt === null || now - readAt > LONGEST_ABSENCE_MS)) return { id, readAt: now, known: unused };
+    // Unread is never absent.
+    if (!isRead) return { id, readAt, known };
+    if (readAt === null || now - readAt > LONGEST_ABSENCE_MS) return { id, readAt: now, known: unused };
     const [stillUnused, counted] = [new Set(unused), new Set(known)];
     const added = matching.filter((key) => !counted.has(key));
     for (const key of added) if (!seenBefore.has(key)) fresh.add(key);
-    // Unread is never absent.
-    const kept = isRead ? known.filter((key) => stillUnused.has(key)) : known;
-    const isStale = isRead && now - (readAt ?? 0) > READ_AT_STEP_MS;
-    return { id, readAt: isStale ? now : readAt, known: [...kept, ...added] };
+    const kept = known.filter((key) => stillUnused.has(key));
+    return { id, readAt: now - readAt > READ_AT_STEP_MS ? now : readAt, known: [...kept, ...added] };
   });
 
   const recent = before.recent.filter(([at]) => at > now - JUMP_WINDOW_MS);

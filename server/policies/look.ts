@@ -4,6 +4,7 @@ import type { Policy } from "@/server/model/policy";
 import { sourcesRead, type Look } from "./baseline";
 import { whatIsDue, type ScheduledTurn, type Situation } from "./due";
 import { readActions } from "./history";
+import { unconfirmed } from "./matcher";
 import type { PolicyServices } from "./services";
 
 /** Making a plan takes milliseconds. Beyond these, a volume's turn comes with the next look or with its run. */
@@ -12,8 +13,10 @@ const MOST_NEW_TRIALS = 50;
 export async function lookAt(services: PolicyServices, policy: Policy, patienceMs = 0): Promise<Look> {
   const { inventoryService, matcher, store } = services;
   const readBefore = sourcesRead(inventoryService.statuses());
-  const candidates = await matcher.candidates(policy, patienceMs);
+  const found = await matcher.candidates(policy, patienceMs);
   const read = new Set([...sourcesRead(inventoryService.statuses())].filter((id) => readBefore.has(id)));
+  // A jump cannot be told from part of a source.
+  const candidates = found.map((each) => (read.has(each.entry.volume.head.source) ? each : unconfirmed(each)));
   return { candidates, read, actions: await readActions(store.db, Date.now()) };
 }
 

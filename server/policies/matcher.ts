@@ -24,6 +24,10 @@ export type Candidate = { entry: VolumeEntry; key: string } & (Skipped | Match);
 /** `unconfirmed` would be a match, and waits for one more look: at the watches, or for a jump. */
 export type Match = Omit<Orphaned, "state"> & { state: Orphaned["state"] | "unconfirmed" };
 
+export function unconfirmed(candidate: Candidate): Candidate {
+  return candidate.state === "match" ? { ...candidate, state: "unconfirmed" } : candidate;
+}
+
 function lifeOf(judgement: Judgement, now: number): number {
   if (judgement.state === "skipped") return DOUBT_LASTS_MS;
   return Math.min(ANSWER_LASTS_MS, judgement.state === "coming" ? judgement.dueAt - now : Infinity);

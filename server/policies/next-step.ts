@@ -42,7 +42,7 @@ const REST_AFTER: Record<Outcome, [ms: number, why: string]> = {
   quarantined: [Infinity, "It was put in the recycle bin, and Unberth is checking whether it is still there."],
   gone: [Infinity, "It has been deleted."],
   restored: [LEFT_ALONE_MS, "Someone restored it, so policies leave it alone for a week."],
-  cancelled: [LEFT_ALONE_MS, "Someone cancelled its quarantine, so policies leave it alone for a week."],
+  cancelled: [LEFT_ALONE_MS, "Its quarantine was cancelled or not approved, so policies leave it alone for a week."],
   failed: [DAY, "Its quarantine failed. The next try is a day later."],
   stale: [DAY, "Something changed during its quarantine, which stopped. The next try is a day later."],
 };
@@ -66,7 +66,7 @@ function afterEarlierTry({ actions, now }: Circumstances): Step | null {
 }
 
 function towardsQuarantine(policy: Policy, { entry: { owner }, dueAt }: Orphan, known: Circumstances): Step {
-  const { standing, actions, canReach } = known;
+  const { standing, actions, canReach, now } = known;
   const ready = (at: number, why: string | null = null): Step => ({ next: "quarantine", at: Math.max(at, dueAt), why });
   const restoredAt = actions.findLast(({ outcome }) => outcome === "restored")?.outcomeAt ?? -Infinity;
   if (standing.state !== "not-asked" && standing.state !== "lapsed" && standing.asked.askedAt > restoredAt) {
@@ -76,6 +76,9 @@ function towardsQuarantine(policy: Policy, { entry: { owner }, dueAt }: Orphan, 
       const why = "The question has not reached its owner. The deadline starts once it does.";
       return { next: "quarantine", at: null, why, questionId };
     }
+    // After an outage, a deadline that has passed is about to be moved.
+    if (standing.state === "waiting" && deadline <= now)
+      return { next: "quarantine", at: null, why: "Its owner can still answer.", questionId };
     // Only the policy's own message says what silence leads to, and its notice may have been lengthened since.
     const own = actions.find((each) => each.action === "ask" && each.details.questionId === questionId);
     const why = standing.state === "silent" ? "Its owner has not answered." : "Its owner can still answer.";
