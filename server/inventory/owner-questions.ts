@@ -88,5 +88,6 @@ export function standingOf(volume: Volume, inventory: Inventory, read?: ReadNote
   if (note.deadline === null) return { state: "undelivered", asked };
   if (!isPastDeadline(note.deadline, inventory)) return { state: "waiting", asked };
   // Whoever has said Keep has no cause to answer again, so their silence says nothing of the time after it.
-  return { state: note.earlierKeep ? "lapsed" : "silent", asked };
+  // Nor does that of an owner who was told that nothing would follow.
+  return { state: (note.earlierKeep ?? note.nothingFollows) ? "lapsed" : "silent", asked };
 }

@@ -3,7 +3,8 @@ import { formatUtc, sentences } from "./words";
 
 type FormatTime = (time: number) => string;
 
-function describeAnswer(answer: Answer, when: FormatTime): string {
+/** Who said what, when and why. */
+export function describeAnswer(answer: Answer, when: FormatTime = formatUtc): string {
   const until = answer.choice === "keep" && answer.until !== null ? ` until ${when(answer.until)}` : "";
   const said = `${answer.choice === "keep" ? "Keep" : "Release"}${until}`;
   const who = answer.recordedByOperator ? `${answer.by} recorded the answer` : `${answer.by} answered`;
@@ -20,10 +21,12 @@ function describeOutcome(state: OwnerStanding["state"], { answer, deadline }: As
 export function describeStanding(standing: OwnerStanding, when: FormatTime = formatUtc): string {
   if (standing.state === "not-asked") return "The owner has not been asked.";
   const { state, asked } = standing;
+  if (asked.nothingFollows && !asked.answer)
+    return `Notified by ${asked.askedBy} on ${when(asked.askedAt)}. A notice sets no deadline, and no answer has come.`;
   const why =
     asked.answer?.choice === "keep"
       ? "That no longer holds."
-      : "That no longer counts, since the volume has been used or has changed hands.";
+      : "That no longer counts, since the volume has been used, was kept, or has changed hands.";
   return sentences(
     `Asked by ${asked.askedBy} on ${when(asked.askedAt)}.`,
     describeOutcome(state, asked, when),

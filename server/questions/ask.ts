@@ -1,7 +1,8 @@
 import { keepOf, OwnerQuestions } from "@/server/inventory/owner-questions";
 import { noteOn } from "@/server/model/notes";
 import { aboutOf } from "@/server/model/question";
-import { formatTimeLeft } from "@/server/model/words";
+import { count, formatTimeLeft } from "@/server/model/words";
+import { commonScope } from "@/server/runs/auth-scopes";
 import { insertRows } from "@/server/store/insert-rows";
 import type { Transaction } from "@/server/store/store";
 import { draftQuestions, type Asking } from "./draft";
@@ -35,6 +36,9 @@ async function storeAndSend(
     outbox.channelsTo(owner).length > 0
       ? `with ${formatTimeLeft(answerWithin)} to answer`
       : "with no deadline, since Unberth has no way to reach them";
+  // The note may speak of any of the volumes, so it goes where only those who may see them all will find it.
+  const [reason, place] = [note ?? undefined, commonScope(items)];
+  const isInOnePlace = items.every(({ source, namespace }) => source === place.source && namespace === place.namespace);
   await audit.appendAllIn(
     transaction,
     items.map((item) =>
@@ -42,10 +46,14 @@ async function storeAndSend(
         who: askedBy,
         action: "question.ask",
         summary: `Asked ${owner} about ${item.shown.label}, ${time}.${terms}`,
-        reason: note ?? undefined,
+        reason: isInOnePlace ? reason : undefined,
       }),
     ),
   );
+  if (reason === undefined || isInOnePlace) return;
+  const summary = `Added a note to the question to ${owner} about ${count(items.length, "volume")}.`;
+  const event = { who: askedBy, action: "question.note", outcome: "succeeded", summary, reason } as const;
+  await audit.appendIn(transaction, { ...event, questionId: id }, place);
 }
 
 /** One question and one message for each owner. A volume with an open question is skipped, so replicas ask once. */

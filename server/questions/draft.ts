@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import type { AssessedVolume } from "@/server/findings/evaluate";
 import type { Inventory } from "@/server/inventory/inventory";
-import { lastSeenKey } from "@/server/inventory/last-seen";
+import { lastSeenKey, lastSeenOf } from "@/server/inventory/last-seen";
 import {
   latestQuestionOn,
   OwnerQuestions,
@@ -58,7 +58,11 @@ function whyNotAsk(
   const { state } = standingOf(volume, inventory, read);
   if (state === "kept") return "Its owner keeps it.";
   if (again?.has(volume.id)) return null;
-  return state !== "lapsed" && latest?.policyHash === policy.hash ? "This policy has already asked about it." : null;
+  const isRepeat =
+    latest?.policyHash === policy.hash &&
+    !changeSinceAsked(latest, volume, inventory) &&
+    (latest.nothingFollows ? (lastSeenOf(volume, inventory)?.wantedUntil ?? 0) <= latest.askedAt : state !== "lapsed");
+  return isRepeat ? "This policy has already asked about it." : null;
 }
 
 /** Who would be asked what. It writes nothing, so a preview and the act itself are the same code. */

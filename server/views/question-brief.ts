@@ -12,6 +12,6 @@ export function questionBrief(volume: Volume, inventory: Inventory): QuestionBri
   const standing = standingOf(volume, inventory);
   if (standing.state === "not-asked") return null;
   const { questionId, owner, deadline, answer, nothingFollows } = standing.asked;
-  const isNotice = nothingFollows && (standing.state === "waiting" || standing.state === "silent");
+  const isNotice = nothingFollows && !answer && deadline !== null;
   return { state: isNotice ? "notified" : standing.state, questionId, owner, deadline, answer };
 }

@@ -4,7 +4,7 @@ import type { Inventory } from "@/server/inventory/inventory";
 import { keepOf, OWNER_KEEP_HOLDER } from "@/server/inventory/owner-questions";
 import { isKubeObject } from "@/server/model/kubernetes/object";
 import { KEEP_ANNOTATION, KEEP_TAG } from "@/server/model/marks";
-import { describeAnswer } from "@/server/model/question";
+import { describeAnswer } from "@/server/model/owner-words";
 import { describeRef, refOf, type Ref } from "@/server/model/ref";
 import type { Holder, Volume } from "@/server/model/volume";
 import type { HolderSource } from "../holder-source";
