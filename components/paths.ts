@@ -21,7 +21,7 @@ export const paths = {
   savings: (params?: Params): string => withParams("/costs/savings", params),
   report: (params?: Params): string => withParams("/costs/report", params),
   policies: "/policies",
-  policy: (name: string): string => withParams("/policies/policy", { name }),
+  policy: (name: string, show?: string): string => withParams("/policies/policy", { name, show }),
   questions: "/questions",
   question: (id: string): string => `/questions/${encodeURIComponent(id)}`,
   timeline: (params?: Params): string => withParams("/timeline", params),

@@ -5,6 +5,7 @@ import type { ReactNode } from "react";
 import { useOperation, useSession } from "@/components/data/hooks";
 import { useSources } from "@/components/data/use-sources";
 import { paths } from "@/components/paths";
+import { PausedPoliciesBanner } from "@/components/policies/paused-banner";
 import { FallbackNote } from "@/components/sources/out-of-sight";
 import { ButtonLink } from "@/components/ui/button";
 import { Callout } from "@/components/ui/callout";
@@ -72,6 +73,7 @@ export function Banners(): ReactNode {
           {freeze.reason}
         </Callout>
       )}
+      <PausedPoliciesBanner />
       {skewed.slice(0, MOST_SOURCES).map((source) => (
         <Callout key={source.id} tone="warning" icon={Clock} title={describeClockSkew(source)}>
           Verdicts there go by the cluster&apos;s clock. Times shown here and in the audit trail may be off, so correct

@@ -15,6 +15,7 @@ import {
   Trash2,
   Upload,
   UserCheck,
+  Workflow,
   Wrench,
   type LucideIcon,
 } from "lucide-react";
@@ -42,6 +43,7 @@ export const navigation: Destination[] = [
   { section: "Storage", label: "Costs", href: paths.costs, icon: Coins },
   { section: "Storage", label: "Timeline", href: paths.timeline(), icon: History },
   { section: "Changes", label: "Maintenance", href: paths.maintenance, icon: Wrench },
+  { section: "Changes", label: "Policies", href: paths.policies, icon: Workflow },
   { section: "Changes", label: "Runs", href: paths.runs, icon: ListChecks, covers: ["/plans"] },
   { section: "Changes", label: "Approvals", href: paths.approvals, icon: UserCheck },
   { section: "Changes", label: "Questions", href: paths.questions, icon: MessageCircleQuestion },

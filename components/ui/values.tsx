@@ -84,6 +84,16 @@ export function TimeAgo({ at }: { at: number | null | undefined }): ReactNode {
   );
 }
 
+/** For what is due: "in 3 days", and "now" from then on. */
+export function TimeUntil({ at }: { at: number }): ReactNode {
+  const text = useClockText((now) => (at - now < SECOND ? "now" : `in ${formatTimeLeft(at - now)}`));
+  return (
+    <time dateTime={new Date(at).toISOString()} title={formatTime(at)} className="whitespace-nowrap">
+      {text}
+    </time>
+  );
+}
+
 /** "3 days", from `since` until `until` or now. */
 export function Elapsed({ since, until }: { since: number; until?: number | null }): ReactNode {
   return <span className="whitespace-nowrap">{useClockText((now) => formatDuration((until ?? now) - since))}</span>;
