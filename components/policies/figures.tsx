@@ -89,7 +89,7 @@ export function Figures({ policy, className }: { policy: PolicyView; className?:
         label="Saved"
         icon={PiggyBank}
         tone="good"
-        href={paths.savings}
+        href={paths.savings()}
         note={
           saved.count === 0 ? (
             "Nothing purged yet"
