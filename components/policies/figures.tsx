@@ -58,7 +58,12 @@ export function Figures({ policy, className }: { policy: PolicyView; className?:
         icon={Radar}
         tone="orphan"
         href={paths.policy(name, counts.planned === 0 && counts.skipped > 0 ? "skipped" : undefined)}
-        note={<Amounts sum={matches} none="No orphan matches" />}
+        note={
+          <Amounts
+            sum={matches}
+            none={counts.planned > 0 ? `${formatNumber(counts.planned)} will match later` : "No orphan matches"}
+          />
+        }
       >
         {!complete && <Unit>at least </Unit>}
         {formatNumber(matches.count)}

@@ -3,7 +3,6 @@
 import { Eye, ScrollText } from "lucide-react";
 import { useSearchParams } from "next/navigation";
 import type { ReactNode } from "react";
-import { useOperation } from "@/components/data/hooks";
 import { paths } from "@/components/paths";
 import { ButtonLink } from "@/components/ui/button";
 import { Callout } from "@/components/ui/callout";
@@ -11,7 +10,6 @@ import { CopyButton } from "@/components/ui/command";
 import { PageHeader } from "@/components/ui/page-header";
 import { Loaded } from "@/components/ui/states";
 import { TimeAgo } from "@/components/ui/values";
-import { SECOND } from "@/server/model/words";
 import type { PolicyView } from "@/server/policies/policy-view";
 import { dueNow } from "./due-now";
 import { Figures } from "./figures";
@@ -19,6 +17,7 @@ import { Notices } from "./notices";
 import { PauseButton } from "./pause";
 import { PolicyVolumes } from "./policy-volumes";
 import { ModeBadge, PolicySentence } from "./sentence";
+import { usePolicyRead } from "./use-policy-read";
 
 function PreviewNote({ policy }: { policy: PolicyView }): ReactNode {
   const due = dueNow(policy);
@@ -75,6 +74,6 @@ function Policy({ policy }: { policy: PolicyView }): ReactNode {
 
 export function PolicyPage(): ReactNode {
   const name = useSearchParams().get("name") ?? "";
-  const query = useOperation("policies.get", { name }, { everyMs: 30 * SECOND });
+  const query = usePolicyRead("policies.get", { name });
   return <Loaded query={query}>{(policy) => <Policy policy={policy} />}</Loaded>;
 }

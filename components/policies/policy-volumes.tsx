@@ -2,7 +2,6 @@
 
 import { Archive, Flame, Send } from "lucide-react";
 import type { ReactNode } from "react";
-import { useOperation } from "@/components/data/hooks";
 import { useList } from "@/components/data/use-list";
 import { paths } from "@/components/paths";
 import { NothingFound } from "@/components/sources/nothing-found";
@@ -14,8 +13,9 @@ import { Link } from "@/components/ui/link";
 import { PagedTable } from "@/components/ui/paged-table";
 import { Absent, Bytes, Elapsed, Money, TimeUntil } from "@/components/ui/values";
 import { qualifiedName } from "@/server/model/ref";
-import { formatNumber, SECOND } from "@/server/model/words";
+import { formatNumber } from "@/server/model/words";
 import type { PolicyList, PolicyRow, PolicyView } from "@/server/policies/policy-view";
+import { usePolicyRead } from "./use-policy-read";
 
 const LISTS: PolicyList[] = ["planned", "skipped", "quarantined"];
 
@@ -113,12 +113,12 @@ function columnsOf(list: PolicyList): Column<PolicyRow>[] {
   ];
 }
 
-export function PolicyVolumes({ policy: { name, mode, counts } }: { policy: PolicyView }): ReactNode {
+export function PolicyVolumes({ policy: { name, mode, paused, counts } }: { policy: PolicyView }): ReactNode {
   const list = useList(["show"]);
   const show = LISTS.find((each) => each === list.filters.show) ?? "planned";
-  const query = useOperation("policies.rows", { name, list: show, ...list.paging }, { everyMs: 30 * SECOND });
+  const query = usePolicyRead("policies.rows", { name, list: show, ...list.paging });
   const labels = {
-    planned: mode === "preview" ? "Would do" : "Will do",
+    planned: mode === "preview" ? "Would do" : paused ? "Once resumed" : "Will do",
     skipped: "Skipped",
     quarantined: "In the bin",
   };
