@@ -85,10 +85,10 @@ export function AskDialog({ volumeIds, onAsked, onClose }: AskDialogProps): Reac
     onSuccess({ questions, skipped }) {
       onClose();
       if (questions.length === 0) return void toast(`Nobody was asked. ${skipped[0]?.why ?? ""}`);
-      onAsked?.();
       const href = questions.length === 1 && questions[0] ? paths.question(questions[0].id) : paths.questions;
       // A message that Unberth cannot send is waiting there to be copied.
       if (preview?.questions.some(({ channels }) => channels.length === 0)) return router.push(href);
+      onAsked?.();
       return void toast(`Asked ${listOf(questions.map(({ owner }) => owner))}`, {
         action: { label: "See it", onClick: () => router.push(href) },
       });

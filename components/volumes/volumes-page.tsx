@@ -117,6 +117,12 @@ function Table({ list, query, empty }: ViewProps): ReactNode {
     "used",
     "cost",
   ] as const);
+  // The owner takes the room of a column that has a grouping of its own, so that size and cost stay in view.
+  const spare = hasOwners && (lead === "node" ? "actor" : "node");
+  const columns = [...order].map((id) => ({
+    ...VOLUME_COLUMNS[id],
+    ...(id === spare && { className: "max-2xl:hidden" }),
+  }));
   return (
     <>
       <Card>
@@ -125,7 +131,7 @@ function Table({ list, query, empty }: ViewProps): ReactNode {
           list={list}
           empty={empty}
           label="Volumes"
-          columns={[selectColumn({ selected, setSelected }), ...[...order].map((id) => VOLUME_COLUMNS[id])]}
+          columns={[selectColumn({ selected, setSelected }), ...columns]}
           rowKey={({ id }) => id}
           rowTone={({ verdict }) => (needsAttention(verdict) ? VERDICT_LOOKS[verdict].tone : undefined)}
           sorting={{ ...list, sort }}

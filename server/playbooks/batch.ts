@@ -125,6 +125,7 @@ export function batchOf(playbooks: readonly Playbook[]): Playbook<z.output<typeo
             ? [`${count(missing, "item")} of those selected cannot go ahead, and will be left alone.`]
             : []),
           ...merged.warnings,
+          ...(asking ? [`${count(unasked.length, "volume")} cannot be destroyed until the owner has been asked.`] : []),
         ],
         choices: canCopy
           ? [{ type: "toggle", option: "safetyCopy", label: "Make safety copies first", value: safetyCopy }]
