@@ -1,5 +1,14 @@
 import type { Registry } from "@/server/extension-points/registry";
-import { shortfallOf, SYNCING, type Coverage, type Fact, type Gap, type Kind, type Query } from "@/server/model/fact";
+import {
+  shortfallOf,
+  SYNCING,
+  type Coverage,
+  type Fact,
+  type Gap,
+  type Kind,
+  type Query,
+  type WatchedChange,
+} from "@/server/model/fact";
 import { sameJson, type Json } from "@/server/model/json";
 import { VolumeReadings, type ReadingsStatus } from "@/server/model/kubernetes/readings";
 import { namespaceOf } from "@/server/model/namespace-scope";
@@ -32,7 +41,10 @@ function hasCoverage({ id }: Kind): boolean {
   return id !== VolumeReadings.id;
 }
 
-export type StoreChange = { type: "put" | "remove"; fact: Fact } | { type: "sources" } | { type: "notes"; note: Note };
+export type StoreChange =
+  | { type: "put" | "remove"; fact: Fact; previous?: Fact; watched?: WatchedChange }
+  | { type: "sources" }
+  | { type: "notes"; note: Note };
 
 /** Every fact that the sources have reported, and how much of each kind they could read. */
 export class FactStore implements FactReader {
@@ -115,21 +127,21 @@ export class FactStore implements FactReader {
     if (sourceCache) sourceCache.readAt = at;
   }
 
-  put(fact: Fact): void {
+  put(fact: Fact, watched?: WatchedChange): void {
     const cache = this.sourceCaches.get(fact.source)?.kindCaches.get(kindId(fact));
     if (!cache || sameJson(cache.table.get(fact.namespace, fact.name), fact)) return;
     const previous = cache.table.put(fact);
     if (previous) this.touch(cache, previous);
     this.touch(cache, fact);
-    this.emit({ type: "put", fact });
+    this.emit({ type: "put", fact, previous, watched });
   }
 
-  remove(source: string, kind: Kind, namespace: string | undefined, name: string): void {
+  remove(source: string, kind: Kind, namespace: string | undefined, name: string, watched?: WatchedChange): void {
     const cache = this.cache(source, kind);
     const fact = cache?.table.remove(namespace, name);
     if (!cache || !fact) return;
     this.touch(cache, fact);
-    this.emit({ type: "remove", fact });
+    this.emit({ type: "remove", fact, watched });
   }
 
   /** Makes `facts` all that there is of a kind. */

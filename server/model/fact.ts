@@ -1,4 +1,5 @@
 import type { Remedy } from "./finding";
+import type { Json } from "./json";
 import { addUnder } from "./lists";
 import { isOutOfScope, namesOfUnseen } from "./out-of-sight";
 import { kindId, type Ref } from "./ref";
@@ -16,6 +17,13 @@ export type System = keyof Systems;
 export interface Fact extends Ref {
   uid: string;
   createdAt: number | null;
+}
+
+/** Comes with a change that a watch delivered. One without it was found by comparing lists, and may be old. */
+export interface WatchedChange {
+  resourceVersion?: string;
+  /** The whole object, with secret values left out. It is worked out only if asked for, and must not be kept. */
+  manifest(): Json;
 }
 
 /** A type of fact. `T` lets a read of this kind come back typed. */

@@ -20,6 +20,7 @@ import { NoteStore } from "@/server/store/note-store";
 import { openQueues } from "@/server/store/queues";
 import type { Queues } from "@/server/store/queues/queue";
 import { Store, type StoreOptions } from "@/server/store/store";
+import { Recorder } from "@/server/timeline/recording/recorder";
 import { Changes, isChangeTopic } from "./changes";
 import { periodicJobs, policyJob, readingJobs } from "./jobs";
 import { noteWatches } from "./note-watches";
@@ -51,6 +52,7 @@ export async function createRuntime(options: RuntimeOptions): Promise<Runtime> {
     beforeLook: () => (store.sharedUrl ? noteStore.refresh() : undefined),
   });
   const noteStore = new NoteStore(store, inventoryService.facts);
+  const recorder = new Recorder({ store, noteStore, inventoryService });
   const audit = new AuditTrail(store);
   if (webhook) audit.subscribe((entry) => webhook.hear(entry));
   const outbox = new Outbox({
@@ -83,6 +85,7 @@ export async function createRuntime(options: RuntimeOptions): Promise<Runtime> {
     await Promise.all([scheduler?.close(), runner?.close(), outbox.close()]);
     await queues?.close();
     stopNotingWatches();
+    await recorder.close();
     await inventoryService.close();
     await noteStore.close();
     await store.close();
@@ -100,6 +103,7 @@ export async function createRuntime(options: RuntimeOptions): Promise<Runtime> {
     runs,
     outbox,
     matcher: new Matcher(inventoryService, config.policies),
+    recorder,
     close: () => (closed ??= close()),
   };
   try {

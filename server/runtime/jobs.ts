@@ -6,6 +6,7 @@ import { closeQuestions } from "@/server/questions/close";
 import { expireApprovals } from "@/server/runs/approvals";
 import { dropUnappliedPlans } from "@/server/runs/plan-store";
 import { dropRemovedNotes } from "@/server/store/note-store";
+import { pruneTimeline } from "@/server/timeline/prune";
 import { keepPlannedPvs } from "./keep-planned-pvs";
 import { keepReadings } from "./keep-readings";
 import { pruneNotes } from "./prune-notes";
@@ -19,6 +20,11 @@ export const readingJobs: readonly PeriodicJob[] = [
   { name: "link-audit-trail", everyMs: MINUTE, run: ({ runs }, stopped) => linkTrail(runs.services, stopped) },
   { name: "keep-readings", everyMs: MINUTE, run: keepReadings },
   { name: "sample-owners", everyMs: HOUR, run: sampleOwners },
+  {
+    name: "prune-timeline",
+    everyMs: HOUR,
+    run: ({ store, config }, stopped) => pruneTimeline(store, config.timeline.keepFor, stopped),
+  },
   // A read-only server still takes answers, so its deadlines run.
   { name: "close-questions", everyMs: 30 * SECOND, run: closeQuestions },
 ];

@@ -6,6 +6,7 @@ import type { Matcher } from "@/server/policies/matcher";
 import type { Runs } from "@/server/runs/runs";
 import type { NoteStore } from "@/server/store/note-store";
 import type { Store } from "@/server/store/store";
+import type { Recorder } from "@/server/timeline/recording/recorder";
 import type { Changes } from "./changes";
 
 /** The long-lived parts of one server process. */
@@ -22,5 +23,6 @@ export interface Runtime {
   runs: Runs;
   outbox: Outbox;
   matcher: Matcher;
+  recorder: Recorder;
   close(): Promise<void>;
 }

@@ -1,5 +1,5 @@
 import type { SourceAct } from "@/server/model/act";
-import type { Coverage, Fact, Gap, Kind, Query } from "@/server/model/fact";
+import type { Coverage, Fact, Gap, Kind, Query, WatchedChange } from "@/server/model/fact";
 import type { Meter } from "@/server/model/helper";
 import type { Json } from "@/server/model/json";
 import type { ReadingsStatus } from "@/server/model/kubernetes/readings";
@@ -12,8 +12,8 @@ export interface FactSink {
   describe(info: SourceInfo): void;
   /** The kinds to read, of all systems. */
   allKinds(): Kind[];
-  put(fact: Fact): void;
-  remove(source: string, kind: Kind, namespace: string | undefined, name: string): void;
+  put(fact: Fact, watched?: WatchedChange): void;
+  remove(source: string, kind: Kind, namespace: string | undefined, name: string, watched?: WatchedChange): void;
   replace(source: string, kind: Kind, facts: readonly Fact[]): void;
   setCoverage(source: string, kind: Kind, coverage: Coverage): void;
   markRead(source: string, at: number): void;

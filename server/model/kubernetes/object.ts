@@ -17,6 +17,12 @@ export interface Condition {
   lastProbeTime?: string | null;
 }
 
+export type WrittenField =
+  "accessModes" | "phase" | "request" | "capacity" | "storageClass" | "requestedClass" | "attributesClass" | "policy";
+
+/** The field manager that wrote a field's present value, where just one owns it. */
+export type Writers = Readonly<Partial<Record<WrittenField, string>>>;
+
 /**
  * A Kubernetes object with its metadata lifted to the top, and the rest in its own shape, cut down to its kind's
  * `keep` paths. `spec` and `status` are always objects.
@@ -38,6 +44,8 @@ export interface KubeObject<Spec = object, Status = object> extends Fact {
   createdBy?: string;
   /** Claims that request more than they have: when the field manager of that request last wrote, if that is on record. */
   sizeRequestedAt?: number;
+  /** Claims and PVs of a live cluster only. */
+  writers?: Writers;
   spec: Spec;
   status: Status;
 }

@@ -7,6 +7,7 @@ import { BEYOND_NAMESPACES, isReadByNamespace, withinScope } from "@/server/mode
 import type { FactSink } from "../source";
 import { InstalledDefinitions } from "./definitions";
 import { rbacName } from "./discovery";
+import { withWriters } from "./managed-fields";
 import { NamespacePoller } from "./namespace-poller";
 import { sinksByNamespace } from "./namespace-sinks";
 import { OwnerProber } from "./owner-probes";
@@ -75,13 +76,13 @@ export class Mirror {
     const { id: source, namespaces } = this.following.cluster;
     const owners = this.unreadDependents.has(kind.id) ? this.owners : undefined;
     return {
-      convert: (raw, { apiVersion }) => toFact(source, kind, apiVersion, raw),
-      put(fact) {
-        sink.put(fact);
+      convert: (raw, { apiVersion }) => withWriters(toFact(source, kind, apiVersion, raw), raw.metadata),
+      put(fact, watched) {
+        sink.put(fact, watched);
         owners?.track(fact);
       },
-      remove({ metadata }) {
-        sink.remove(source, kind, metadata.namespace, metadata.name);
+      remove({ metadata }, watched) {
+        sink.remove(source, kind, metadata.namespace, metadata.name, watched);
         owners?.untrack(kind, metadata);
       },
       replace(facts) {

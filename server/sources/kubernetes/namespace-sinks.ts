@@ -17,13 +17,13 @@ export function sinksByNamespace(
     const place = kind.namespaced ? namespace : undefined;
     return {
       convert: (raw, resource) => whole.convert(raw, resource),
-      put(fact) {
+      put(fact, watched) {
         names.add(fact.name);
-        whole.put(fact);
+        whole.put(fact, watched);
       },
-      remove(raw) {
+      remove(raw, watched) {
         names.delete(raw.metadata.name);
-        whole.remove(raw);
+        whole.remove(raw, watched);
       },
       replace(facts) {
         const staying = new Set(facts.map(({ name }) => name));

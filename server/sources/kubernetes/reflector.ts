@@ -1,4 +1,4 @@
-import type { Coverage, Kind } from "@/server/model/fact";
+import type { Coverage, Kind, WatchedChange } from "@/server/model/fact";
 import { Fault } from "@/server/model/fault";
 import { Warnings } from "@/server/model/kubernetes/cluster";
 import { MINUTE, SECOND } from "@/server/model/words";
@@ -9,6 +9,7 @@ import { coverageAfter, isRefusal } from "./faults";
 import { backoffMs, Interrupter, pause } from "./pacing";
 import type { RawObject } from "./prune";
 import { listPages, mustListAgain, watch, type WatchEvent } from "./reading";
+import { withoutSecrets } from "./redact";
 
 /** A watch that is back within this time has missed nothing that matters. */
 const STALE_AFTER_MS = 4 * SECOND;
@@ -28,8 +29,8 @@ export interface Named {
 /** Where a reflector puts what it reads. */
 export interface WatchSink<T> {
   convert(raw: RawObject, resource: Resource): T;
-  put(item: T): void;
-  remove(raw: Named): void;
+  put(item: T, watched?: WatchedChange): void;
+  remove(raw: Named, watched?: WatchedChange): void;
   replace(items: T[]): void;
   cover(coverage: Coverage): void;
 }
@@ -181,9 +182,11 @@ export class Reflector<T> {
   }
 
   private apply({ type, object }: WatchEvent, resource: Resource): void {
-    if (type === "DELETED") this.watchSink.remove(object);
-    else if (type !== "BOOKMARK") this.watchSink.put(this.watchSink.convert(object, resource));
-    this.version = object.metadata.resourceVersion ?? this.version;
+    const { resourceVersion } = object.metadata;
+    const watched = { resourceVersion, manifest: () => withoutSecrets(object) };
+    if (type === "DELETED") this.watchSink.remove(object, watched);
+    else if (type !== "BOOKMARK") this.watchSink.put(this.watchSink.convert(object, resource), watched);
+    this.version = resourceVersion ?? this.version;
   }
 
   private settle(items: T[], served: boolean): void {

@@ -1,0 +1,102 @@
+import type { Inventory } from "@/server/inventory/inventory";
+import type { InventoryService } from "@/server/inventory-service/inventory-service";
+import type { Fact, Kind } from "@/server/model/fact";
+import { inBatches, type Db } from "@/server/store/connection";
+import type { Change, Timing, Watch } from "./change";
+import { seen } from "./changes-of";
+import { seenIn } from "./record-rows";
+import { includes, placeOf } from "./scope";
+import { deservesRecord, linksBelow } from "./surroundings";
+import { boundPv } from "@/server/inventory/links";
+import { digestOf, isClaim, isPv, linkKindsIn } from "./traits";
+import { digestOfUsers, usersOf } from "./uses";
+import { guarded } from "./write-changes";
+
+const ROWS_A_READ = 500;
+const LINKS_A_STEP = 50;
+
+interface Reading {
+  db: Db;
+  inventoryService: InventoryService;
+  watch: Watch;
+}
+
+function timingOf(watch: Watch): Timing {
+  const at = Date.now();
+  return { at, asOf: watch.since, missedSince: at, watch };
+}
+
+async function* vanished({ db, inventoryService, watch }: Reading, kind: Kind): AsyncGenerator<Change[]> {
+  const { source } = watch.scope;
+  // Whatever arrives from here on is recorded after the watch began, and so is not taken to be gone.
+  const uids = new Set(inventoryService.facts.list({ source, kind }).map(({ uid }) => uid));
+  for (let after: string | undefined = ""; after !== undefined;) {
+    const rows: { alias: string }[] = await db.volumeAlias.findMany({
+      where: { seenIn: seenIn({ source, ...kind }), alias: { gt: after } },
+      orderBy: { alias: "asc" },
+      select: { alias: true },
+      take: ROWS_A_READ,
+    });
+    after = rows[ROWS_A_READ - 1]?.alias;
+    yield rows.flatMap(({ alias: uid }): Change | [] =>
+      uids.has(uid) ? [] : { ...timingOf(watch), type: "gone", uid },
+    );
+  }
+}
+
+/** With the links below it, so that a volume's first record is written once and not once for each. */
+function chainFrom(link: Fact, inventory: Inventory): Fact[] {
+  const pv = isClaim(link) ? boundPv(inventory.at(link), link) : undefined;
+  return [link, ...(pv ? chainFrom(pv, inventory) : isPv(link) ? linksBelow(link, inventory) : [])];
+}
+
+function isRecorded(link: Fact, stored: string | undefined, inventory: Inventory): boolean {
+  if (stored === undefined) return !deservesRecord(link, inventory);
+  const [digest, use] = stored.split("|");
+  const users = usersOf(link, inventory);
+  const current = digestOf(link, placeOf(link, inventory), inventory.registry, inventory.settings);
+  return digest === current && (!users || use === digestOfUsers(link, users));
+}
+
+async function* differing({ db, inventoryService, watch }: Reading, kind: Kind): AsyncGenerator<Change[]> {
+  const { source } = watch.scope;
+  const listed = inventoryService.facts.list({ source, kind }).filter((fact) => includes(watch.scope, fact));
+  for (const facts of inBatches(listed, LINKS_A_STEP)) {
+    const where = { alias: { in: facts.map(({ uid }) => uid) } };
+    const rows = await db.volumeAlias.findMany({ where, select: { alias: true, digest: true } });
+    const digests = new Map(rows.flatMap(({ alias, digest }) => (digest ? [[alias, digest]] : [])));
+    const [inventory, timing] = [inventoryService.inventory(), timingOf(watch)];
+    const changesTo = (link: Fact): Change[] => {
+      const users = usersOf(link, inventory);
+      const use: Change[] = users ? [{ ...timing, type: "used", uid: link.uid, users }] : [];
+      return [seen(link, timing, inventory), ...use];
+    };
+    yield facts.flatMap((fact) => {
+      // As it is now: what has happened to it since the list is in the queue already.
+      const link = inventory.resolve(fact);
+      const differences = (): Change[] =>
+        !link || isRecorded(link, digests.get(link.uid), inventory)
+          ? []
+          : chainFrom(link, inventory)
+              .filter(
+                (each) =>
+                  inventory.source(each.source)?.live &&
+                  inventory.at(each).hasRead(inventory.kindOf(each) ?? kind, each.namespace),
+              )
+              .flatMap(changesTo);
+      return guarded(fact.uid, differences) ?? [];
+    });
+  }
+}
+
+/**
+ * How a complete read differs from the records, a little at a time. What has gone comes first, so that a PV which was
+ * made again finds its volume waiting. Each step is to be written before the next is asked for.
+ */
+export async function* compare(reading: Reading): AsyncGenerator<Change[]> {
+  const kinds = linkKindsIn(reading.inventoryService.registry).filter(({ id }) =>
+    reading.watch.scope.kinds.includes(id),
+  );
+  for (const kind of kinds) yield* vanished(reading, kind);
+  for (const kind of kinds) yield* differing(reading, kind);
+}

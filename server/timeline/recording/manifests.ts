@@ -1,0 +1,53 @@
+import { isRecord, type Json, type JsonObject } from "@/server/model/json";
+import { wholeAnnotations, type KubeObject } from "@/server/model/kubernetes/object";
+import type { RecordedManifest } from "@/server/model/timeline";
+import { withoutSecrets } from "@/server/sources/kubernetes/redact";
+
+/** In characters of JSON. */
+export const LONGEST_MANIFEST = 32_000;
+
+const fits = (manifest: JsonObject): boolean => JSON.stringify(manifest).length <= LONGEST_MANIFEST;
+
+/** Drops the longest annotations first, then all but the name and the spec. The spec stays, to make a PV again from. */
+function cutDown(manifest: JsonObject): JsonObject {
+  const metadata = isRecord(manifest.metadata) ? manifest.metadata : {};
+  const annotations = Object.entries(isRecord(metadata.annotations) ? metadata.annotations : {});
+  const short = Object.fromEntries(annotations.filter((pair) => JSON.stringify(pair).length <= 500));
+  const lighter = { ...manifest, metadata: { ...metadata, annotations: short } };
+  if (fits(lighter)) return lighter;
+  const [{ apiVersion, kind, spec }, { name, namespace, uid }] = [manifest, metadata];
+  return { apiVersion, kind, metadata: { name, namespace, uid }, spec } as JsonObject;
+}
+
+/** From the whole object that a watch delivered as it was deleted. */
+export function finalManifest(whole: Json, at: number): RecordedManifest | undefined {
+  if (!isRecord(whole)) return undefined;
+  return fits(whole) ? { manifest: whole, at, partial: false } : { manifest: cutDown(whole), at, partial: true };
+}
+
+function timestamp(at: number | null): string | undefined {
+  return at === null ? undefined : new Date(at).toISOString().replace(".000", "");
+}
+
+/** The fact of a claim or a PV has its whole spec and status, so this costs no read. */
+export function manifestOfFact(fact: KubeObject, at: number): RecordedManifest {
+  const { apiVersion, kind, name, namespace, uid, resourceVersion, labels, finalizers, owners, spec, status } = fact;
+  const annotations = Object.fromEntries(wholeAnnotations(fact.annotations));
+  const times = { creationTimestamp: timestamp(fact.createdAt), deletionTimestamp: timestamp(fact.deletedAt) };
+  const fields = {
+    name,
+    namespace,
+    uid,
+    resourceVersion,
+    ...times,
+    labels,
+    annotations,
+    finalizers,
+    ownerReferences: owners,
+  };
+  const metadata = Object.fromEntries(
+    Object.entries(fields).filter(([, value]) => value && Object.keys(value).length > 0),
+  );
+  const manifest = withoutSecrets({ apiVersion, kind, metadata, spec, status }) as JsonObject;
+  return { manifest: fits(manifest) ? manifest : cutDown(manifest), at, partial: true };
+}

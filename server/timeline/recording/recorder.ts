@@ -1,0 +1,188 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { StoreChange } from "@/server/inventory/fact-store";
+import { log } from "@/server/log";
+import type { Fact, WatchedChange } from "@/server/model/fact";
+import { messageOf } from "@/server/model/fault";
+import { Attachments } from "@/server/model/kubernetes/storage";
+import { Pods } from "@/server/model/kubernetes/workloads";
+import { kindId } from "@/server/model/ref";
+import { WATCH_NOTED_EVERY_MS } from "@/server/model/timeline";
+import { MINUTE, SECOND } from "@/server/model/words";
+import type { Store } from "@/server/store/store";
+import { versionOf, type Change, type Timing, type Watch } from "./change";
+import { changesOf } from "./changes-of";
+import { compare } from "./compare";
+import { savePeriods } from "./periods";
+import { includes } from "./scope";
+import { linkKindsIn } from "./traits";
+import { Watches } from "./watches";
+import { guarded, writeChanges, type WriterServices } from "./write-changes";
+
+const FLUSH_MS = 500;
+const RETRY_MS = 5 * SECOND;
+const CHANGES_A_WRITE = 100;
+export const MOST_QUEUED = 20_000;
+/** A watch that had been silent for longer would have been reported stale. */
+const LONGEST_LAG_MS = 2 * MINUTE;
+/** For the other sources' first reads, so that a volume's links are recorded together. */
+const LONGEST_SYNC_WAIT_MS = MINUTE;
+
+/** Writes the timeline. It holds nothing for a volume: only the changes that are not stored yet. */
+export class Recorder {
+  private readonly queue: Change[] = [];
+  private readonly watches: Watches;
+  private readonly followed: Set<string>;
+  private readonly timer = setInterval(() => this.tick(), FLUSH_MS).unref();
+  private readonly unsubscribe: () => void;
+  private work: Promise<unknown> = Promise.resolve();
+  private isBusy = false;
+  private isClosing = false;
+  private isFull = false;
+  private failedAt: number | null = null;
+  private notedAt = 0;
+
+  constructor(private readonly services: WriterServices & { store: Store }) {
+    const { facts, registry } = services.inventoryService;
+    this.followed = new Set([...linkKindsIn(registry), Pods, Attachments].map(({ id }) => id));
+    this.watches = new Watches(services.inventoryService);
+    this.watches.refresh();
+    this.unsubscribe = facts.subscribe((change) => this.hear(change));
+  }
+
+  /** Resolves once all that has been seen is stored, but for sources whose first findings are not in. */
+  flush(): Promise<void> {
+    return this.inTurn(async () => {
+      await this.drain();
+      if (this.isFull) this.watches.startOver();
+      this.isFull = false;
+      for (const watch of this.due()) await this.catchUp(watch);
+      if (this.watches.ended.length > 0 || Date.now() - this.notedAt >= WATCH_NOTED_EVERY_MS) await this.notePeriods();
+    });
+  }
+
+  async close(): Promise<void> {
+    this.isClosing = true;
+    clearInterval(this.timer);
+    await this.inTurn(async () => {
+      await this.drain();
+      this.unsubscribe();
+      this.watches.endAll();
+      await this.notePeriods();
+    }).catch((error: unknown) => {
+      const details = { reason: messageOf(error), changes: this.queue.length };
+      log.error(details, "The timeline's last changes could not be saved. The next start will record what it finds");
+    });
+    this.unsubscribe();
+  }
+
+  private hear(change: StoreChange): void {
+    if (change.type === "sources") return this.watches.refresh();
+    if (!("fact" in change) || this.isFull || !this.followed.has(kindId(change.fact))) return;
+    const { type, fact, previous, watched } = change;
+    const timing = this.timingOf(fact, watched);
+    if (!timing) return;
+    const isReplaced = previous !== undefined && previous.uid !== fact.uid;
+    const steps =
+      type === "remove"
+        ? [{ before: fact, watched }]
+        : isReplaced
+          ? [{ before: previous }, { after: fact }]
+          : [{ before: previous, after: fact }];
+    const inventory = this.services.inventoryService.inventory();
+    for (const step of steps) this.queue.push(...(guarded(fact.uid, () => changesOf(step, timing, inventory)) ?? []));
+    if (this.queue.length < MOST_QUEUED) return;
+    this.isFull = true;
+    this.watches.startOver();
+    log.error("Too many changes wait to be saved. The timeline will show a gap, and then record what changed in it");
+  }
+
+  /** Undefined for an export, and for what the next comparison will find. */
+  private timingOf(fact: Fact, watched: WatchedChange | undefined): Timing | undefined {
+    const watch = this.watches.of(fact.source);
+    if (!watch || (!watched && watch.stage === "waiting")) return undefined;
+    const [at, isCovered] = [Date.now(), includes(watch.scope, fact)];
+    if (watched) {
+      const version = versionOf(watched.resourceVersion);
+      // A watch that comes back after an outage replays what it missed.
+      return isCovered ? { at, version, asOf: at - LONGEST_LAG_MS } : { at, version, asOf: 0, missedSince: at };
+    }
+    if (!isCovered) return undefined;
+    // Polling is how a cloud is watched. A cluster is listed again only when its watch has lost its place.
+    const isPolled = this.services.inventoryService.facts.kindById(kindId(fact))?.system === "cloud";
+    return { at, asOf: at, watch, missedSince: isPolled ? undefined : at - LONGEST_LAG_MS };
+  }
+
+  private tick(): void {
+    if (this.isBusy || Date.now() - (this.failedAt ?? 0) < RETRY_MS) return;
+    this.isBusy = true;
+    const failed = (error: unknown): void => {
+      if (this.failedAt === null)
+        log.warn({ reason: messageOf(error) }, "The timeline could not be saved, and will be tried again");
+      this.failedAt = Date.now();
+    };
+    void this.flush()
+      .then(() => (this.failedAt = null), failed)
+      .finally(() => (this.isBusy = false));
+  }
+
+  private inTurn(task: () => Promise<void>): Promise<void> {
+    const result = this.work.then(task);
+    this.work = result.catch(() => {});
+    return result;
+  }
+
+  /** Writes what is queued now. What comes meanwhile waits, to be written together. */
+  private async drain(): Promise<void> {
+    for (let left = this.queue.length; left > 0; left -= CHANGES_A_WRITE) {
+      const changes = this.queue.slice(0, CHANGES_A_WRITE);
+      await this.services.store.write((transaction) => writeChanges(this.services, transaction, changes));
+      this.queue.splice(0, changes.length);
+    }
+  }
+
+  private due(): Watch[] {
+    const behind = this.watches.all().filter(({ stage, scope }) => stage !== "current" && scope.kinds.length > 0);
+    if (behind.length === 0) return [];
+    const syncing = this.services.inventoryService
+      .statuses()
+      .flatMap(({ id, state }) => (state === "syncing" ? id : []));
+    return behind.filter(
+      ({ scope, since }) =>
+        syncing.length === 0 || (!syncing.includes(scope.source) && Date.now() - since > LONGEST_SYNC_WAIT_MS),
+    );
+  }
+
+  private async catchUp(watch: Watch): Promise<void> {
+    const { store, inventoryService } = this.services;
+    watch.stage = "comparing";
+    let began = performance.now();
+    for await (const changes of compare({ db: store.db, inventoryService, watch })) {
+      if (this.isClosing || watch.endedAt !== undefined) return;
+      this.queue.push(...changes);
+      await this.drain();
+      // Half of the time is left for requests.
+      await sleep(Math.min(performance.now() - began, FLUSH_MS));
+      began = performance.now();
+    }
+    // Only now: were it stored earlier, a crash would hide the gap from what had not been compared yet.
+    watch.stage = "current";
+    await this.notePeriods(true);
+  }
+
+  /** A period never runs past a change that is not stored. */
+  private async notePeriods(isNews = this.watches.ended.length > 0): Promise<void> {
+    const [until, ended] = [Date.now(), [...this.watches.ended]];
+    const going = this.watches
+      .all()
+      .filter(({ isPeriod, stage }) => isPeriod && stage === "current")
+      .map((watch) => ({ ...watch }));
+    await this.drain();
+    if (going.length + ended.length > 0)
+      await this.services.store.write(async ({ db, announce }) => {
+        await savePeriods(db, [...ended, ...going], until);
+        if (isNews) announce("timeline");
+      });
+    this.watches.ended.splice(0, ended.length);
+    this.notedAt = until;
+  }
+}
