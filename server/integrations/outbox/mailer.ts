@@ -14,7 +14,8 @@ const LONGEST_ERROR = 300;
 async function readCa(path: string): Promise<string> {
   const pem = await readSecretFile(path, "smtp.caFile");
   try {
-    void new X509Certificate(pem);
+    // oxlint-disable-next-line no-new -- it throws on anything but a certificate
+    new X509Certificate(pem);
   } catch {
     throw new Fault("bad-input", `smtp.caFile must hold a certificate in PEM form: ${path}`);
   }

@@ -111,7 +111,7 @@ describe.concurrent("the outbox", () => {
 
     const second = await start({ config });
     for (const about of ["a", "b"]) await until(second, about, "delivered");
-    expect([shop.posts, data.posts]).toEqual([1, 2]);
+    expect([shop.texts.length, data.texts.length]).toEqual([0, 2]);
   });
 
   test("gives up on a refusal or when its tries are spent, says so, and can be told to try again", async (context) => {
@@ -143,7 +143,15 @@ describe.concurrent("the outbox", () => {
     expect([mail.mails.length, data.texts.length]).toEqual([1, 1]);
 
     const item = { volumeKey: "k", source: "lab", namespace: "shop", shown: "{}" };
-    const question = { id: "q", owner: "shop", askedAt: 1, askedBy: "ann", answerWithin: 1, items: { create: item } };
+    const question = {
+      id: "q",
+      owner: "shop",
+      askedAt: 1,
+      askedBy: "ann",
+      answerWithin: 1,
+      afterwards: "",
+      items: { create: item },
+    };
     await product.runtime.store.write(({ db }) => db.question.create({ data: question }));
     const operatorOf = (namespace: string) =>
       product.as({
