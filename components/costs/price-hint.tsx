@@ -35,8 +35,8 @@ export function PriceHint({ missing, children }: { missing: MissingPrices | null
   return (
     <Callout icon={Tag} title={noPriceFor(missing)}>
       <p>
-        {count(volumes, "volume")} ({formatBytes(bytes)}) {volumes === 1 ? "counts" : "count"} toward capacity, and not
-        toward cost. {children}
+        {count(volumes, "volume")} ({formatBytes(bytes)}) now {volumes === 1 ? "counts" : "count"} toward capacity, and
+        not toward cost. {children}
       </p>
       <HowToPrice missing={missing} />
     </Callout>

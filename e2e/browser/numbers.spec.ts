@@ -68,6 +68,7 @@ test("every linked number on the overview and the costs page is what it opens", 
     "/costs": "They are counted once",
     "/costs?by=namespace": "No namespace",
     "/costs?by=class": "No class",
+    "/costs?by=owner": "Owners are not set up",
   };
   for (const [path, text] of Object.entries(pages)) {
     await page.goto(path);

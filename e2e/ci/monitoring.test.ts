@@ -15,6 +15,7 @@ import { PolicyPauses } from "@/server/inventory/policy-pauses";
 import { monthOf } from "@/server/model/month";
 import { noteOn } from "@/server/model/notes";
 import { DAY, GIB } from "@/server/model/words";
+import { applyPolicies } from "@/server/policies/apply-policies";
 import { purgeBin } from "@/server/runtime/purge-bin";
 import { productForFile } from "@/testing/product";
 import { person } from "@/testing/run-bench";
@@ -54,7 +55,16 @@ const product = productForFile(lab, async () => {
       publicUrl: "https://unberth.example.test",
       prices: { classes: { retain: 0.5 } },
       owners: { label: "team", contacts: { sales: { webhookUrlFile } } },
-      policies: [{ name: "ci", match: { namespaces: ["ci-*"] }, idleFor: "6h", action: "quarantine" }],
+      policies: [
+        {
+          name: "ci",
+          match: { labels: { scratch: "yes" } },
+          idleFor: "1s",
+          action: "quarantine",
+          purgeAfter: "1s",
+          mode: "enforce",
+        },
+      ],
     },
   };
 });
@@ -84,15 +94,10 @@ const shown = (title: string, owner?: string) =>
 beforeAll(async () => {
   const { runtime, ref } = product;
   for (const key of Object.keys(CLAIMS)) await product.untilOrphan(key);
-  await Promise.all([
-    product.carryOut("delete-orphan", ref("PersistentVolumeClaim", "shop/a"), { safetyCopy: false }),
-    product.carryOut("quarantine", ref("PersistentVolumeClaim", "ops/d"), {
-      days: 1 / 86_400,
-      purge: true,
-      safetyCopy: false,
-    }),
-  ]);
-  await eventually("the purge", async () => {
+  await product.carryOut("delete-orphan", ref("PersistentVolumeClaim", "shop/a"), { safetyCopy: false });
+  await lab.kube.patch("PersistentVolumeClaim", "ops/d", { metadata: { labels: { scratch: "yes" } } });
+  await eventually("the policy's purge", async () => {
+    await applyPolicies(runtime);
     await purgeBin(runtime);
     return (await product.call("costs.savings", {})).total.count === 2;
   });
@@ -119,7 +124,7 @@ beforeAll(async () => {
   await eventually("both replicas to be scraped", async () => (await valuesOf("unberth_source_up")).length === 2);
 });
 
-test("the report has each owner's savings, a purge's too, and agrees with Savings and Costs", async () => {
+test("the report has each owner's savings, a policy's too, and agrees with Savings and Costs", async () => {
   const { items, totals } = await product.call("costs.report", {});
   expect(items).toMatchObject([
     { owner: "infra", capacity: { bytes: 16 * GIB, monthlyCost: 8 }, saved: { bytes: 8 * GIB, monthlyCost: 4 } },

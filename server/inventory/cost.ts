@@ -1,3 +1,4 @@
+import type { Amount } from "@/server/model/amount";
 import type { StorageClass } from "@/server/model/kubernetes/storage";
 import { sumOfKnown } from "@/server/model/lists";
 import type { Storage } from "@/server/model/result";
@@ -54,6 +55,11 @@ function isUnprovisioned({ claim, pv }: Volume): boolean {
 /** Whether it has no cost only for want of a price. A claim that still waits for its volume has none at any price. */
 export function lacksPrice(volume: Volume, monthlyCost: number | null): boolean {
   return monthlyCost === null && Boolean(volume.bytes) && !isUnprovisioned(volume);
+}
+
+export function amountOfVolume({ volume, monthlyCost }: { volume: Volume; monthlyCost: number | null }): Amount {
+  const bytes = volume.bytes ?? 0;
+  return { count: 1, bytes, monthlyCost, unpricedBytes: lacksPrice(volume, monthlyCost) ? bytes : 0 };
 }
 
 /** An estimate a month in US dollars, or null where there is no price. */

@@ -68,6 +68,6 @@ test("a month that is mistyped, or has not begun, is refused", async () => {
   const { call } = await start();
   for (const month of ["2026-13", "2026-1", "December", "2026-12-01"])
     await expect(call("costs.report", { month })).rejects.toThrow("a year and a month, such as 2026-12");
-  await expect(call("costs.exportReport", { month: addMonths(NOW, 1) })).rejects.toThrow("has not begun yet");
+  await expect(call("costs.exportReport", { month: addMonths(NOW, 1) })).rejects.toThrow("a month that has begun");
   expect((await call("costs.report", { month: "" })).month).toBe(NOW);
 });

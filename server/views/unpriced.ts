@@ -1,6 +1,5 @@
 import type { VolumeEntry } from "@/server/findings/cache";
 import { lacksPrice } from "@/server/inventory/cost";
-import type { Amount } from "@/server/model/amount";
 import { addUnder, sumOfBytes } from "@/server/model/lists";
 
 /** Past this many, the snippet is no longer something to read. The rest show once these have prices. */
@@ -17,11 +16,6 @@ export interface MissingPrices {
   diskTypes: { provider: string; type: string }[];
   /** For the config file. Null when none of them has a class or a cloud disk to be priced by. */
   snippet: string | null;
-}
-
-export function amountOfVolume({ volume, monthlyCost }: VolumeEntry): Amount {
-  const bytes = volume.bytes ?? 0;
-  return { count: 1, bytes, monthlyCost, unpricedBytes: lacksPrice(volume, monthlyCost) ? bytes : 0 };
 }
 
 /** Names are always quoted: a class may be called `no`, `1e3` or `null`, and Helm reads YAML differently again. */

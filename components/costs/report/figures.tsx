@@ -42,7 +42,9 @@ function Tile({ look, note, children }: { look: BadgeLook; note: string | null; 
         <Icon className="size-3.5 stroke-2 text-tone" />
         {label}
       </span>
-      <span className="mt-2 block text-[28px] leading-8 font-medium tracking-tight tabular-nums">{children}</span>
+      <span className="mt-2 block text-[22px] leading-8 sm:text-[28px] font-medium tracking-tight tabular-nums">
+        {children}
+      </span>
       <span className="mt-1 block text-xs text-dim">{note ?? "Not sampled"}</span>
     </li>
   );

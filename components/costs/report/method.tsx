@@ -10,12 +10,17 @@ type Coverage = Pick<MonthlyReport, "daysSampled" | "daysInMonth" | "sources">;
 
 function caveatOf({ source, live, daysSampled, partialDays }: SourceCoverage, ofAll: number): string | null {
   if (daysSampled === 0) return `${source} has not been read, so its volumes are missing.`;
-  if (!live) return `${source} is an export. It counts as it was taken, as today's sample alone.`;
-  const notes = [
-    daysSampled < ofAll && `${source} was sampled on only ${count(daysSampled, "day")}, and is averaged over those.`,
-    partialDays > 0 &&
-      `${source} could not be checked in full on ${count(partialDays, "day")}, so its figures may be too low.`,
-  ];
+  const notes = live
+    ? [
+        daysSampled < ofAll &&
+          `${source} was sampled on only ${count(daysSampled, "day")}, and is averaged over that time.`,
+        partialDays > 0 &&
+          `${source} could not be checked in full on ${count(partialDays, "day")}, so its figures may be too low.`,
+      ]
+    : [
+        `${source} is an export, so it counts only as today's sample.`,
+        partialDays > 0 && "Some things are missing from it, so its figures may be too low.",
+      ];
   return notes.filter(Boolean).join(" ") || null;
 }
 
@@ -23,7 +28,7 @@ function caveatOf({ source, live, daysSampled, partialDays }: SourceCoverage, of
 export function Caveats({ report: { sources, daysSampled } }: { report: Coverage }): ReactNode {
   const caveats = sources.flatMap((source) => caveatOf(source, daysSampled) ?? []);
   if (caveats.length === 0) return null;
-  const isShort = sources.some((source) => source.daysSampled === 0 || (source.live && source.partialDays > 0));
+  const isShort = sources.some((source) => source.daysSampled === 0 || source.partialDays > 0);
   return (
     <Callout tone={isShort ? "warning" : "neutral"}>
       {caveats.map((caveat) => (
@@ -42,7 +47,7 @@ export function Method({ report: { daysInMonth } }: { report: Coverage }): React
           ["Capacity", "The size of all volumes, averaged over the sampled days."],
           ["Cost", "What they cost a month, averaged likewise. Storage with no price is left out, and marked."],
           ["Accrued", `1/${daysInMonth} of the monthly cost for each sampled day, and nothing for the other days.`],
-          ["Waste", "The orphans, averaged likewise. They include leftover snapshots, which are no volumes."],
+          ["Waste", "The orphans, averaged likewise. They include leftover snapshots, which are not volumes."],
           [
             "Saved",
             "What the runs that ended in the month were seen to free, by the owners and prices in their plans.",

@@ -1,5 +1,6 @@
 import type { VolumeEntry } from "@/server/findings/cache";
-import { lacksPrice } from "@/server/inventory/cost";
+import { amountOfVolume } from "@/server/inventory/cost";
+import { amountOf, NO_AMOUNT, plus, type Amount } from "@/server/model/amount";
 import type { Finding } from "@/server/model/finding";
 import { NO_OWNER } from "@/server/model/owner-sample";
 import type { StorageResult } from "@/server/runs/results/result";
@@ -33,6 +34,22 @@ function labellerOf({ volumes, orphans, saved, named }: Owned): (owner: string |
   return (owner) => (owner === undefined ? NO_OWNER : (labels.get(owner) ?? OTHER_OWNERS));
 }
 
+interface Series {
+  labels: { source: string; owner: string; verdict?: string };
+  amount: Amount;
+}
+
+/** Summed here, since a gauge checks and sorts its labels at every call. */
+function sumsOf<T>(items: readonly T[], seriesOf: (item: T) => Series): Series[] {
+  const sums = new Map<string, Series>();
+  for (const item of items) {
+    const { labels, amount } = seriesOf(item);
+    const key = `${labels.source}|${labels.verdict}|${labels.owner}`;
+    sums.set(key, { labels, amount: plus(sums.get(key)?.amount ?? NO_AMOUNT, amount) });
+  }
+  return [...sums.values()];
+}
+
 /**
  * These are series of their own. An `owner` label on the older ones would split them, and a query such as
  * `max by (source) (unberth_orphan_bytes)` would quietly give the largest owner's share in place of the whole.
@@ -50,23 +67,32 @@ export function addOwners(gauge: MakeGauge, owned: Owned): void {
   const savedCost = ofOwner("saved_monthly_cost", "Estimated cost a month of what runs were seen to free.");
   const labelOf = labellerOf(owned);
 
-  for (const { volume, verdict, monthlyCost, owner } of owned.volumes) {
-    const labels = { source: volume.head.source, owner: labelOf(owner?.name) };
-    volumes.inc({ ...labels, verdict });
-    bytes.inc({ ...labels, verdict }, volume.bytes ?? 0);
-    unpriced.inc(labels, lacksPrice(volume, monthlyCost) ? (volume.bytes ?? 0) : 0);
-    orphanBytes.inc(labels, 0);
-    savedBytes.inc(labels, 0);
-    if (monthlyCost !== null) cost.inc({ ...labels, verdict }, monthlyCost);
+  const ofVolumes = sumsOf(owned.volumes, ({ volume, verdict, monthlyCost, owner }) => ({
+    labels: { source: volume.head.source, owner: labelOf(owner?.name), verdict },
+    amount: amountOfVolume({ volume, monthlyCost }),
+  }));
+  for (const { labels, amount } of ofVolumes) {
+    const { source, owner } = labels;
+    volumes.set(labels, amount.count);
+    bytes.set(labels, amount.bytes);
+    if (amount.monthlyCost !== null) cost.set(labels, amount.monthlyCost);
+    unpriced.inc({ source, owner }, amount.unpricedBytes);
+    for (const series of [orphanBytes, savedBytes]) series.inc({ source, owner }, 0);
   }
-  for (const orphan of owned.orphans) {
-    const labels = { source: orphan.subject.source, owner: labelOf(orphan.owner) };
-    orphanBytes.inc(labels, orphan.bytes ?? 0);
-    if (orphan.monthlyCost !== null) orphanCost.inc(labels, orphan.monthlyCost);
-  }
-  for (const storage of owned.saved) {
-    const labels = { source: storage.links[0]?.source ?? "", owner: labelOf(storage.owner) };
-    savedBytes.inc(labels, storage.bytes);
-    if (storage.monthlyCost !== null) savedCost.inc(labels, storage.monthlyCost);
-  }
+  const ofOrphans = sumsOf(owned.orphans, (orphan) => ({
+    labels: { source: orphan.subject.source, owner: labelOf(orphan.owner) },
+    amount: amountOf(orphan),
+  }));
+  const ofSaved = sumsOf(owned.saved, (storage) => ({
+    labels: { source: storage.links[0]?.source ?? "", owner: labelOf(storage.owner) },
+    amount: amountOf(storage),
+  }));
+  for (const [sums, size, price] of [
+    [ofOrphans, orphanBytes, orphanCost],
+    [ofSaved, savedBytes, savedCost],
+  ] as const)
+    for (const { labels, amount } of sums) {
+      size.set(labels, amount.bytes);
+      if (amount.monthlyCost !== null) price.set(labels, amount.monthlyCost);
+    }
 }

@@ -1,6 +1,5 @@
 import { z } from "zod";
-import { Fault } from "@/server/model/fault";
-import { formatMonth, monthOf } from "@/server/model/month";
+import { monthOf } from "@/server/model/month";
 import { readSamples, sampledMonths } from "@/server/store/owner-samples";
 import { reportAsCsv } from "@/server/views/report/csv";
 import { monthlyReport, type MonthlyReport } from "@/server/views/report/monthly";
@@ -22,7 +21,6 @@ const figures = z.object({ capacity: average, waste: average, saved: amount });
 async function reportOf(context: Context, runs: readonly SavingRun[], asked?: string): Promise<MonthlyReport> {
   const now = Date.now();
   const month = asked ?? monthOf(now);
-  if (month > monthOf(now)) throw new Fault("bad-input", `${formatMonth(month)} has not begun yet. Months are in UTC.`);
   const stored = await readSamples(context.runtime.store.db, month);
   const saved = runs.flatMap((run) => (run.month === month ? run.storage : []));
   return monthlyReport(viewerOf(context), { month, now, stored, saved });

@@ -10,7 +10,8 @@ export const monthFilter = z
   .string()
   .optional()
   .transform((text) => text || undefined)
-  .pipe(z.string().regex(MONTH_PATTERN, "must be a year and a month, such as 2026-12").optional());
+  .pipe(z.string().regex(MONTH_PATTERN, "must be a year and a month, such as 2026-12").optional())
+  .refine((month = "") => month <= monthOf(Date.now()), "must be a month that has begun, in UTC");
 
 export interface SavingRun {
   id: string;

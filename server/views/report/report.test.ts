@@ -6,10 +6,11 @@ import { addMonths, daysIn } from "@/server/model/month";
 import { withSample, type MonthOfSamples } from "@/server/model/owner-sample";
 import { GIB } from "@/server/model/words";
 import { cloudWorld } from "@/testing/cloud-world";
+import { narrow } from "@/testing/narrow";
 import { byTeam } from "@/testing/owners";
 import { sizedOrphan } from "@/testing/sized";
 import { viewerOn } from "@/testing/views";
-import { worldOf } from "@/testing/world";
+import { bound, worldOf } from "@/testing/world";
 import { reportAsCsv } from "./csv";
 import { monthlyReport } from "./monthly";
 import { presentSamples, storableOf } from "./sample";
@@ -126,6 +127,16 @@ describe("what could not be read", () => {
       sources: [{ daysSampled: 1, partialDays: 1 }],
       totals: { capacity: { bytes: 30 * GIB } },
     });
+  });
+});
+
+test("a source that reads only some namespaces is sampled as complete", () => {
+  const [month, seen] = [november(), world([bound("shop/a"), bound("ops/b")])];
+  narrow(seen.store, ["shop"]);
+  month.sample(1, seen);
+  expect(month.report()).toMatchObject({
+    sources: [{ daysSampled: 1, partialDays: 0 }],
+    totals: { capacity: { count: 1 } },
   });
 });
 

@@ -1,10 +1,10 @@
+import { amountOfVolume } from "@/server/inventory/cost";
 import { amountOf, NO_AMOUNT } from "@/server/model/amount";
 import { Disks } from "@/server/model/cloud";
 import { Claims, PersistentVolumes } from "@/server/model/kubernetes/storage";
 import { addUnder } from "@/server/model/lists";
 import { mergeLines, type SampleLine, type Samples } from "@/server/model/owner-sample";
 import { isUnread, type SourceStatus } from "@/server/model/source";
-import { amountOfVolume } from "../unpriced";
 import type { Viewer } from "../viewer";
 import { wasteOf } from "../waste";
 
