@@ -1,5 +1,6 @@
 import { parse } from "csv-parse/sync";
 import { describe, expect, test } from "vitest";
+import { namespace } from "@/lab/manifests";
 import { Claims, PersistentVolumes } from "@/server/model/kubernetes/storage";
 import { Pods } from "@/server/model/kubernetes/workloads";
 import { addMonths, daysIn } from "@/server/model/month";
@@ -131,7 +132,7 @@ describe("what could not be read", () => {
 });
 
 test("a source that reads only some namespaces is sampled as complete", () => {
-  const [month, seen] = [november(), world([bound("shop/a"), bound("ops/b")])];
+  const [month, seen] = [november(), world([namespace("shop"), bound("shop/a"), bound("ops/b")])];
   narrow(seen.store, ["shop"]);
   month.sample(1, seen);
   expect(month.report()).toMatchObject({
