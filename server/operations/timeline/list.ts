@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { linkForReading } from "@/server/audit/link-trail";
 import { EVENT_TYPES } from "@/server/timeline/read/events";
 import { listEvents } from "@/server/timeline/read/list-events";
 import { defineOperation } from "../operation";
@@ -20,5 +21,8 @@ export const listTimeline = defineOperation({
       .optional(),
   }),
   output: pageOutput(eventOutput),
-  run: ({ runtime, principal }, request) => listEvents(runtime.store.db, principal, request),
+  async run({ runtime, principal }, request) {
+    await linkForReading(runtime.runs.services);
+    return listEvents(runtime.store.db, principal, request);
+  },
 });

@@ -1,4 +1,5 @@
 import { entryOf } from "@/server/audit/chain";
+import { keyOf } from "@/server/audit/link-rows";
 import { entriesInReach, linksInReach } from "@/server/audit/reach";
 import type { AuditEntry } from "@/server/model/audit";
 import { addUnder } from "@/server/model/lists";
@@ -28,7 +29,7 @@ export function uidsByKey(links: readonly Ref[], keys: readonly string[]): Subje
 }
 
 /** Without their manifests, oldest first. */
-export async function entriesWhere<T>(
+async function entriesWhere<T>(
   db: Db,
   principal: Principal,
   values: readonly T[],
@@ -43,17 +44,10 @@ export async function entriesWhere<T>(
   return entries.sort((a, b) => a.sequence - b.sequence);
 }
 
-/** Names come back, so a UID decides wherever there is one. A claim's bare name goes by the time. */
-function isAbout({ uids, claimKeys, since, until }: Subject, mentions: readonly Mention[], at: number): boolean {
-  const telling = mentions.filter(({ key, uid }) => uid && uids.get(key)?.size);
-  if (telling.length > 0) return telling.some(({ key, uid }) => uids.get(key)?.has(uid ?? ""));
-  return mentions.some(({ key }) => !claimKeys.has(key)) || (at >= since && at < until);
-}
-
-/** The entries about a volume, with the start and the end of each run that they are part of. Oldest first. */
-export async function entriesAbout(db: Db, principal: Principal, subject: Subject): Promise<AuditEntry[]> {
+/** By the sequence number of each entry that names any of these reference keys. */
+async function mentionsOf(db: Db, principal: Principal, all: readonly string[]): Promise<Map<number, Mention[]>> {
   const mentions = new Map<number, Mention[]>();
-  for (const keys of inBatches([...subject.uids.keys()])) {
+  for (const keys of inBatches(all)) {
     const links = await db.auditLink.findMany({
       where: { key: { in: keys }, ...linksInReach(principal) },
       select: { sequence: true, key: true, uid: true },
@@ -66,6 +60,35 @@ export async function entriesAbout(db: Db, principal: Principal, subject: Subjec
     for (const { sequence, targetKey, targetUid } of targets)
       addUnder(mentions, sequence, { key: targetKey ?? "", uid: targetUid });
   }
+  return mentions;
+}
+
+/** The acts on each of these objects, or on a volume of its name. */
+export async function actsAround(
+  db: Db,
+  principal: Principal,
+  links: readonly Ref[],
+): Promise<(link: Ref) => AuditEntry[]> {
+  const mentions = await mentionsOf(db, principal, [...new Set(links.map(keyOf))]);
+  const entries = await entriesWhere(db, principal, [...mentions.keys()], (batch) => ({
+    sequence: { in: batch },
+    action: { startsWith: "act." },
+  }));
+  const acts = new Map<string, AuditEntry[]>();
+  for (const entry of entries) for (const { key } of mentions.get(entry.sequence) ?? []) addUnder(acts, key, entry);
+  return (link) => acts.get(keyOf(link)) ?? [];
+}
+
+/** Names come back, so a UID decides wherever there is one. A claim's bare name goes by the time. */
+function isAbout({ uids, claimKeys, since, until }: Subject, mentions: readonly Mention[], at: number): boolean {
+  const telling = mentions.filter(({ key, uid }) => uid && uids.get(key)?.size);
+  if (telling.length > 0) return telling.some(({ key, uid }) => uids.get(key)?.has(uid ?? ""));
+  return mentions.some(({ key }) => !claimKeys.has(key)) || (at >= since && at < until);
+}
+
+/** The entries about a volume, with the start and the end of each run that they are part of. Oldest first. */
+export async function entriesAbout(db: Db, principal: Principal, subject: Subject): Promise<AuditEntry[]> {
+  const mentions = await mentionsOf(db, principal, [...subject.uids.keys()]);
   const named = await entriesWhere(db, principal, [...mentions.keys()], (batch) => ({ sequence: { in: batch } }));
   const own = named.filter(({ sequence, at }) => isAbout(subject, mentions.get(sequence) ?? [], at));
   const runs = own.flatMap(({ runId }) => runId ?? []);

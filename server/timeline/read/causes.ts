@@ -49,15 +49,12 @@ export function causesOf(
 
   function actBehind(event: SeenEvent): AuditEntry | undefined {
     const { type, target, other, manager, at, notBefore = at, to } = event;
-    const latest = (actions: string[], on: (ref: Ref) => boolean, within: number): AuditEntry | undefined =>
-      acts.findLast(
-        (act) =>
-          actions.includes(act.action) &&
-          act.target &&
-          on(act.target) &&
-          act.at <= at + CLOCK_SKEW &&
-          act.at >= notBefore - within,
+    const latest = (actions: string[], on: (ref: Ref) => boolean, within: number): AuditEntry | undefined => {
+      const near = acts.filter(
+        (act) => actions.includes(act.action) && act.target && on(act.target) && act.at >= notBefore - within,
       );
+      return near.findLast((act) => act.at <= at) ?? near.find((act) => act.at <= at + CLOCK_SKEW);
+    };
     const onTarget = (ref: Ref): boolean => isSame(ref, target);
     const onOther = (ref: Ref): boolean => isSame(ref, other);
     const onLink = (ref: Ref): boolean => links.some((link) => isSame(ref, link));

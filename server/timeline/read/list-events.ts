@@ -1,11 +1,9 @@
 import { sqltag, type Sql } from "@prisma/client/runtime/client";
-import type { AuditEntry } from "@/server/model/audit";
 import { addUnder } from "@/server/model/lists";
 import type { Page } from "@/server/model/page";
 import type { Principal } from "@/server/model/principal";
-import { refKey } from "@/server/model/ref";
-import { storableText, type Db } from "@/server/store/connection";
-import { entriesWhere } from "./audit-entries";
+import type { Db } from "@/server/store/connection";
+import { actsAround } from "./audit-entries";
 import { causesOf, type Cause } from "./causes";
 import { eventItem, type EventItem } from "./event-item";
 import { eventsOf, newestFirst, seenEvent, type EventRow, type SeenEvent } from "./events";
@@ -81,19 +79,15 @@ async function newest(
 
 /** Most volumes were never touched by a run, and cost one look at an index here. */
 async function causesIn(db: Db, principal: Principal, volumes: SeenVolume[]): Promise<Map<string, Cause>> {
-  const keysOf = ({ links }: SeenVolume): string[] => links.map((link) => storableText(refKey(link)));
-  const acts = new Map<string, AuditEntry[]>();
-  for (const entry of await entriesWhere(db, principal, volumes.flatMap(keysOf), (keys) => ({
-    targetKey: { in: keys },
-  })))
-    if (entry.target) addUnder(acts, refKey(entry.target), entry);
-  const touched = volumes.filter((volume) => keysOf(volume).some((key) => acts.has(key)));
+  const links = volumes.flatMap((volume) => volume.links);
+  const actsOn = await actsAround(db, principal, links);
+  const touched = volumes.filter((volume) => volume.links.some((link) => actsOn(link).length > 0));
   const events = new Map<string, SeenEvent[]>();
   const touchedKeys = touched.map(({ key }) => key);
   for (const event of await eventsOf(db, principal, touchedKeys)) addUnder(events, event.volumeKey, event);
   return new Map(
     touched.flatMap((volume) => {
-      const entries = [...new Set(keysOf(volume))].flatMap((key) => acts.get(key) ?? []);
+      const entries = [...new Set(volume.links.flatMap(actsOn))];
       return [...causesOf(volume, events.get(volume.key) ?? [], entries)];
     }),
   );
