@@ -109,6 +109,8 @@ const TEAMS: Record<string, Record<string, Service[]>> = {
   },
 };
 
+export const TEAM_NAMES = Object.keys(TEAMS);
+
 export function teamNamespace(name: string, team: string): Manifest {
   return namespace(name, { labels: { team } });
 }
@@ -150,7 +152,7 @@ async function stageNamespace(lab: Lab, team: string, space: string, services: S
 export const HEALTHY_NAMESPACES = Object.values(TEAMS).flatMap((spaces) => Object.keys(spaces));
 
 /** The part of the demo in which nothing is wrong. */
-export async function stageFleet(lab: Lab, teams = Object.keys(TEAMS)): Promise<void> {
+export async function stageFleet(lab: Lab, teams = TEAM_NAMES): Promise<void> {
   await Promise.all(
     teams.flatMap((team) =>
       Object.entries(TEAMS[team] ?? {}).map(([space, services]) => stageNamespace(lab, team, space, services)),

@@ -30,7 +30,11 @@ export type Incident = {
   /** Stand-ins for the main cluster. Incidents that list the same object share it. */
   addons?: Addon[];
   /** Resolves once the incident can be seen. Incidents are staged side by side, each in namespaces of its own. */
-  stage(stage: Stage): Promise<void>;
+  stage?(stage: Stage): Promise<void>;
+  /** What must happen while the product is watching, since it leaves nothing behind to be read. */
+  whileWatched?(stage: Stage): Promise<void>;
+  /** Orphaned claims that the product asks their owners about, once it has found them. */
+  asks?: { source: string; namespace: string; name: string }[];
   /** Stands in for what a person would do outside the product, such as raising a quota, for a `namespace/name`. */
   fix?: { title: string; claim: string; apply(stage: Stage): Promise<void> };
 };

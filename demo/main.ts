@@ -5,6 +5,7 @@ import { stringify } from "yaml";
 import { mergeSections } from "./config";
 import type { Incident } from "./incident";
 import { INCIDENTS } from "./incidents";
+import { demoOwners } from "./owners";
 import { DemoStager, type Staging } from "./stager";
 import { serveTrigger } from "./trigger";
 
@@ -45,9 +46,10 @@ for (const event of ["disconnect", "SIGINT", "SIGTERM", "SIGHUP"]) process.on(ev
 try {
   const { config, staged } = await stage();
   const incidents = await Promise.all(staged.map(entryOf));
-  const demo = { resetUrl: await serveTrigger(stage), incidents };
+  const [resetUrl, watchingUrl] = [await serveTrigger(stage), await serveTrigger(() => stager.whileWatched())];
+  const demo = { resetUrl, watchingUrl, asks: staged.flatMap(({ asks = [] }) => asks), incidents };
   const configFile = join(dir, "unberth.yaml");
-  await writeFile(configFile, stringify(mergeSections(config, { demo })));
+  await writeFile(configFile, stringify(mergeSections(config, { demo, owners: await demoOwners(dir) })));
   await tell({ configFile });
 } catch (error) {
   if (!ending) await tell({ error: error instanceof Error ? error.message : String(error) });

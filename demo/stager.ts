@@ -83,8 +83,8 @@ export class DemoStager {
     await prepareCluster(stage);
     await stage.once(demoContents);
     const failures: Staging["failures"] = [];
-    const attempts = this.incidents.map((incident) =>
-      incident.stage(stage).catch((error: unknown) => failures.push({ incident, error })),
+    const attempts = this.incidents.map(async (incident) =>
+      incident.stage?.(stage).catch((error: unknown) => failures.push({ incident, error })),
     );
     await Promise.all([...attempts, stageFleet(stage.lab, this.teams)]);
     await Promise.all(labs.map((lab) => ageCluster(lab, began)));
@@ -95,13 +95,21 @@ export class DemoStager {
   }
 
   async fix({ fix }: Incident): Promise<void> {
-    if (!this.standing) throw new Error("The incidents are being staged. Try again when that is done.");
-    await fix?.apply(this.standing);
+    await fix?.apply(this.current());
+  }
+
+  async whileWatched(): Promise<void> {
+    await Promise.all(this.incidents.map(async (incident) => incident.whileWatched?.(this.current())));
   }
 
   async stop(): Promise<void> {
     await Promise.all([...this.planes.values()].map((plane) => plane.stop()));
     await this.strike();
+  }
+
+  private current(): Stage {
+    if (!this.standing) throw new Error("The incidents are being staged. Try again when that is done.");
+    return this.standing;
   }
 
   private async strike(): Promise<void> {

@@ -4,6 +4,7 @@ import { atRisk } from "./at-risk";
 import { batchClassChange, failedClassChange, failedExpansion, pinnedClassChange, stuckClass } from "./class-changes";
 import { clusterToTearDown, deletedCluster, janitorThreat, leakedDisks } from "./clouds";
 import { deadNode } from "./dead-node";
+import { deletedRetainedPv, deletedVolume } from "./deleted-volumes";
 import { missingDriver, missingPath } from "./failed-mounts";
 import { heldVolumes } from "./held-volumes";
 import { ignoredResize } from "./ignored-resize";
@@ -18,6 +19,7 @@ import { strandedPod } from "./stranded-pod";
 import { stuckDataset } from "./stuck-dataset";
 import { stuckClaim, stuckNamespace } from "./stuck-deletes";
 import { stuckSnapshot } from "./stuck-snapshot";
+import { leakyPipelines, openQuestion } from "./teams";
 import { unboundClaims } from "./unbound-claims";
 import { endlessWaits, quotaRefusal, zoneConflict } from "./unscheduled-pods";
 
@@ -30,6 +32,10 @@ export const INCIDENTS: Incident[] = [
   stuckDataset,
   pinnedClassChange,
   orphans,
+  leakyPipelines,
+  openQuestion,
+  deletedVolume,
+  deletedRetainedPv,
   clusterToTearDown,
   sharedActorDisk,
   janitorThreat,

@@ -8,6 +8,7 @@ import { CLUSTER_NAME, HEALTHY_NAMESPACES } from "@/demo/fleet";
 import { INCIDENTS } from "@/demo/incidents";
 import { startProduct } from "@/testing/product";
 import { startDemo } from "@/server/cli/demo";
+import { finishStaging } from "@/server/operations/demo/finish-staging";
 
 const dir = mkdtempSync(join(tmpdir(), "unberth-demo-"));
 const fromSource = { dir, program: join(import.meta.dirname, "../../demo/main.ts"), execArgv: ["--import", "tsx"] };
@@ -17,6 +18,7 @@ beforeAll(async () => {
   demo = await startDemo(fromSource);
   config = parse(readFileSync(demo.configFile, "utf8"));
   product = await startProduct(null, { config: { grace: undefined, stuckAfter: undefined, ...config } });
+  await finishStaging(product.runtime);
 });
 
 afterAll(async () => {
@@ -38,6 +40,7 @@ test.each([
   ["orphan", "leftover-backend-object"],
   ["orphan", "orphaned-snapshot-content"],
   ["unknown", "orphaned-snapshot", "upgrades/snapshot-before-v16"],
+  ["unknown", "retained-pv-deleted", "nas-scanned-contracts"],
   ["at-risk", "deleted-pv-in-use", "crm/contacts-data"],
   ["at-risk", "nearly-full", "notifications/outbox-db-data"],
   ["at-risk", "nearly-full", "notifications/mail-spool-data"],
@@ -143,6 +146,15 @@ test("no healthy volume is flagged", async () => {
   );
   expect(volumes.length).toBeGreaterThan(70);
   expect(volumes.filter(({ verdict }) => verdict !== "in-use")).toEqual([]);
+});
+
+test("it has teams, a policy in preview, an open question and a deleted volume", async () => {
+  const owners = (await product.all("/costs", { by: "owner" })).map(({ name }) => name);
+  expect(owners).toEqual(expect.arrayContaining(["commerce", "ml", "platform"]));
+  expect(await product.all("/policies")).toMatchObject([{ mode: "preview", matches: { count: 5 } }]);
+  await expect.poll(() => product.all("/questions")).toMatchObject([{ owner: "ml", deadline: expect.any(Number) }]);
+  const happened = async () => (await product.all("/timeline", { q: "year-end-export" })).map(({ type }) => type);
+  await expect.poll(happened).toEqual(expect.arrayContaining(["created", "first-mounted", "resized", "deleted"]));
 });
 
 test("a reset brings back what was cleaned up, and the running product follows", async () => {

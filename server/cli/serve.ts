@@ -11,6 +11,7 @@ import { listen, localHostOf } from "@/server/http/listen";
 import { stillStarting, webListener, type Visitor } from "@/server/http/web";
 import { listOf } from "@/server/model/words";
 import { isOnlyOwner } from "@/server/questions/access";
+import { finishStagingSoon } from "@/server/operations/demo/finish-staging";
 import { createRuntime, type RuntimeOptions } from "@/server/runtime/create-runtime";
 import type { Source } from "@/server/sources/source";
 import { openDemoOrSample } from "./demo-or-sample";
@@ -83,6 +84,8 @@ async function start(
     return isOnlyOwner(principal, config) ? "owner" : "user";
   };
   answer = await webListener({ server, host, port, dir, dev, publicUrl: config.publicUrl, visitorOf });
+
+  finishStagingSoon(runtime);
 
   const address = config.publicUrl ?? `http://${localHostOf(host)}:${port}`;
   const link = linkToken ? new URL(`/?${new URLSearchParams({ token: linkToken })}`, address).href : address;

@@ -4,6 +4,9 @@ import { httpUrl } from "./fields";
 /** Written by the demo's lab. It marks the dashboard as a demo and points to the staged incidents. */
 export const demoConfig = z.strictObject({
   resetUrl: httpUrl.optional(),
+  /** A POST tells the lab that Unberth is watching, and has asked the owners of the claims in `asks`. */
+  watchingUrl: httpUrl.optional(),
+  asks: z.array(z.strictObject({ source: z.string(), namespace: z.string(), name: z.string() })).default([]),
   incidents: z
     .array(
       z.strictObject({

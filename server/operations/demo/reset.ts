@@ -2,17 +2,20 @@ import { z } from "zod";
 import { Fault } from "@/server/model/fault";
 import { defineOperation } from "../operation";
 import { askLab } from "./ask-lab";
+import { finishStagingSoon } from "./finish-staging";
 
 export const resetDemo = defineOperation({
   summary: "Stage the demo's incidents afresh",
   role: "admin",
   effect: "change",
   input: z.object({}),
-  async run({ runtime: { config, audit, inventoryService }, principal }) {
+  async run({ runtime, principal }) {
+    const { config, audit, inventoryService } = runtime;
     if (!config.demo?.resetUrl) throw new Fault("not-found", "This is not the demo.");
     await audit.append({ who: principal.name, action: "demo.reset", outcome: "intended", summary: "Reset the demo." });
     await askLab(config.demo.resetUrl, "The demo could not be reset");
     for (const { id, live } of inventoryService.facts.sources()) if (live) inventoryService.live(id).refresh?.();
+    finishStagingSoon(runtime);
     return {};
   },
 });
