@@ -1,8 +1,13 @@
+import type { VolumeEntry } from "@/server/findings/cache";
+import type { Inventory } from "@/server/inventory/inventory";
+import { standingOf } from "@/server/inventory/owner-questions";
 import { PolicyQuarantines, PurgeOrders, quarantineOf, type PurgeOrder } from "@/server/inventory/quarantine";
 import { placesOfCopy, safetyCopiesIn, type SafetyCopy } from "@/server/inventory/safety-copies";
 import { SAVED_CLAIM_ANNOTATION } from "@/server/model/marks";
+import { letsGo } from "@/server/model/owner";
 import { qualifiedName, refOf, type Ref } from "@/server/model/ref";
 import { sentences } from "@/server/model/words";
+import { holdsOwnersData } from "@/server/playbooks/owners/doomed-volumes";
 import { moveViewOf, type MoveView } from "./moved";
 import type { Viewer } from "./viewer";
 import { formerClaimOf, nameOf } from "./volume-labels";
@@ -25,7 +30,7 @@ export interface BinRow {
   purgesItself: boolean;
   /** Why the purge that was ordered now waits for a person. */
   purgeStopped: string | null;
-  /** What a policy's purge still waits for, though the quarantine has ended. */
+  /** What its purge waits for, beside the end of the quarantine. */
   purgeWaits: string | null;
   /** The run of a policy's purge, once it has one. */
   purgeRunId: string | null;
@@ -42,10 +47,16 @@ function describeWait({ waiting }: PurgeOrder, viewer: Viewer): string | null {
   return waiting ? sentences(waiting.why, viewer.sees({ source: "" }) ? waiting.detail : undefined) : null;
 }
 
+function waitForOwner({ volume, owner }: VolumeEntry, inventory: Inventory): string | null {
+  const isGated = owner && inventory.settings.owners.requireRelease && holdsOwnersData(volume, inventory);
+  return isGated && !letsGo(standingOf(volume, inventory)) ? `Its owner, ${owner.name}, has not released it.` : null;
+}
+
 /** What ends soonest comes first. */
 export function quarantined(viewer: Viewer): BinRow[] {
   const inventory = viewer.inventoryService.inventory();
-  const rows = viewer.volumes().flatMap(({ volume, monthlyCost }): BinRow[] => {
+  const rows = viewer.volumes().flatMap((entry): BinRow[] => {
+    const { volume, monthlyCost } = entry;
     const quarantine = quarantineOf(volume);
     if (!quarantine) return [];
     const [{ marked, until }, { id, pv, namespace, bytes }] = [quarantine, volume];
@@ -69,7 +80,7 @@ export function quarantined(viewer: Viewer): BinRow[] {
         expired: until !== null && until <= inventory.now,
         purgesItself: order !== undefined && !order.stopped,
         purgeStopped: order?.stopped ? viewer.quoteAbout(id, order.stopped) : null,
-        purgeWaits: order && !order.stopped ? describeWait(order, viewer) : null,
+        purgeWaits: order && !order.stopped ? (waitForOwner(entry, inventory) ?? describeWait(order, viewer)) : null,
         purgeRunId: order?.runId ?? null,
         policy: byPolicy?.until === until ? byPolicy.policy : null,
         move: moveViewOf(volume, inventory),

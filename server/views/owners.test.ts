@@ -1,10 +1,12 @@
 import { expect, test } from "vitest";
 import { cronJob, namespace } from "@/lab/manifests";
 import { findingsReport } from "@/server/cli/report";
+import { PurgeOrders } from "@/server/inventory/quarantine";
+import { QUARANTINE_ANNOTATION } from "@/server/model/marks";
 import { cloudWorld } from "@/testing/cloud-world";
-import { byTeam, ofTeam } from "@/testing/owners";
+import { asked, byTeam, ofTeam, RELEASE } from "@/testing/owners";
 import { readerOf } from "@/testing/views";
-import { bound, released, worldOf } from "@/testing/world";
+import { bound, NOW, released, uidOf, withFields, worldOf } from "@/testing/world";
 
 const shop = ofTeam("Retail", namespace("shop"));
 const teams = () =>
@@ -55,4 +57,15 @@ test("a scan has an owner column only where something has an owner", () => {
     findingsReport({ findings: world.findings(), sources: [], volumes: 1 }, { width: 100, colour: false });
   expect(report(teams())).toMatch(/OWNER +SUBJECT[^]* Retail +PV pv-old[^]* - +PV pv-spare/);
   expect(report(worldOf([shop, released("shop/old")]))).not.toContain("OWNER");
+});
+
+test("the recycle bin says when a purge waits for the owner", async () => {
+  const annotations = { [QUARANTINE_ANNOTATION]: new Date(NOW).toISOString() };
+  const pv = withFields(released("shop/old"), { metadata: { annotations } });
+  const world = worldOf([shop, pv], byTeam({ requireRelease: true }));
+  world.store.remember({ topic: PurgeOrders.id, key: uidOf(pv), value: { until: NOW } });
+  const waits = async () => (await readerOf(world)("bin.list")).items[0].purgeWaits;
+  expect(await waits()).toBe("Its owner, Retail, has not released it.");
+  asked(world, uidOf(pv), "Retail", RELEASE);
+  expect(await waits()).toBeNull();
 });

@@ -1,11 +1,14 @@
+import { backendOfObject, pvsOfBackendVolume } from "@/server/inventory/backends";
 import { volumeOfRef } from "@/server/inventory/chains";
 import { pvsOfDisk } from "@/server/inventory/disks/clusters";
 import type { Inventory } from "@/server/inventory/inventory";
 import { movedOn, wasMovedTo } from "@/server/inventory/moves";
 import { isRetired } from "@/server/inventory/peers";
 import { isScratch } from "@/server/inventory/scratch";
-import { Disks } from "@/server/model/cloud";
+import { DiskCopies, Disks } from "@/server/model/cloud";
 import { Namespaces } from "@/server/model/kubernetes/cluster";
+import type { KubeObject } from "@/server/model/kubernetes/object";
+import { SnapshotContents, Snapshots } from "@/server/model/kubernetes/snapshots";
 import { Attachments, Claims, PersistentVolumes } from "@/server/model/kubernetes/storage";
 import { uniqueBy } from "@/server/model/lists";
 import { kindId, type Ref } from "@/server/model/ref";
@@ -14,7 +17,9 @@ import { destroyedBy } from "../destruction";
 import type { PlanDraft } from "../playbook";
 import { volumeAmong } from "./name-owners";
 
-/** The links that stand for the volumes which an object is part of or, for a namespace, holds. */
+const COPIES = [DiskCopies.id, Snapshots.id, SnapshotContents.id];
+
+/** What may head the volumes that an object is part of, or holds. A lower link heads none while a PV stands on it. */
 function linksBehind(ref: Ref, inventory: Inventory): readonly Ref[] {
   switch (kindId(ref)) {
     case Namespaces.id:
@@ -27,8 +32,10 @@ function linksBehind(ref: Ref, inventory: Inventory): readonly Ref[] {
       const disk = inventory.resolve(ref, Disks);
       return disk ? [disk, ...pvsOfDisk(disk, inventory)] : [];
     }
-    default:
-      return [ref];
+    default: {
+      const object = backendOfObject(ref, inventory.registry) && inventory.resolve<KubeObject>(ref);
+      return object ? [object, ...pvsOfBackendVolume(inventory.at(object), object)] : [ref];
+    }
   }
 }
 
@@ -43,7 +50,7 @@ export function doomedVolumes({ steps, frees = [] }: PlanDraft, inventory: Inven
   const destroyed = destroyedBy(steps, inventory);
   const found = steps.map(({ destroysData, takes, target, act }, i) => {
     const refs = [...(destroyed[i] ?? []), ...(takes ?? (destroysData && act?.type !== "manual" ? [target] : []))];
-    if (refs.length === 0) return null;
+    if (refs.every((ref) => COPIES.includes(kindId(ref)))) return null;
     return refs.flatMap((ref) => linksBehind(ref, inventory)).flatMap((link) => volumeOfRef(link, inventory) ?? []);
   });
   // Where no act names a volume, as when an actor takes its disks along, what the plan frees does.

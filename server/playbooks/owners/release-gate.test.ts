@@ -5,6 +5,7 @@ import { MOVED_ANNOTATION } from "@/server/model/marks";
 import { DAY } from "@/server/model/words";
 import { ownersOfPlan } from "@/server/views/plan-owners";
 import { cinderTag, cloudWorld, diskRef } from "@/testing/cloud-world";
+import { narrow } from "@/testing/narrow";
 import { asked, byTeam, KEEP, ofTeam, RELEASE } from "@/testing/owners";
 import { cluster, KUBE_SYSTEM } from "@/testing/teardown";
 import { bound, NOW, released, uidOf, withFields, worldOf } from "@/testing/world";
@@ -44,6 +45,14 @@ const WAYS: Record<string, () => [any, string, any, object, string[]]> = {
     const objects = [ofTeam("retail", namespace("db")), ...nodes, ...setOn(["n1", "n2"])];
     const uid = uidOf(named(objects, "PersistentVolume", "pv-data-store-0"));
     return [worldOf(objects, gated()), "reclaim-node", nodes[0], {}, [uid]];
+  },
+  "rebuilding the replica of a node that is gone": () => {
+    const objects = [ofTeam("retail", namespace("db")), liveNode("n2"), liveNode("n3"), ...setOn(["n1", "n2"])];
+    const [claim, uid] = [
+      named(objects, "PersistentVolumeClaim", "data-store-0"),
+      uidOf(named(objects, "PersistentVolume", "pv-data-store-0")),
+    ];
+    return [worldOf(objects, gated()), "rebuild-replica", claim, {}, [uid]];
   },
   "a teardown": () => {
     const { world, scratchPv } = cluster(gated());
@@ -174,6 +183,26 @@ describe("the release gate", () => {
     ]);
     expect(plan.tables[0].rows[0].cells[2]).toContain("has not released claim shop/spare");
     expect(gateOf(destroying(plan)[0])).toHaveLength(1);
+  });
+
+  it("asks in each lane of a sweep about that lane's disk alone", () => {
+    const world = cloudWorld("openstack", gated());
+    for (const name of ["a", "b"]) {
+      world.disk(name, { tags: cinderTag("kube-abcde") });
+      world.copy(`of-${name}`, { disk: name, outlivesDisk: false });
+    }
+    const { steps } = world.plan("sweep-cluster", diskRef("a"), { deleteSnapshots: true, safetyCopy: false });
+    const asks = steps.flatMap((step) => gateOf(step).map(({ args }) => `${step.lane} ${args.target.name}`));
+    expect([...new Set(asks)]).toEqual(["1.main a", "2.main b"]);
+  });
+
+  it("holds for someone who reads one namespace and no PV", () => {
+    const world = worldOf([shop, data, pv], gated());
+    narrow(world.store, ["shop"]);
+    expect(blockersOf(world.plan("delete-orphan", data))).toContain("has not released claim shop/data");
+    asked(world, uidOf(data), "retail", RELEASE);
+    const plan = world.plan("delete-orphan", data);
+    expect([plan.blockers, world.judge(gateOf(destroying(plan)[0])).state]).toEqual([[], "met"]);
   });
 
   it("lets a quarantine through, and says that its purge will wait", () => {
