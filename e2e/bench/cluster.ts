@@ -5,6 +5,7 @@ import { underChurn } from "./churn";
 import { LISTS } from "./fleet";
 import { launch, query, slowestRead, type Product } from "./launch";
 import { mebibytes, milliseconds, percentile, runToEnd, say, seconds, type Row } from "./measuring";
+import { timelineRows } from "./timeline";
 
 const VOLUME = "lab|PersistentVolumeClaim|team-1|data-1";
 const PAGES = {
@@ -107,6 +108,7 @@ export async function benchCluster(lab: Lab, volumes: number, withKubectl: boole
     return product.ms;
   });
   const product = await start(3);
+  const startedAt = Date.now();
   const serving = await whileServing(lab, product, volumes).finally(product.stop);
   if (withKubectl) say("kubectl");
   return [
@@ -119,5 +121,6 @@ export async function benchCluster(lab: Lab, volumes: number, withKubectl: boole
       met: ms <= 3 * raw,
     },
     ...serving,
+    ...(await timelineRows(join(lab.dir, "data-3"), volumes, startedAt)),
   ];
 }

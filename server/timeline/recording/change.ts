@@ -7,6 +7,8 @@ import type { ReadScope } from "./scope";
 export interface Watch {
   scope: ReadScope;
   since: number;
+  /** When a list last changed its facts, if that was after it began and before they were compared. */
+  listedAt?: number;
   /** Whether it is stored as a watch period. */
   isPeriod: boolean;
   /** How far its facts have been compared with the records. */
@@ -55,8 +57,15 @@ export interface Used extends Timing {
   left?: Ref;
 }
 
+/** The owner of the volume that a link is in. */
+export interface Owned {
+  type: "owned";
+  uid: string;
+  owner: string | null;
+}
+
 /** What waits in memory to be compared with a volume's record. */
-export type Change = Seen | Gone | Used;
+export type Change = Seen | Gone | Used | Owned;
 
 export function uidOf(change: Change): string {
   return change.type === "seen" ? change.fact.uid : change.uid;

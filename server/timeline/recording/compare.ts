@@ -1,16 +1,17 @@
 import type { Inventory } from "@/server/inventory/inventory";
+import { boundPv } from "@/server/inventory/links";
+import { RememberedOwners } from "@/server/inventory/remembered-owners";
 import type { InventoryService } from "@/server/inventory-service/inventory-service";
 import type { Fact, Kind } from "@/server/model/fact";
 import { inBatches, type Db } from "@/server/store/connection";
 import type { Change, Timing, Watch } from "./change";
 import { seen } from "./changes-of";
+import { guarded } from "./guarded";
 import { seenIn } from "./record-rows";
 import { includes, placeOf } from "./scope";
 import { deservesRecord, linksBelow } from "./surroundings";
-import { boundPv } from "@/server/inventory/links";
-import { digestOf, isClaim, isPv, linkKindsIn } from "./traits";
+import { digestOf, digestOfOwner, isClaim, isPv, linkKindsIn } from "./traits";
 import { digestOfUsers, usersOf } from "./uses";
-import { guarded } from "./write-changes";
 
 const ROWS_A_READ = 500;
 const LINKS_A_STEP = 50;
@@ -23,7 +24,7 @@ interface Reading {
 
 function timingOf(watch: Watch): Timing {
   const at = Date.now();
-  return { at, asOf: watch.since, missedSince: at, watch };
+  return { at, asOf: watch.listedAt ?? watch.since, missedSince: at, watch };
 }
 
 async function* vanished({ db, inventoryService, watch }: Reading, kind: Kind): AsyncGenerator<Change[]> {
@@ -52,10 +53,21 @@ function chainFrom(link: Fact, inventory: Inventory): Fact[] {
 
 function isRecorded(link: Fact, stored: string | undefined, inventory: Inventory): boolean {
   if (stored === undefined) return !deservesRecord(link, inventory);
-  const [digest, use] = stored.split("|");
-  const users = usersOf(link, inventory);
+  const [digest, use, owner] = stored.split("|");
+  const [users, name] = [usersOf(link, inventory), inventory.recall(RememberedOwners, link.uid)?.name];
+  if (name !== undefined && owner !== digestOfOwner(name)) return false;
   const current = digestOf(link, placeOf(link, inventory), inventory.registry, inventory.settings);
   return digest === current && (!users || use === digestOfUsers(link, users));
+}
+
+function presentStateOf(link: Fact, timing: Timing, inventory: Inventory): Change[] {
+  const [{ uid, source, namespace }, kind] = [link, inventory.kindOf(link)];
+  if (!kind || !inventory.source(source)?.live || !inventory.at(source).hasRead(kind, namespace)) return [];
+  const [users, owner] = [usersOf(link, inventory), inventory.recall(RememberedOwners, uid)?.name];
+  const changes: Change[] = [seen(link, timing, inventory)];
+  if (users) changes.push({ ...timing, type: "used", uid, users });
+  if (owner !== undefined) changes.push({ type: "owned", uid, owner });
+  return changes;
 }
 
 async function* differing({ db, inventoryService, watch }: Reading, kind: Kind): AsyncGenerator<Change[]> {
@@ -66,26 +78,13 @@ async function* differing({ db, inventoryService, watch }: Reading, kind: Kind):
     const rows = await db.volumeAlias.findMany({ where, select: { alias: true, digest: true } });
     const digests = new Map(rows.flatMap(({ alias, digest }) => (digest ? [[alias, digest]] : [])));
     const [inventory, timing] = [inventoryService.inventory(), timingOf(watch)];
-    const changesTo = (link: Fact): Change[] => {
-      const users = usersOf(link, inventory);
-      const use: Change[] = users ? [{ ...timing, type: "used", uid: link.uid, users }] : [];
-      return [seen(link, timing, inventory), ...use];
-    };
-    yield facts.flatMap((fact) => {
+    const differences = (fact: Fact): Change[] => {
       // As it is now: what has happened to it since the list is in the queue already.
       const link = inventory.resolve(fact);
-      const differences = (): Change[] =>
-        !link || isRecorded(link, digests.get(link.uid), inventory)
-          ? []
-          : chainFrom(link, inventory)
-              .filter(
-                (each) =>
-                  inventory.source(each.source)?.live &&
-                  inventory.at(each).hasRead(inventory.kindOf(each) ?? kind, each.namespace),
-              )
-              .flatMap(changesTo);
-      return guarded(fact.uid, differences) ?? [];
-    });
+      if (!link || isRecorded(link, digests.get(link.uid), inventory)) return [];
+      return chainFrom(link, inventory).flatMap((each) => presentStateOf(each, timing, inventory));
+    };
+    yield facts.flatMap((fact) => guarded(fact.uid, () => differences(fact)) ?? []);
   }
 }
 

@@ -183,6 +183,7 @@ test("an outage ends the period when the cluster last answered, and what a repla
   const answered = pass(MINUTE);
   recording.facts.markRead("lab", answered);
   pass(10_000);
+  recording.cover({ state: "stale", reason: "No answer." }, [Pods]);
   recording.cover({ state: "stale", reason: "No answer." });
   await recording.flush();
   const back = pass(HOUR);

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { claim, pv } from "@/lab/manifests";
+import { claim, namespace, pv } from "@/lab/manifests";
 import { LeakedPvs } from "@/server/inventory/leaked-pvs";
 import { Visits } from "@/server/inventory/visits";
 import { PersistentVolumes } from "@/server/model/kubernetes/storage";
@@ -106,7 +106,7 @@ test("a PV that is bound again stays one volume, and each event keeps the namesp
   expect(others).toEqual([]);
   expect(record).toMatchObject({ namespace: "new", owner: null, claim: { namespace: "new" }, deletedAt: null });
   expect(record.manifests.claim.manifest.metadata.namespace).toBe("new");
-  const events = (await recording.events()).map(({ type, namespace, volumeKey }) => [type, namespace, volumeKey]);
+  const events = (await recording.events()).map((event) => [event.type, event.namespace, event.volumeKey]);
   expect(events.toSorted()).toEqual(
     [
       ["bound", "new"],
@@ -303,4 +303,16 @@ test("a last manifest has no secrets and no managed fields, and is cut down if i
   expect(JSON.stringify(records)).not.toMatch(/hunter2|managedFields|xxxxx/);
   const { manifests } = records.find(({ claim: ref }) => ref?.name === "huge");
   expect(manifests.claim).toMatchObject({ partial: true, manifest: { metadata: { annotations: { small: "kept" } } } });
+});
+
+test("a record follows an owner that comes from the namespace, while we watch and across a restart", async () => {
+  const [database, volume] = [await databases.next(), bound("shop/data")];
+  const ownedBy = (team: string) => namespace("shop", { labels: { team } });
+  const first = await startRecording(database, [ownedBy("red"), volume]);
+  expect(await first.records()).toMatchObject([{ owner: "red" }]);
+  first.put(ownedBy("green"));
+  expect(await first.records()).toMatchObject([{ owner: "green" }]);
+  await first.stop();
+  const second = await startRecording(database, [ownedBy("blue"), volume]);
+  expect([await second.records(), await second.lines()]).toMatchObject([[{ owner: "blue" }], []]);
 });

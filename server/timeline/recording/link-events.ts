@@ -24,7 +24,9 @@ function sizes(from: number, to: number): Pick<Draft, "from" | "to"> {
 
 function bindingEvents(before: Traits, { ref, traits, writers, phaseSince }: Link): Draft[] {
   const { phase, partner } = traits;
-  const told = { manager: writers.phase, at: phaseSince ?? undefined };
+  // A claimRef that is edited by hand changes no phase.
+  const isNewPhase = phase !== before.phase || traits.phaseSince !== before.phaseSince;
+  const told = isNewPhase ? { manager: writers.phase, at: phaseSince ?? undefined } : {};
   if (isClaim(ref)) return phase && !before.phase ? [{ type: "bound", target: ref, other: partner, ...told }] : [];
   // A restore takes the UID out of the claimRef before the phase follows.
   const isOtherClaim = partner?.uid !== undefined && partner.uid !== before.partner?.uid;

@@ -3,7 +3,7 @@ import { identityIn } from "@/server/model/identity";
 import { uniqueBy } from "@/server/model/lists";
 import type { Db } from "@/server/store/connection";
 import { insertRows } from "@/server/store/insert-rows";
-import type { Context } from "./apply";
+import type { Context } from "./context";
 import type { Watch } from "./change";
 import { includes, readScopeOf } from "./scope";
 

@@ -59,8 +59,7 @@ export class RecordBatch {
     return kept;
   }
 
-  /** Returns the event's id. */
-  add(record: VolumeRecord, { at: own, ...draft }: Draft, { at, notBefore }: When): string {
+  add(record: VolumeRecord, { at: own, ...draft }: Draft, { at, notBefore }: When): PlacedEvent {
     const { key, state } = record;
     const isOwnBetter =
       own !== undefined && (draft.type === "created" || notBefore !== undefined || at - own > PROMPT_MS);
@@ -79,8 +78,9 @@ export class RecordBatch {
     }
     const claim = [draft.target, draft.other].find((ref): ref is Ref => ref !== undefined && isClaim(ref));
     const place = { source: record.source, namespace: claim?.namespace ?? record.namespace };
-    this.events.set(id, { ...draft, ...when, ...place, id, type, volumeKey: key });
-    return id;
+    const event = { ...draft, ...when, ...place, id, type, volumeKey: key };
+    this.events.set(id, event);
+    return event;
   }
 
   retract(eventId: string): void {

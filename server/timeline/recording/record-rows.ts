@@ -3,6 +3,7 @@ import type { RecordedManifests, RecordedVolume } from "@/server/model/timeline"
 import { inBatches, storableText, type Db } from "@/server/store/connection";
 import { insertRows } from "@/server/store/insert-rows";
 import { aliasesOf, type RecordBatch } from "./record-batch";
+import { digestOfOwner } from "./traits";
 import { digestOfUsers } from "./uses";
 import { linkIn, type RecordState, type VolumeRecord } from "./volume-record";
 
@@ -51,7 +52,8 @@ export function aliasRowsOf(record: VolumeRecord): AliasRow[] {
     const link = linkIn(record, alias);
     const row = { alias: storableText(alias), volumeKey: record.key, seenIn: null, digest: null };
     if (!link || link.gone) return row;
-    return { ...row, seenIn: seenIn(link.ref), digest: `${link.digest}|${digestOfUsers(link.ref, link.use?.users)}` };
+    const parts = [link.digest, digestOfUsers(link.ref, link.use?.users), digestOfOwner(record.volume.owner)];
+    return { ...row, seenIn: seenIn(link.ref), digest: parts.join("|") };
   });
 }
 

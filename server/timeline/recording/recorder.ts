@@ -1,29 +1,20 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { StoreChange } from "@/server/inventory/fact-store";
 import { log } from "@/server/log";
-import type { Fact, WatchedChange } from "@/server/model/fact";
 import { messageOf } from "@/server/model/fault";
-import { Attachments } from "@/server/model/kubernetes/storage";
-import { Pods } from "@/server/model/kubernetes/workloads";
-import { kindId } from "@/server/model/ref";
 import { WATCH_NOTED_EVERY_MS } from "@/server/model/timeline";
 import { MINUTE, SECOND } from "@/server/model/words";
 import type { Store } from "@/server/store/store";
-import { versionOf, type Change, type Timing, type Watch } from "./change";
-import { changesOf } from "./changes-of";
+import type { Change, Watch } from "./change";
 import { compare } from "./compare";
+import { listener } from "./listen";
 import { savePeriods } from "./periods";
-import { includes } from "./scope";
-import { linkKindsIn } from "./traits";
 import { Watches } from "./watches";
-import { guarded, writeChanges, type WriterServices } from "./write-changes";
+import { writeChanges, type WriterServices } from "./write-changes";
 
 const FLUSH_MS = 500;
 const RETRY_MS = 5 * SECOND;
 const CHANGES_A_WRITE = 100;
 export const MOST_QUEUED = 20_000;
-/** A watch that had been silent for longer would have been reported stale. */
-const LONGEST_LAG_MS = 2 * MINUTE;
 /** For the other sources' first reads, so that a volume's links are recorded together. */
 const LONGEST_SYNC_WAIT_MS = MINUTE;
 
@@ -31,7 +22,6 @@ const LONGEST_SYNC_WAIT_MS = MINUTE;
 export class Recorder {
   private readonly queue: Change[] = [];
   private readonly watches: Watches;
-  private readonly followed: Set<string>;
   private readonly timer = setInterval(() => this.tick(), FLUSH_MS).unref();
   private readonly unsubscribe: () => void;
   private work: Promise<unknown> = Promise.resolve();
@@ -42,11 +32,13 @@ export class Recorder {
   private notedAt = 0;
 
   constructor(private readonly services: WriterServices & { store: Store }) {
-    const { facts, registry } = services.inventoryService;
-    this.followed = new Set([...linkKindsIn(registry), Pods, Attachments].map(({ id }) => id));
-    this.watches = new Watches(services.inventoryService);
-    this.watches.refresh();
-    this.unsubscribe = facts.subscribe((change) => this.hear(change));
+    const { inventoryService } = services;
+    this.watches = new Watches(inventoryService);
+    const changesFrom = listener(inventoryService, this.watches);
+    this.unsubscribe = inventoryService.facts.subscribe((change) => {
+      if (change.type === "sources") this.watches.refresh();
+      else if (!this.isFull) this.enqueue(changesFrom(change));
+    });
   }
 
   /** Resolves once all that has been seen is stored, but for sources whose first findings are not in. */
@@ -56,7 +48,7 @@ export class Recorder {
       if (this.isFull) this.watches.startOver();
       this.isFull = false;
       for (const watch of this.due()) await this.catchUp(watch);
-      if (this.watches.ended.length > 0 || Date.now() - this.notedAt >= WATCH_NOTED_EVERY_MS) await this.notePeriods();
+      await this.keepPeriodsCurrent();
     });
   }
 
@@ -75,41 +67,12 @@ export class Recorder {
     this.unsubscribe();
   }
 
-  private hear(change: StoreChange): void {
-    if (change.type === "sources") return this.watches.refresh();
-    if (!("fact" in change) || this.isFull || !this.followed.has(kindId(change.fact))) return;
-    const { type, fact, previous, watched } = change;
-    const timing = this.timingOf(fact, watched);
-    if (!timing) return;
-    const isReplaced = previous !== undefined && previous.uid !== fact.uid;
-    const steps =
-      type === "remove"
-        ? [{ before: fact, watched }]
-        : isReplaced
-          ? [{ before: previous }, { after: fact }]
-          : [{ before: previous, after: fact }];
-    const inventory = this.services.inventoryService.inventory();
-    for (const step of steps) this.queue.push(...(guarded(fact.uid, () => changesOf(step, timing, inventory)) ?? []));
+  private enqueue(changes: readonly Change[]): void {
+    this.queue.push(...changes);
     if (this.queue.length < MOST_QUEUED) return;
     this.isFull = true;
     this.watches.startOver();
     log.error("Too many changes wait to be saved. The timeline will show a gap, and then record what changed in it");
-  }
-
-  /** Undefined for an export, and for what the next comparison will find. */
-  private timingOf(fact: Fact, watched: WatchedChange | undefined): Timing | undefined {
-    const watch = this.watches.of(fact.source);
-    if (!watch || (!watched && watch.stage === "waiting")) return undefined;
-    const [at, isCovered] = [Date.now(), includes(watch.scope, fact)];
-    if (watched) {
-      const version = versionOf(watched.resourceVersion);
-      // A watch that comes back after an outage replays what it missed.
-      return isCovered ? { at, version, asOf: at - LONGEST_LAG_MS } : { at, version, asOf: 0, missedSince: at };
-    }
-    if (!isCovered) return undefined;
-    // Polling is how a cloud is watched. A cluster is listed again only when its watch has lost its place.
-    const isPolled = this.services.inventoryService.facts.kindById(kindId(fact))?.system === "cloud";
-    return { at, asOf: at, watch, missedSince: isPolled ? undefined : at - LONGEST_LAG_MS };
   }
 
   private tick(): void {
@@ -160,6 +123,7 @@ export class Recorder {
       if (this.isClosing || watch.endedAt !== undefined) return;
       this.queue.push(...changes);
       await this.drain();
+      await this.keepPeriodsCurrent();
       // Half of the time is left for requests.
       await sleep(Math.min(performance.now() - began, FLUSH_MS));
       began = performance.now();
@@ -167,6 +131,10 @@ export class Recorder {
     // Only now: were it stored earlier, a crash would hide the gap from what had not been compared yet.
     watch.stage = "current";
     await this.notePeriods(true);
+  }
+
+  private async keepPeriodsCurrent(): Promise<void> {
+    if (this.watches.ended.length > 0 || Date.now() - this.notedAt >= WATCH_NOTED_EVERY_MS) await this.notePeriods();
   }
 
   /** A period never runs past a change that is not stored. */

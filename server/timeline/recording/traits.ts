@@ -29,6 +29,7 @@ export function linkKindsIn(registry: Registry): Kind[] {
 export interface Traits {
   /** Absent before it is bound, and for a PV that is Available again. */
   phase?: "Bound" | "Released";
+  phaseSince?: string;
   /** A claim's PV, or the claim that a PV names. */
   partner?: Ref;
   capacity?: number;
@@ -61,6 +62,7 @@ function traitsOfPv(pv: PersistentVolume): Traits {
   const isReleased = status.phase === "Released" || status.phase === "Failed";
   return {
     phase: isReleased ? "Released" : status.phase === "Bound" ? "Bound" : undefined,
+    phaseSince: status.lastPhaseTransitionTime,
     partner: name ? refOf({ source, kind: Claims.kind, namespace, name, uid }) : undefined,
     capacity: bytesOf(spec.capacity?.storage),
     storageClass: spec.storageClassName || undefined,
@@ -95,4 +97,8 @@ export function shortHash(value: unknown): string {
 
 export function digestOf(link: Fact, place: string | null, registry: Registry, settings: Settings): string {
   return shortHash([refKey(link), place, substanceOf(link, registry, settings)]);
+}
+
+export function digestOfOwner(owner: string | null): string {
+  return owner === null ? "" : shortHash(owner);
 }

@@ -9,7 +9,9 @@ export class Watches {
   readonly ended: Watch[] = [];
   private readonly current = new Map<string, Watch>();
 
-  constructor(private readonly inventoryService: InventoryService) {}
+  constructor(private readonly inventoryService: InventoryService) {
+    this.refresh();
+  }
 
   of(source: string): Watch | undefined {
     return this.current.get(source);
@@ -29,9 +31,11 @@ export class Watches {
       const goesOn = isPeriod && last?.isPeriod === true && last.scope.identity === scope.identity;
       // A source is found to be unreachable some time after it last answered.
       const readAt = Math.min(now, this.inventoryService.facts.readAt(source.id) ?? now);
-      if (last) this.end(last, goesOn ? now : readAt);
+      const lostNothing = goesOn && last.scope.kinds.every((kind) => scope.kinds.includes(kind));
+      const endedAt = Math.max(lostNothing ? now : readAt, last?.since ?? 0);
+      if (last) this.end(last, endedAt);
       // A poll shows how things were when it began.
-      const since = source.system === "cloud" ? readAt : now;
+      const since = source.system === "cloud" ? readAt : goesOn ? endedAt : now;
       this.current.set(source.id, { scope, since, isPeriod, stage: "waiting" });
     }
   }

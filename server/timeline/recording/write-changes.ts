@@ -3,8 +3,11 @@ import { log } from "@/server/log";
 import type { NoteStore } from "@/server/store/note-store";
 import type { Transaction } from "@/server/store/store";
 import { noteLeak } from "../leaks";
-import { applyGone, applySeen, applyUsed } from "./apply";
+import { applyGone } from "./apply-gone";
+import { applySeen } from "./apply-seen";
+import { applyOwned, applyUsed } from "./apply-used";
 import { uidOf, type Change } from "./change";
+import { guarded } from "./guarded";
 import { neighboursOf, type Neighbours } from "./joins";
 import { loadWatchedUntil } from "./periods";
 import { RecordBatch } from "./record-batch";
@@ -15,16 +18,6 @@ export interface WriterServices {
   inventoryService: InventoryService;
 }
 
-/** One malformed object must not hold up the history of all the others. */
-export function guarded<T>(uid: string, work: () => T): T | undefined {
-  try {
-    return work();
-  } catch (error) {
-    log.error({ err: error, uid }, "Could not record a change in the timeline");
-    return undefined;
-  }
-}
-
 /** Compares changes with the stored records, so that what another replica has written is not written again. */
 export async function writeChanges(
   services: WriterServices,
@@ -32,11 +25,11 @@ export async function writeChanges(
   queued: readonly Change[],
 ): Promise<void> {
   const [{ db }, inventory] = [transaction, services.inventoryService.inventory()];
-  const changes = queued.filter(({ watch }) => watch?.endedAt === undefined);
+  const changes = queued.filter((change) => change.type === "owned" || change.watch?.endedAt === undefined);
   const neighbours = new Map<Change, Neighbours>();
   const [aliases, vacancies, sources] = [new Set(changes.map(uidOf)), new Set<string>(), new Set<string>()];
   for (const change of changes) {
-    if (change.watch) sources.add(change.watch.scope.source);
+    if (change.type !== "owned" && change.watch) sources.add(change.watch.scope.source);
     if (change.type !== "seen") continue;
     sources.add(change.fact.source);
     const around = guarded(change.fact.uid, () => neighboursOf(change.fact, inventory));
@@ -54,6 +47,7 @@ export async function writeChanges(
       const around = neighbours.get(change);
       if (change.type === "gone") applyGone(change, context);
       else if (change.type === "used") applyUsed(change, context);
+      else if (change.type === "owned") applyOwned(change, context);
       else if (around) applySeen(change, around, context);
     });
   await saveBatch(db, batch, stored);
