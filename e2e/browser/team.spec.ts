@@ -7,6 +7,7 @@ import { claim, namespace, startLab, type Lab } from "@/lab";
 import { startIdentityProvider, type IdentityProvider } from "../support/identity-provider";
 import { applyPlan, expect, expectRunToEnd, test } from "@/e2e/support/browser";
 import { startPostgres, type Postgres } from "@/testing/postgres";
+import { startWebhookReceiver } from "@/testing/receivers";
 import { startProductProcess, type ProductProcess } from "@/e2e/support/product-process";
 
 // `npm test` runs this on one server with SQLite. `.ci/run` runs it again on two replicas with PostgreSQL.
@@ -17,6 +18,8 @@ const ACCOUNTS = {
   viewer: ["everyone"],
   "shop-team": ["shop"],
   stranger: ["sales"],
+  // This group has no role. It answers for the owner "games".
+  player: ["game-devs"],
 };
 const ROLES = [
   { group: "storage", role: "operator" },
@@ -27,6 +30,7 @@ const ROLES = [
 const replicas: ProductProcess[] = [];
 const served = new Set<string>();
 let lab: Lab, provider: IdentityProvider, postgres: Postgres | undefined, url: string;
+let chat: Awaited<ReturnType<typeof startWebhookReceiver>>;
 let turn = 0;
 
 /** Sends each request to the next replica, so that nothing can rest on reaching the same one twice. */
@@ -57,7 +61,9 @@ test.beforeAll(async () => {
   const [clientSecretFile, sessionSecretFile] = [join(lab.dir, "client"), join(lab.dir, "session")];
   await writeFile(clientSecretFile, `${provider.clientSecret}\n`);
   await writeFile(sessionSecretFile, "s".repeat(40));
+  chat = await startWebhookReceiver();
   const config = {
+    owners: { label: "team", contacts: { games: { group: "game-devs", webhookUrlFile: chat.urlFile } } },
     publicUrl: url,
     approvals: { required: true },
     signIn: { issuer: provider.issuer, clientId: provider.clientId, clientSecretFile, sessionSecretFile, roles: ROLES },
@@ -71,6 +77,7 @@ test.beforeAll(async () => {
 test.afterAll(async () => {
   balancer.close().closeAllConnections();
   provider?.stop();
+  chat?.stop();
   await Promise.all(replicas.map((replica) => replica.stop()));
   await Promise.all([lab?.stop(), postgres?.stop()]);
 });
@@ -194,6 +201,53 @@ test("a token made in the browser works until it is revoked, and signing out end
   expect((await page.request.get("/api/v1/findings")).status()).toBe(401);
   const logs = replicas.map((replica) => replica.output()).join("");
   expect([token, provider.clientSecret].filter((secret) => logs.includes(secret))).toEqual([]);
+});
+
+test("an owner with no role follows the link, keeps one volume, releases the rest, and sees nothing else", async ({
+  browser,
+}) => {
+  const claims = ["games/saves", "games/replays"];
+  await lab.kube.apply(namespace("games", { labels: { team: "games" } }), ...claims.map((key) => claim(key)));
+  for (const key of claims) await lab.untilBound(key);
+  const planner = await signIn(browser, "planner", "/findings?namespace=games&verdict=orphan");
+  for (const name of ["saves", "replays"]) await planner.getByLabel(`Select ${name}`).check();
+  await planner.getByRole("button", { name: "Ask the owners" }).click();
+  await expect(planner.getByRole("dialog").getByRole("listitem", { name: "games" })).toContainText("Claim games/saves");
+  await planner.getByLabel("Time to answer").selectOption("3 days");
+  await planner.getByLabel("Note").fill("Spring cleaning");
+  await planner.getByRole("button", { name: "Ask", exact: true }).click();
+  await expect(planner.getByRole("link", { name: "Waiting for games, deadline in 3 days" })).toHaveCount(2);
+  expect(chat.texts).toHaveLength(1);
+
+  const link = chat.texts[0].split("\n").at(-1)!;
+  const owner = await signIn(browser, "player", link);
+  const failures: string[] = [];
+  owner.on("response", (response) => void (response.status() >= 400 && failures.push(response.url())));
+  await expect(owner).toHaveURL(link);
+  await owner.reload();
+  await expect(owner.getByText("2 unanswered")).toBeVisible();
+  await owner.getByRole("listitem", { name: "claim games/saves" }).getByRole("button", { name: "Keep" }).click();
+  await owner.getByLabel("Reason").fill("Players come back");
+  await owner.getByLabel("Until").fill("2999-06-30");
+  await owner.getByRole("dialog").getByRole("button", { name: "Keep" }).click();
+  await owner.getByRole("button", { name: "Release the rest" }).click();
+  await owner.getByRole("dialog").getByRole("button", { name: "Release" }).click();
+  await expect(owner.getByText("1 kept, 1 released")).toBeVisible();
+
+  await owner.goto("/volumes");
+  await expect(owner).toHaveURL(`${url}/questions`);
+  await owner.getByRole("button", { name: "Closed" }).click();
+  await expect(owner.getByRole("row", { name: /1 kept, 1 released/ })).toBeVisible();
+  expect(failures).toEqual([]);
+  for (const path of ["/api/v1/volumes", "/api/v1/sources", "/api/v1/events", "/api/v1/openapi.json", "/metrics"])
+    expect((await owner.request.get(path)).status(), path).toBe(403);
+  const answer = `/api/v1${new URL(link).pathname}/answer`;
+  expect((await planner.request.post(answer, { data: { choice: "release" } })).status()).toBe(403);
+
+  await planner.goto("/idle");
+  await expect(planner.getByRole("row", { name: /saves/ })).toContainText(
+    /player@example.test answered Keep until 2999.*Players come back/,
+  );
 });
 
 test("someone in no mapped group is turned away, and told why", async ({ browser }) => {
