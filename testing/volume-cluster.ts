@@ -75,7 +75,7 @@ export class VolumeCluster {
       stop: async () => void this.sinks.delete(own),
       onDemand: {
         search: async (namespaces) => (namespaces.forEach((name) => own.put(searchFact("lab", name))), 60_000),
-        renewWatches: async () => void (await this.onRenew()),
+        renewWatches: async () => void this.onRenew(),
       },
       live: {
         identity: async () => "cluster-1",

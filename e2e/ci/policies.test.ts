@@ -1,11 +1,16 @@
-import { expect, onTestFinished, test } from "vitest";
+import { describe, expect, onTestFinished, test } from "vitest";
 import { labForFile } from "@/e2e/support/lab";
-import { claim, eventually, namespace } from "@/lab";
+import { claim, eventually, LAB_DRIVER, namespace } from "@/lab";
+import { DAY } from "@/server/model/words";
 import { applyPolicies } from "@/server/policies/apply-policies";
+import { purgeBin } from "@/server/runtime/purge-bin";
 import { databasesForFile } from "@/testing/database";
+import { stagePolicies } from "@/testing/policy-bench";
 import { startProduct, type Product } from "@/testing/product";
+import { person } from "@/testing/run-bench";
+import { withFields } from "@/testing/world";
 
-const lab = labForFile();
+const lab = labForFile({ snapshots: true });
 const databases = databasesForFile("postgresql");
 
 test("two replicas act once, within a cap that outlasts a restart, and a restore pauses both", async () => {
@@ -49,4 +54,111 @@ test("two replicas act once, within a cap that outlasts a restart, and a restore
   await second[0].carryOut("restore-volume", binned.target);
   await untilView(second, { inBin: { count: 3 }, paused: { cause: "restored" } });
   expect(await trail("policy.pause")).toBe(1);
+});
+
+test("a purge is no restore, and a restore from its safety copy is one", async () => {
+  await lab.kube.apply(namespace("copied"), claim("copied/data"));
+  await lab.untilBound("copied/data");
+  const policy = { name: "copies", match: { namespaces: ["copied"] }, idleFor: "1s", purgeAfter: "1s" };
+  const policies = [{ ...policy, action: "quarantine", mode: "enforce" } as const];
+  const product = await startProduct(lab, { config: { policies, snapshotsOutliveVolumes: [LAB_DRIVER] } });
+  onTestFinished(() => product.stop());
+  const look = async () => {
+    await applyPolicies(product.runtime);
+    await purgeBin(product.runtime);
+    return (await product.all("/policies"))[0];
+  };
+  await eventually("the purge", async () => (await look()).saved.count === 1);
+  expect((await look()).paused).toBeNull();
+  const [copy] = await product.all("/safety-copies");
+  await product.carryOut("restore-copy", copy.target);
+  expect((await look()).paused).toMatchObject({ cause: "restored", why: expect.stringContaining("copied/data") });
+});
+
+describe.concurrent("on a cluster in memory, a policy", () => {
+  test("takes the longest idle first, within a cap that outlasts a restart and an edit", async (context) => {
+    const { cluster, start } = await stagePolicies(context, databases);
+    for (const hours of [7, 10, 8, 9]) cluster.addClaim(`ci-a/idle-${hours}`, hours);
+    const reader = await start({}, { readOnly: true });
+    await reader.look();
+    expect((await reader.view()).heldBack).toBe("This server is read-only.");
+    await reader.stop();
+
+    const first = await start({ maxPerDay: 2 });
+    await Promise.all([first.look(), first.look()]);
+    expect(cluster.claims()).toEqual(["idle-7", "idle-8"]);
+    await first.stop();
+
+    const second = await start({ maxPerDay: 2, idleFor: "5h" });
+    await second.look();
+    expect(await second.view()).toMatchObject({ doneToday: 2, due: { quarantine: 0 }, inBin: { count: 2 } });
+    await second.call("freeze.set", { frozen: true, reason: "Incident" });
+    await second.age(DAY);
+    const entries = (await second.all("/audit")).length;
+    await second.look();
+    expect(await second.view()).toMatchObject({ doneToday: 0, heldBack: expect.stringContaining("Incident") });
+    expect([(await second.all("/audit")).length, cluster.claims().length]).toEqual([entries, 2]);
+    await second.call("freeze.set", { frozen: false, reason: "Over" });
+    await context.expect.poll(() => cluster.claims()).toEqual([]);
+    const { hash } = await second.view();
+    await second.stop();
+
+    const texts = await (await start([])).trail("policy");
+    expect(texts.map(({ action }) => action)).toEqual(["policy.add", "policy.change", "policy.remove"]);
+    expect(texts[1].policy).toEqual({ name: "ci", hash });
+  });
+
+  test("pauses on a restore by hand, leaves that volume alone, and counts what its purges free", async (context) => {
+    const { cluster, start, operators } = await stagePolicies(context, databases);
+    for (const name of ["wanted", "junk"]) cluster.addClaim(`ci-a/${name}`, 7);
+    const product = await start({ purgeAfter: "1ms" });
+    await product.look();
+    expect((await product.view()).rows.quarantined).toMatchObject([{ next: "purge" }, { next: "purge" }]);
+
+    const claim = { metadata: { uid: "new" } };
+    const pv = cluster.get("PersistentVolume", "pv-wanted");
+    cluster.addClaim("ci-a/wanted", 7);
+    cluster.put(withFields(cluster.get("PersistentVolumeClaim", "ci-a/wanted"), claim));
+    cluster.put(
+      withFields(pv, { spec: { claimRef: { ...pv.spec.claimRef, uid: "new" } }, status: { phase: "Bound" } }),
+    );
+    await product.look();
+    expect((await product.view()).paused).toMatchObject({ cause: "restored", why: expect.stringContaining("wanted") });
+    const elsewhere = await product.as(person("bo", { namespaces: ["ci-b"] })).call("policies.list", {});
+    expect(JSON.stringify(elsewhere)).not.toContain("wanted");
+    await context.expect.poll(() => operators.texts).toEqual([expect.stringContaining("restored claim ci-a/wanted")]);
+
+    await product.call("policies.resume", { name: "ci", reason: "A one-off" });
+    await eventually("the purge", async () => (await purgeBin(product.runtime), (await product.view()).saved.count));
+    await product.look();
+    expect(await product.view()).toMatchObject({ paused: null, inBin: { count: 0 }, saved: { bytes: 2 ** 30 } });
+    expect([cluster.claims(), (await product.rowOn("wanted")).why]).toEqual([
+      ["wanted"],
+      expect.stringContaining("a week"),
+    ]);
+  });
+
+  test("that notifies tells once for each idle spell, and shields its volumes from a later one", async (context) => {
+    const { cluster, start, web, operators } = await stagePolicies(context, databases);
+    cluster.addClaim("ci-a/owned", 7, { team: "web" });
+    cluster.addClaim("ci-a/unowned", 7);
+    const product = await start([
+      { name: "trial", mode: "preview" },
+      { name: "tell", action: "notify", idleFor: "0s" },
+      { name: "sweep" },
+    ]);
+    await Promise.all([product.look(), product.look()]);
+    await product.look();
+    const sent = () => product.runtime.store.db.outboxMessage.count();
+    await context.expect
+      .poll(() => [web.texts, operators.texts])
+      .toEqual([[expect.stringContaining("ci-a/owned")], [expect.stringContaining("ci-a/unowned")]]);
+    expect([await sent(), cluster.claims()]).toEqual([2, ["owned", "unowned"]]);
+    expect((await product.rowOn("owned", 2)).why).toBe("Policy tell comes first, and decides.");
+
+    const stop = cluster.addPod("ci-a/owned");
+    await product.look();
+    stop();
+    await eventually("a second message", async () => (await product.look(), (await sent()) === 3));
+  });
 });

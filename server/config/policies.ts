@@ -101,7 +101,9 @@ function checkNames(texts: Text[], context: z.RefinementCtx): void {
   });
 }
 
-export function policiesConfigOf(registry: Registry) {
+export function policiesConfigOf(
+  registry: Registry,
+): z.ZodType<Policy[], z.input<ReturnType<typeof textOf>>[] | undefined> {
   return z
     .array(textOf(registry).superRefine(checkText))
     .superRefine(checkNames)

@@ -1,6 +1,7 @@
 import { rulesIn } from "@/server/findings";
 import type { VolumeEntry } from "@/server/findings/cache";
 import { evaluate } from "@/server/findings/evaluate";
+import { watchedIdleOf } from "@/server/inventory/idle-time";
 import type { Inventory } from "@/server/inventory/inventory";
 import { OWNER_KEEP_HOLDER } from "@/server/inventory/owner-questions";
 import { canQuarantine, quarantineOf } from "@/server/inventory/quarantine";
@@ -62,13 +63,11 @@ function verdictWith(graceMs: number, { id, head }: Volume, inventory: Inventory
 
 /** Asks the rules again, with `idleFor` as the grace period. Times are by the clock of the volume's source. */
 export function judge({ idleForMs }: Policy, volume: Volume, inventory: Inventory): Judgement {
-  const { usage, found: foundNow } = verdictWith(idleForMs, volume, inventory);
-  if (usage?.state !== "unwanted") return skipped((usage && obstacleIn(usage, foundNow)) ?? "It has just changed.");
-  const { since, known, knownAt } = usage.idle;
+  const { since, known, knownAt } = inventory.withGrace(idleForMs, () => watchedIdleOf(volume, inventory, "want"));
   const isOldEnough = inventory.isOlderThan(since, idleForMs);
   // Spare capacity, for one, never becomes an orphan, so time alone promises nothing.
-  const found = isOldEnough ? foundNow : [...foundNow, ...verdictWith(0, volume, inventory).found];
-  const obstacle = obstacleIn(usage, found);
+  const { usage, found } = verdictWith(isOldEnough ? idleForMs : 0, volume, inventory);
+  const obstacle = usage ? obstacleIn(usage, found) : "It has just changed.";
   if (obstacle) return skipped(obstacle, found.find(({ verdict }) => verdict !== "orphan")?.summary);
 
   const [orphan] = found;

@@ -8,14 +8,15 @@ import type { InventoryService } from "@/server/inventory-service/inventory-serv
 import { messageOf } from "@/server/model/fault";
 import type { Policy } from "@/server/model/policy";
 import { refOf } from "@/server/model/ref";
-import { MINUTE, SECOND } from "@/server/model/words";
+import { HOUR, MINUTE, SECOND } from "@/server/model/words";
 import { trialUnderPolicy, type PolicyTrial } from "@/server/playbooks/bin/under-policy";
 import { AnswerCache } from "./answer-cache";
 import { judge, plainObstacle, type Judgement, type Orphaned, type Skipped } from "./judge";
 
 const SLICE_MS = 10;
-/** A run looks again at the live system, so these bound only how old a page's word can be. */
-const ANSWER_LASTS_MS = 5 * MINUTE;
+/** Any change ends an answer at once. These are for what time alone may alter, which is seldom an orphan. */
+const ORPHAN_LASTS_MS = HOUR;
+const TRIAL_LASTS_MS = 5 * MINUTE;
 const DOUBT_LASTS_MS = 30 * SECOND;
 
 /** A volume that is in a policy's scope and not in use. `key` is its `lastSeenKey`, and times are by our own clock. */
@@ -30,7 +31,7 @@ export function unconfirmed(candidate: Candidate): Candidate {
 
 function lifeOf(judgement: Judgement, now: number): number {
   if (judgement.state === "skipped") return DOUBT_LASTS_MS;
-  return Math.min(ANSWER_LASTS_MS, judgement.state === "coming" ? judgement.dueAt - now : Infinity);
+  return Math.min(ORPHAN_LASTS_MS, judgement.state === "coming" ? judgement.dueAt - now : Infinity);
 }
 
 /** Finds what each policy matches. It judges a volume again only when something about it has changed. */
@@ -43,7 +44,7 @@ export class Matcher {
     private readonly policies: readonly Policy[],
   ) {
     this.judgements = new AnswerCache(inventoryService, lifeOf);
-    this.trials = new AnswerCache(inventoryService, () => ANSWER_LASTS_MS);
+    this.trials = new AnswerCache(inventoryService, () => TRIAL_LASTS_MS);
   }
 
   /** A new match needs proof that the watches are current, as a new orphan does. It waits `patienceMs` for that. */
@@ -81,7 +82,9 @@ export class Matcher {
       if (entry.usage.state === "in-use" || !matchesScope(policy, entry.volume, inventory)) continue;
       const verdict = plainObstacle(entry) ?? this.verdictOn(entry, policy, unproved, inventory);
       if (verdict) candidates.push({ entry, key: lastSeenKey(entry.volume), ...verdict });
-      if (performance.now() > sliceEnd) sliceEnd = (await nextTurn(), performance.now() + SLICE_MS);
+      if (performance.now() < sliceEnd) continue;
+      await nextTurn();
+      sliceEnd = performance.now() + SLICE_MS;
     }
     return candidates;
   }

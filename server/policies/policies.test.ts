@@ -1,66 +1,18 @@
-import { describe, expect, test, type TestContext } from "vitest";
+import { describe, expect, test } from "vitest";
 import { eventually } from "@/lab/eventually";
 import { Fault } from "@/server/model/fault";
 import { KEEP_ANNOTATION } from "@/server/model/marks";
 import { DAY, HOUR } from "@/server/model/words";
-import { purgeBin } from "@/server/runtime/purge-bin";
 import { databasesForFile } from "@/testing/database";
-import { startProduct } from "@/testing/product";
-import { startWebhookReceiver } from "@/testing/receivers";
+import { stagePolicies } from "@/testing/policy-bench";
 import { person } from "@/testing/run-bench";
-import { VolumeCluster } from "@/testing/volume-cluster";
 import { withFields } from "@/testing/world";
-import { applyPolicies } from "./apply-policies";
 
 const databases = databasesForFile();
-const POLICY = { name: "ci", match: { namespaces: ["ci-*"] }, idleFor: "6h", action: "quarantine", mode: "enforce" };
-
-/** A cluster, a database, a channel for team web and one for the operators. The grace period is a day. */
-async function stage({ onTestFinished }: TestContext) {
-  const [cluster, database] = [new VolumeCluster(), await databases.next()];
-  const [web, operators] = [await startWebhookReceiver(), await startWebhookReceiver()];
-  onTestFinished(() => [web, operators].forEach((receiver) => receiver.stop()));
-  async function start(policies: object | object[] = {}, { readOnly = false, ...more }: any = {}) {
-    const config = {
-      grace: "24h",
-      owners: { label: "team", contacts: { web: { webhookUrlFile: web.urlFile } } },
-      webhook: { urlFile: operators.urlFile, events: ["approvals"] },
-      policies: [policies].flat().map((policy) => ({ ...POLICY, ...policy })),
-      ...more,
-    };
-    const product = await startProduct(null, { ...database, readOnly, config, sources: [cluster.source()] });
-    onTestFinished(() => product.stop());
-    const { runtime } = product;
-    const view = async (index = 0) => (await product.call("policies.list", {})).items[index];
-    return {
-      ...product,
-      view,
-      /** One look, and the end of its runs. */
-      async look() {
-        await applyPolicies(runtime);
-        const where = { endedAt: null, waitingFor: null };
-        await eventually("the runs to end", async () => (await runtime.store.db.run.count({ where })) === 0, {
-          intervalMs: 20,
-        });
-      },
-      rowOn: async (name: string, index = 0) =>
-        Object.values((await view(index)).rows)
-          .flat()
-          .find(({ ref }) => ref.name === name)!,
-      trail: async (action: string) => (await product.all("/audit", { action })).toReversed(),
-      /** As if all that policies have done had been done earlier. */
-      age: (ms: number) =>
-        runtime.store.write(({ db }) =>
-          db.policyAction.updateMany({ data: { at: { decrement: ms }, outcomeAt: { decrement: ms } } }),
-        ),
-    };
-  }
-  return { cluster, start, web, operators };
-}
 
 describe.concurrent("a policy", () => {
   test("in preview says what it would do, when, and what it skips, to each within their limits", async (context) => {
-    const { cluster, start, web, operators } = await stage(context);
+    const { cluster, start, web, operators } = await stagePolicies(context, databases);
     const idle = { "ci-a/old": 30, "ci-a/in-grace": 7, "ci-a/young": 2, "ci-b/third": 6.5, "prod/other": 99 };
     for (const [key, hours] of Object.entries({ ...idle, "ci-a/undated": null, "ci-a/used": 50, "ci-a/kept": 50 }))
       cluster.addClaim(key, hours);
@@ -102,40 +54,8 @@ describe.concurrent("a policy", () => {
     expect([page.total, page.items.map(({ ref }) => ref.name)]).toEqual([5, ["undated"]]);
   });
 
-  test("takes the longest idle first, within a cap that outlasts a restart and an edit", async (context) => {
-    const { cluster, start } = await stage(context);
-    for (const hours of [7, 10, 8, 9]) cluster.addClaim(`ci-a/idle-${hours}`, hours);
-    const reader = await start({}, { readOnly: true });
-    await reader.look();
-    expect((await reader.view()).heldBack).toBe("This server is read-only.");
-    await reader.stop();
-
-    const first = await start({ maxPerDay: 2 });
-    await Promise.all([first.look(), first.look()]);
-    expect(cluster.claims()).toEqual(["idle-7", "idle-8"]);
-    await first.stop();
-
-    const second = await start({ maxPerDay: 2, idleFor: "5h" });
-    await second.look();
-    expect(await second.view()).toMatchObject({ doneToday: 2, due: { quarantine: 0 }, inBin: { count: 2 } });
-    await second.call("freeze.set", { frozen: true, reason: "Incident" });
-    await second.age(DAY);
-    const entries = (await second.all("/audit")).length;
-    await second.look();
-    expect(await second.view()).toMatchObject({ doneToday: 0, heldBack: expect.stringContaining("Incident") });
-    expect([(await second.all("/audit")).length, cluster.claims().length]).toEqual([entries, 2]);
-    await second.call("freeze.set", { frozen: false, reason: "Over" });
-    await context.expect.poll(() => cluster.claims()).toEqual([]);
-    const { hash } = await second.view();
-    await second.stop();
-
-    const texts = await (await start([])).trail("policy");
-    expect(texts.map(({ action }) => action)).toEqual(["policy.add", "policy.change", "policy.remove"]);
-    expect(texts[1].policy).toEqual({ name: "ci", hash });
-  });
-
   test("gives notice once, and quarantines on a release or a full silence", async (context) => {
-    const { cluster, start, web } = await stage(context);
+    const { cluster, start, web } = await stagePolicies(context, databases);
     for (const name of ["keep", "release", "silent"]) cluster.addClaim(`ci-a/${name}`, 7, { team: "web" });
     cluster.addClaim("ci-a/unowned", 7);
     cluster.addClaim("ci-a/unreachable", 7, { team: "data" });
@@ -163,32 +83,8 @@ describe.concurrent("a policy", () => {
     expect(await product.rowOn("later")).toMatchObject({ next: "notify", why: expect.stringContaining("one message") });
   });
 
-  test("that notifies tells once for each idle spell, and shields its volumes from a later one", async (context) => {
-    const { cluster, start, web, operators } = await stage(context);
-    cluster.addClaim("ci-a/owned", 7, { team: "web" });
-    cluster.addClaim("ci-a/unowned", 7);
-    const product = await start([
-      { name: "trial", mode: "preview" },
-      { name: "tell", action: "notify", idleFor: "0s" },
-      { name: "sweep" },
-    ]);
-    await Promise.all([product.look(), product.look()]);
-    await product.look();
-    const sent = () => product.runtime.store.db.outboxMessage.count();
-    await context.expect
-      .poll(() => [web.texts, operators.texts])
-      .toEqual([[expect.stringContaining("ci-a/owned")], [expect.stringContaining("ci-a/unowned")]]);
-    expect([await sent(), cluster.claims()]).toEqual([2, ["owned", "unowned"]]);
-    expect((await product.rowOn("owned", 2)).why).toBe("Policy tell comes first, and decides.");
-
-    const stop = cluster.addPod("ci-a/owned");
-    await product.look();
-    stop();
-    await eventually("a second message", async () => (await product.look(), (await sent()) === 3));
-  });
-
   test("pauses on a jump before it takes anything, until a person accepts it", async (context) => {
-    const { cluster, start, operators } = await stage(context);
+    const { cluster, start, operators } = await stagePolicies(context, databases);
     for (let i = 0; i < 50; i++) cluster.addClaim(`ci-old/backlog-${i}`, null);
     const stops = Array.from(
       { length: 12 },
@@ -216,38 +112,8 @@ describe.concurrent("a policy", () => {
     expect(await product.trail("policy.resume")).toMatchObject([{ reason: "We retired it", policy: { name: "ci" } }]);
   });
 
-  test("pauses on a restore by hand, leaves that volume alone, and counts what its purges free", async (context) => {
-    const { cluster, start, operators } = await stage(context);
-    for (const name of ["wanted", "junk"]) cluster.addClaim(`ci-a/${name}`, 7);
-    const product = await start({ purgeAfter: "1ms" });
-    await product.look();
-    expect((await product.view()).rows.quarantined).toMatchObject([{ next: "purge" }, { next: "purge" }]);
-
-    const claim = { metadata: { uid: "new" } };
-    const pv = cluster.get("PersistentVolume", "pv-wanted");
-    cluster.addClaim("ci-a/wanted", 7);
-    cluster.put(withFields(cluster.get("PersistentVolumeClaim", "ci-a/wanted"), claim));
-    cluster.put(
-      withFields(pv, { spec: { claimRef: { ...pv.spec.claimRef, uid: "new" } }, status: { phase: "Bound" } }),
-    );
-    await product.look();
-    expect((await product.view()).paused).toMatchObject({ cause: "restored", why: expect.stringContaining("wanted") });
-    const elsewhere = await product.as(person("bo", { namespaces: ["ci-b"] })).call("policies.list", {});
-    expect(JSON.stringify(elsewhere)).not.toContain("wanted");
-    await context.expect.poll(() => operators.texts).toEqual([expect.stringContaining("restored claim ci-a/wanted")]);
-
-    await product.call("policies.resume", { name: "ci", reason: "A one-off" });
-    await eventually("the purge", async () => (await purgeBin(product.runtime), (await product.view()).saved.count));
-    await product.look();
-    expect(await product.view()).toMatchObject({ paused: null, inBin: { count: 0 }, saved: { bytes: 2 ** 30 } });
-    expect([cluster.claims(), (await product.rowOn("wanted")).why]).toEqual([
-      ["wanted"],
-      expect.stringContaining("a week"),
-    ]);
-  });
-
   test("waits for proof of the watches, and does not retry a failed run", async (context) => {
-    const { cluster, start } = await stage(context);
+    const { cluster, start } = await stagePolicies(context, databases);
     const product = await start({ idleFor: "0s" }, { grace: "1s" });
     await product.look();
     cluster.onAct = () => Promise.reject(new Fault("refused", "A webhook says no."));

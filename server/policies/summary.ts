@@ -1,6 +1,7 @@
 import { fitsGlob } from "@/server/inventory/policy-scope";
 import type { Policy, PolicyPause } from "@/server/model/policy";
 import { hasRoleAt, hasRoleEverywhere, type Principal } from "@/server/model/principal";
+import { sumOfStorage } from "@/server/model/result";
 import { endedRuns } from "@/server/runs/results/savings";
 import { reachOf } from "@/server/store/reach";
 import { readSetting } from "@/server/store/settings";
@@ -44,7 +45,7 @@ async function savedBy({ runs, store }: PolicyServices, { name }: Policy, princi
     NOT: { principal: { in: others } },
     ...(reach && { plan: { places: { every: reach } } }),
   });
-  return sumOf(ended.flatMap(({ saved }) => (saved.bytes > 0 ? saved : [])));
+  return sumOf(ended.flatMap(({ saved }) => (saved.length > 0 ? sumOfStorage(saved) : [])));
 }
 
 function warningsOn({ inventoryService, outbox, config }: PolicyServices, policy: Policy): string[] {
