@@ -6,7 +6,7 @@ import { useState, type ReactNode } from "react";
 import { paths, type Params } from "@/components/paths";
 import { RemedyButton } from "@/components/plans/remedy-button";
 import { AskOwnerButton } from "@/components/questions/ask-owner-button";
-import { isOpen, QuestionLink } from "@/components/questions/question-brief";
+import { mayAskAfter, QuestionLink } from "@/components/questions/question-brief";
 import { ButtonLink } from "@/components/ui/button";
 import { Link } from "@/components/ui/link";
 import { Bytes, Money } from "@/components/ui/values";
@@ -104,7 +104,7 @@ export function FindingItem({ finding, lead }: { finding: FindingRow; lead?: Rea
   const [open, setOpen] = useState(false);
   const { name, namespace, subject, title, summary, remedies, idle, since, lastOwner } = finding;
   const { subjectCount, volumeId, question, verdict } = finding;
-  const mayAsk = finding.owner && (verdict === "orphan" || verdict === "unknown") && !isOpen(question);
+  const mayAsk = finding.owner && (verdict === "orphan" || verdict === "unknown") && mayAskAfter(question);
   const owners = (finding.owners ?? [finding.owner]).flatMap((owner) => owner ?? []);
   const main = mainRemedy(remedies);
   const options = remedies.filter((remedy) => remedy !== main);

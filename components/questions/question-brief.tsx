@@ -8,8 +8,9 @@ import { TimeAgo } from "@/components/ui/values";
 import type { QuestionBrief } from "@/server/views/question-brief";
 import { AnswerText } from "./answer-text";
 
-export const isOpen = (brief: QuestionBrief | null): boolean =>
-  brief?.state === "waiting" || brief?.state === "undelivered";
+const isOpen = (brief: QuestionBrief | null): boolean => brief?.state === "waiting" || brief?.state === "undelivered";
+
+export const mayAskAfter = (brief: QuestionBrief | null): boolean => !isOpen(brief) && brief?.state !== "released";
 
 function Standing({ brief: { state, owner, deadline } }: { brief: QuestionBrief }): ReactNode {
   switch (state) {

@@ -80,7 +80,7 @@ function ItemRow({
             ) : idleSince === null ? (
               "idle time unknown"
             ) : (
-              `idle for ${formatDuration(askedAt - idleSince)} when asked`
+              `idle for ${item.idleAtLeast ? "at least " : ""}${formatDuration(askedAt - idleSince)} when asked`
             )}
           </span>
           <span className="wrap-anywhere text-dim">in {source}</span>

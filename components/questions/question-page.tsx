@@ -20,10 +20,10 @@ import { describeAnswers } from "./questions-page";
 import { WithdrawButton } from "./withdraw-button";
 
 function whoAnswers({ mine, isRecorded, owner }: QuestionView): string {
-  if (mine) return `You can answer for ${owner}. Nothing changes until you choose Keep or Release.`;
+  if (mine) return `You answer for ${owner}. Keep what you still need, and release what may be deleted.`;
   return isRecorded
     ? `${owner} has no group to sign in with, so an operator records what they say.`
-    : `Only a member of ${owner}'s group can answer.`;
+    : `Only a member of the sign-in group of ${owner} can answer.`;
 }
 
 function Facts({ question }: { question: QuestionView }): ReactNode {

@@ -53,7 +53,9 @@ export function QuestionStatus({ question }: { question: QuestionView }): ReactN
           tone={state === "sending" ? "info" : "danger"}
           title="The message has not been delivered yet, so no deadline runs"
         >
-          {afterwards}
+          {deliveries && state === "undelivered"
+            ? "Delivery says why. Mend that and send it again, or copy the message below and pass it on."
+            : afterwards}
         </Callout>
       );
     case "answered":

@@ -8,7 +8,7 @@ import { HowToPrice, noPriceFor } from "@/components/costs/price-hint";
 import { useOperation, useSession } from "@/components/data/hooks";
 import { RemedyButton } from "@/components/plans/remedy-button";
 import { AskOwnerButton } from "@/components/questions/ask-owner-button";
-import { isOpen, QuestionCallout } from "@/components/questions/question-brief";
+import { mayAskAfter, QuestionCallout } from "@/components/questions/question-brief";
 import { Namesakes } from "@/components/timeline/namesakes";
 import { Card, Properties } from "@/components/ui/card";
 import { Columns } from "@/components/ui/columns";
@@ -110,7 +110,7 @@ function Detail({ volume, from }: { volume: Volume; from: string | null }): Reac
             ))}
             <InspectButton volume={volume} />
             {volume.verdict !== "orphan" && <Changes volume={volume} />}
-            {volume.owner && volume.idle && volume.live && !isOpen(volume.question) && (
+            {volume.owner && volume.idle && volume.live && mayAskAfter(volume.question) && (
               <AskOwnerButton volumeIds={[volume.id]} />
             )}
             <KeepButton volume={volume} />

@@ -246,7 +246,7 @@ test("an owner with no role follows the link, keeps one volume, releases the res
 
   await planner.goto("/idle");
   await expect(planner.getByRole("row", { name: /saves/ })).toContainText(
-    /player@example.test answered Keep until 2999.*Players come back/,
+    /player@example.test answered Keep on .*, until 2999.*Players come back/,
   );
 });
 

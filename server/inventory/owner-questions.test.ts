@@ -128,7 +128,7 @@ test("a Keep holds it from claim to PV to disk, through use and a change of owne
   const { world, claim, pv, entry, state, release, use } = asked({ answer: keep() });
   const held = () => [entry().volume.head.kind, entry().verdict, state()];
   expect(entry().usage).toMatchObject({
-    holders: [{ title: "A Keep from shop", reason: "ada answered Keep on 2026-12-26 12:00 UTC: “Tax audit”" }],
+    holders: [{ title: "Owner shop", reason: "ada answered Keep on 2026-12-26 12:00 UTC: “Tax audit”" }],
   });
   const overruling = { overrule: ["owner-keep", "grace"], overruleReason: "I know better" };
   for (const playbook of ["delete-orphan", "quarantine"])

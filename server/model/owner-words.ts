@@ -5,10 +5,10 @@ type FormatTime = (time: number) => string;
 
 /** Who said what, when and why. */
 export function describeAnswer(answer: Answer, when: FormatTime = formatUtc): string {
-  const until = answer.choice === "keep" && answer.until !== null ? ` until ${when(answer.until)}` : "";
-  const said = `${answer.choice === "keep" ? "Keep" : "Release"}${until}`;
+  const until = answer.choice === "keep" && answer.until !== null ? `, until ${when(answer.until)}` : "";
+  const said = answer.choice === "keep" ? "Keep" : "Release";
   const who = answer.recordedByOperator ? `${answer.by} recorded the answer` : `${answer.by} answered`;
-  return `${who} ${said} on ${when(answer.at)}${answer.reason ? `: “${answer.reason}”` : "."}`;
+  return `${who} ${said} on ${when(answer.at)}${until}${answer.reason ? `: “${answer.reason}”` : "."}`;
 }
 
 function describeOutcome(state: OwnerStanding["state"], { answer, deadline }: Asked, when: FormatTime): string {

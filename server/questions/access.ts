@@ -26,7 +26,9 @@ export function isOnlyOwner(principal: Principal, site: Site): boolean {
 /** Why the principal may not answer for this owner about a volume in this place, or null. */
 export function cannotAnswer(principal: Principal, owner: string, place: AuthScope, site: Site): string | null {
   if (groupOf(owner, site) !== undefined)
-    return isMember(principal, owner, site) ? null : `Only a member of ${owner}'s group can answer, once signed in.`;
+    return isMember(principal, owner, site)
+      ? null
+      : `Only a member of the sign-in group of ${owner} can answer. An API token cannot.`;
   return hasRoleAt(principal, "operator", place) ? null : "Recording the owner's answer needs the operator role.";
 }
 

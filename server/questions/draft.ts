@@ -54,8 +54,9 @@ function whyNotAsk(
   const latest = latestQuestionOn(volume, inventory, read);
   const isOpen = latest && !latest.answer && (latest.deadline ?? Infinity) > now;
   if (isOpen && !changeSinceAsked(latest, volume, inventory)) return "Its owner has an open question about it.";
-  if (!policy) return null;
   const { state } = standingOf(volume, inventory, read);
+  // A new question would take the place of the release.
+  if (!policy) return state === "released" ? "Its owner has released it already." : null;
   if (state === "kept") return "Its owner keeps it.";
   if (again?.has(volume.id)) return null;
   const isRepeat =

@@ -25,7 +25,7 @@ export function afterwardsOf(policy: Policy | undefined, { owners }: Site): stri
   if (!policy)
     return owners.requireRelease
       ? "An operator may delete a volume once you release it, or once the deadline has passed with no answer."
-      : "An operator may delete any volume that you do not keep.";
+      : "A volume that you do not keep may be deleted after the deadline, or sooner if an operator decides so.";
   if (policy.action === "notify") return "This is only a notice. Nothing happens by itself if you do not answer.";
   const purge =
     policy.purgeAfterMs === null
@@ -41,7 +41,9 @@ function sizeAndCost(bytes: number | null, monthlyCost: number | null): string {
 
 function lineOf({ source, shown }: Item, askedAt: number): string {
   const idleFor =
-    shown.idleSince === null ? "idle time unknown" : `idle for ${formatDuration(askedAt - shown.idleSince)}`;
+    shown.idleSince === null
+      ? "idle time unknown"
+      : `idle for ${shown.idleAtLeast ? "at least " : ""}${formatDuration(askedAt - shown.idleSince)}`;
   const idle = shown.was.inUse ? "in use now" : idleFor;
   const kept = shown.kept ? ". Your earlier Keep stands unless you change it" : "";
   return `• ${capitalize(shown.label)} in ${source}: ${sizeAndCost(shown.bytes, shown.monthlyCost)}, ${idle}${kept}`;

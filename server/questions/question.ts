@@ -22,6 +22,8 @@ export interface ShownVolume {
   monthlyCost: number | null;
   /** Null when that is not known. */
   idleSince: number | null;
+  /** It may have been idle for longer than we have watched it. */
+  idleAtLeast: boolean;
   /** The owner had already answered Keep. */
   kept: boolean;
 }

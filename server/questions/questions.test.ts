@@ -9,6 +9,9 @@ import { DAY, HOUR } from "@/server/model/words";
 import { operations } from "@/server/operations";
 import { judge } from "@/server/playbooks/judge";
 import { isUnwanted } from "@/server/playbooks/parts/volume-checks";
+import { watchCache } from "@/server/runs/execution/cache-watch";
+import { changesIn } from "@/server/runs/live-checker";
+import { pruneNotes } from "@/server/runtime/prune-notes";
 import { TEST_DIALECT } from "@/testing/database";
 import { claimId, member, questionBenchesForFile, runningPod } from "@/testing/questions";
 import { person } from "@/testing/run-bench";
@@ -127,16 +130,19 @@ test("only the owner's group answers, even in a freeze, and can change its answe
   const live = async () =>
     (await product.runtime.inventoryService.look((inventory) => judge([check], inventory))).value;
   expect(await live()).toMatchObject({ state: "met" });
+  const ofWaitingRun = watchCache(product.runtime.inventoryService, (inventory) => changesIn([check], inventory));
+  expect(ofWaitingRun.hasNews()).toBe(false);
   expect(await answer(ada, { ...KEEP, until: "2999-01-01", volumes: [items[0].key] })).toMatchObject({
     state: "waiting",
     kept: 1,
   });
   expect(await live()).toMatchObject({ state: "failed", note: expect.stringContaining("Tax audit") });
+  expect(ofWaitingRun.hasNews()).toBe(true);
   expect((await product.call("volumes.list", { idle: true })).items).toMatchObject([
     {
       name: "a",
       verdict: "held",
-      ownerKeep: expect.stringMatching(/^ada answered Keep until 2999-01-01 00:00 UTC on .*Tax audit/),
+      ownerKeep: expect.stringMatching(/^ada answered Keep on .*, until 2999-01-01 00:00 UTC: “Tax audit/),
     },
   ]);
 
@@ -146,6 +152,7 @@ test("only the owner's group answers, even in a freeze, and can change its answe
     closedAt: expect.any(Number),
   });
   expect([await product.standing("a"), (await product.entry("a")).verdict]).toEqual(["released", "orphan"]);
+  expect((await product.ask(["shop/a"])).skipped[0].why).toBe("Its owner has released it already.");
   expect(await product.trail({ who: "ada" })).toMatchObject([
     { action: "question.keep", reason: "Tax audit", target: { name: "a" } },
     { action: "question.release" },
@@ -187,6 +194,26 @@ test("a late Keep stops a pending purge, and a deleted volume takes no answer", 
   ]);
   expect(runtime.inventoryService.inventory().recall(PurgeOrders, target.uid!)?.stopped).toContain("Tax audit");
   expect(await product.all("/audit", { action: "purge.stop" })).toHaveLength(1);
+});
+
+test("a read-only server takes answers and asks nobody, and a question ends once its volumes are gone", async (context) => {
+  const first = await bench(context, { "ml/a": "ml", "ml/b": "ml" });
+  const [{ id }] = (await first.ask(["ml/a", "ml/b"])).questions;
+  await first.stop();
+  const product = await first.another({ readOnly: true });
+  await expect(product.ask(["ml/a"])).rejects.toMatchObject(refused("read-only"));
+  const volumes = [(await product.get(id)).items[0].key];
+  await product.as(member("bo", "ml-devs")).call("questions.answer", { id, ...KEEP, volumes });
+  expect(await product.standing("a")).toBe("kept");
+
+  const { world, objects, runtime } = product;
+  const [disk] = (await product.entry("b")).volume.disks;
+  for (const object of objects.get("ml/b")!) world.remove(object);
+  world.store.remove("cloud", world.inventory().kindOf(disk)!, undefined, disk.name);
+  await pruneNotes(runtime);
+  await runtime.noteStore.close();
+  await closeQuestions(runtime);
+  expect([(await product.get(id)).state, await product.standing("a")]).toEqual(["ended", "kept"]);
 });
 
 test("a withdrawal leaves a Keep standing, and only an answer to the later question ends it", async (context) => {

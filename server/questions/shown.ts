@@ -34,6 +34,7 @@ export function itemOf({ volume, usage, monthlyCost }: AssessedVolume, inventory
     bytes,
     monthlyCost,
     idleSince: usage.state !== "in-use" && usage.idle.known ? usage.idle.since : null,
+    idleAtLeast: usage.state !== "in-use" && usage.idle.atLeast === true,
     kept: keepOf(volume, inventory, read) !== undefined,
   };
   return { volumeKey: lastSeenKey(volume), source: head.source, namespace, shown, answer: null };

@@ -43,7 +43,10 @@ export interface QuestionSummary
   mine: boolean;
 }
 
-export interface QuestionItemView extends Pick<Item["shown"], "label" | "bytes" | "monthlyCost" | "idleSince"> {
+export interface QuestionItemView extends Pick<
+  Item["shown"],
+  "label" | "bytes" | "monthlyCost" | "idleSince" | "idleAtLeast"
+> {
   /** Whether it was in use when its owner was asked. */
   inUse: boolean;
   /** What an answer names it by. */
@@ -65,8 +68,6 @@ export interface QuestionItemView extends Pick<Item["shown"], "label" | "bytes" 
 
 export interface QuestionView extends QuestionSummary, Pick<Question, "afterwards" | "answerWithin" | "withdrawnBy"> {
   note: string | null;
-  /** A policy's notice, after which nothing follows. */
-  isNotice: boolean;
   /** An operator records the answer, since the owner has no group to sign in with. */
   isRecorded: boolean;
   items: QuestionItemView[];
@@ -125,7 +126,7 @@ function itemView(
   inventory: Inventory,
 ): QuestionItemView {
   const { volumeKey: key, source, shown, answer } = item;
-  const { label, bytes, monthlyCost, idleSince } = shown;
+  const { label, bytes, monthlyCost, idleSince, idleAtLeast } = shown;
   const read: ReadNote = (each) => inventory.recall(OwnerQuestions, each);
   const { volume, gone } = whatIsLeft(item, inventory);
   const sees = volume && hasRoleAt(principal, "viewer", { source: volume.head.source, namespace: volume.namespace });
@@ -140,6 +141,7 @@ function itemView(
     bytes,
     monthlyCost,
     idleSince,
+    idleAtLeast,
     inUse: shown.was.inUse ?? false,
     volumeId: sees ? volume.id : null,
     answer,
@@ -159,7 +161,7 @@ export function questionView(
   inventory: Inventory,
 ): QuestionView {
   const { principal, config } = reader;
-  const { owner, afterwards, answerWithin, withdrawnBy, note, policyAction, closedAt } = question;
+  const { owner, afterwards, answerWithin, withdrawnBy, note, closedAt } = question;
   const items = itemsSeenBy(principal, question, config);
   const operates = question.items.every((item) => hasRoleAt(principal, "operator", item));
   const { subject, text } = messageOf(question, config, false);
@@ -170,7 +172,6 @@ export function questionView(
     withdrawnBy,
     // It may speak of any of the volumes.
     note: items.length === question.items.length ? note : null,
-    isNotice: policyAction === "notify",
     isRecorded: groupOf(owner, config) === undefined,
     items: items.map((item) => itemView(question, item, reader, inventory)),
     deliveries: operates ? deliveries : null,

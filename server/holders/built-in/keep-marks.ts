@@ -41,7 +41,7 @@ function ownerHolder(volume: Volume, inventory: Inventory): Holder | undefined {
   return (
     kept && {
       id: OWNER_KEEP_HOLDER,
-      title: `A Keep from ${kept.owner}`,
+      title: `Owner ${kept.owner}`,
       reason: describeAnswer(kept.answer),
       overrulable: false,
     }

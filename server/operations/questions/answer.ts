@@ -30,7 +30,7 @@ function answeringOf({ id, volumes, choice, reason, until }: z.output<typeof inp
 
 export const answerForOwner = defineOperation({
   summary: "Answer Keep or Release, or change an answer. Where the owner has no group, an operator records it",
-  role: "viewer",
+  role: "operator",
   openToOwners: true,
   effect: "record",
   route: { method: "POST", path: "/questions/:id/answer" },

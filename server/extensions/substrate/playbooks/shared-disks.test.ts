@@ -1,6 +1,8 @@
 import { describe, expect, test } from "vitest";
 import { node } from "@/lab/manifests";
+import { OwnerQuestions } from "@/server/inventory/owner-questions";
 import { KEEP_TAG } from "@/server/model/marks";
+import { noteOn } from "@/server/model/notes";
 import { cloudWorld, DRIVERS, makeCopies } from "@/testing/cloud-world";
 import { bound } from "@/testing/world";
 import { recoveryRemedies } from "../findings/remedies";
@@ -53,6 +55,13 @@ describe.each([
       note: expect.stringContaining("vol-2"),
     });
   });
+});
+
+test("a delete stops if the disk's owner has since answered Keep", () => {
+  const world = staged({ listed: true });
+  const plan = world.plan("recover-actor", target, { action: "delete" });
+  world.store.remember(noteOn<any>(OwnerQuestions, "uid-vol-1", { answer: { choice: "keep", until: null, at: 0 } }));
+  expect(world.before(plan, "delete-actor")).toMatchObject({ state: "failed", note: expect.stringContaining("Keep") });
 });
 
 test("a delete stops if the disk has since been marked to be kept", () => {

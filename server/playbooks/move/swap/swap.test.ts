@@ -1,7 +1,9 @@
 import { describe, expect, test } from "vitest";
 import { claim, deployment, manifest, statefulSet } from "@/lab/manifests";
+import { OwnerQuestions } from "@/server/inventory/owner-questions";
 import { STOPPED_ANNOTATION } from "@/server/inventory/stopped-workloads";
 import { LAST_APPLIED } from "@/server/model/kubernetes/object";
+import { noteOn } from "@/server/model/notes";
 import { DAY, MINUTE } from "@/server/model/words";
 import { scriptFor } from "@/server/playbooks/script";
 import { CLAIM, PV, swapStage } from "@/testing/swap-stage";
@@ -110,6 +112,13 @@ describe("a swap", () => {
     const { steps, warnings } = stage.swaps();
     expect([stage.run(steps), stage.state("pv-new-data")]).toEqual([null, state]);
     expect(warnings).toEqual([expect.stringContaining("set to Retain too")]);
+  });
+
+  test("carries an owner's Keep over to the new PV, as a keep mark", () => {
+    const stage = swapStage();
+    const answer = { choice: "keep", reason: "audit", until: null, by: "ada", at: 0 };
+    stage.world.store.remember(noteOn<any>(OwnerQuestions, uidOf(stage.get(PV, "pv-data")), { owner: "shop", answer }));
+    expect([stage.run(stage.swaps().steps), stage.state("pv-new-data")]).toEqual([null, "Bound Retain keep"]);
   });
 
   test("is blocked by another's finalizer and by a snapshot in progress, even one that comes late", () => {
