@@ -34,7 +34,10 @@ test("a claim with no dates matches once it has been watched for idleFor", () =>
 
 const [itsClaim, itsPv] = bound("ci/data");
 const ended = { metadata: { annotations: { [QUARANTINE_ANNOTATION]: LONG_AGO } } };
-const spare = withFields(pv("data", { storageClass: "local" }), { status: { phase: "Available" } });
+const spare = withFields(pv("data"), {
+  spec: { csi: undefined, local: { path: "/mnt/a" } },
+  status: { phase: "Available" },
+});
 
 test.each([
   ["whose quarantine has ended", [withFields(released("ci/data"), ended)], {}, "in the recycle bin already"],
@@ -42,16 +45,7 @@ test.each([
   ["that is stuck", [withFields(itsClaim, { metadata: { deletionTimestamp: LONG_AGO } }), itsPv], {}, "is stuck"],
   ["that a kind which is unread may hold", [itsClaim, itsPv], { unread: ["StatefulSet"] }, "cannot prove"],
   ["that nobody has watched", [itsClaim, itsPv], {}, "idle time is unknown"],
-  [
-    "that is spare capacity",
-    [
-      withFields(spare, {
-        metadata: { annotations: { "pv.kubernetes.io/provisioned-by": "local-volume-provisioner-n1" } },
-      }),
-    ],
-    {},
-    /wants it|spare capacity/,
-  ],
+  ["that is spare capacity", [spare], {}, "still wants it"],
 ])("a volume %s is skipped", (_name, manifests, options, why) => {
   const world = worldOf(manifests, options);
   world.findings();

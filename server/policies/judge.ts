@@ -65,13 +65,13 @@ function verdictWith(graceMs: number, { id, head }: Volume, inventory: Inventory
 export function judge({ idleForMs }: Policy, volume: Volume, inventory: Inventory): Judgement {
   const { since, known, knownAt } = inventory.withGrace(idleForMs, () => watchedIdleOf(volume, inventory, "want"));
   const isOldEnough = inventory.isOlderThan(since, idleForMs);
-  // Spare capacity, for one, never becomes an orphan, so time alone promises nothing.
+  // Some never become orphans, such as a disk whose owner is unknown, so time alone promises nothing.
   const { usage, found } = verdictWith(isOldEnough ? idleForMs : 0, volume, inventory);
   const obstacle = usage ? obstacleIn(usage, found) : "It has just changed.";
   if (obstacle) return skipped(obstacle, found.find(({ verdict }) => verdict !== "orphan")?.summary);
 
   const [orphan] = found;
-  if (!orphan) return skipped("No rule calls it an orphan. It may be spare capacity, or in the hands of a run.");
+  if (!orphan) return skipped("No rule calls it an orphan. It may be on its way out, or in the hands of a run.");
   const { rule } = orphan;
   if (!rulesIn(inventory.registry).volumeRules.some(({ id, forPolicies }) => id === rule && forPolicies))
     return skipped(CANNOT_QUARANTINE);

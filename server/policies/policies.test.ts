@@ -59,8 +59,7 @@ describe.concurrent("a policy", () => {
     for (const name of ["keep", "release", "silent"]) cluster.addClaim(`ci-a/${name}`, 7, { team: "web" });
     cluster.addClaim("ci-a/unowned", 7);
     cluster.addClaim("ci-a/unreachable", 7, { team: "data" });
-    let deliver!: () => void;
-    web.hold = new Promise<void>((resolve) => (deliver = resolve));
+    web.status = 404;
     const product = await start({ notice: "1s" });
     await Promise.all([product.look(), product.look()]);
     expect(await product.rowOn("silent")).toMatchObject({ at: null, why: expect.stringContaining("not reached") });
@@ -76,7 +75,9 @@ describe.concurrent("a policy", () => {
     expect((await product.rowOn("keep")).why).toMatch(/^Its owner asked to keep it\./);
 
     cluster.addClaim("ci-a/later", 7, { team: "web" });
-    deliver();
+    await eventually("the refusal", () => product.runtime.store.db.outboxMessage.count({ where: { nextTryAt: null } }));
+    web.status = 200;
+    await product.call("messages.retry", { about: `question:${id}` });
     await eventually("the deadline", async () => (await product.look(), !cluster.claims().includes("silent")));
     expect(cluster.claims()).toEqual(["keep", "unowned", "unreachable", "later"]);
     expect(web.texts).toEqual([expect.stringMatching(/3 unused volumes[^]*idle for 7 hours/)]);

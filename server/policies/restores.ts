@@ -2,10 +2,11 @@ import { isInUse } from "@/server/holders/usage";
 import { volumeOf } from "@/server/inventory/chains";
 import type { Inventory } from "@/server/inventory/inventory";
 import { quarantineOf } from "@/server/inventory/quarantine";
+import { volumesNamedBy } from "@/server/inventory/volume-names";
 import { log } from "@/server/log";
 import { messageOf } from "@/server/model/fault";
 import type { PlaybookId } from "@/server/model/playbook-id";
-import { describeRef, refKey } from "@/server/model/ref";
+import { describeRef, refKey, type Ref } from "@/server/model/ref";
 import { DAY } from "@/server/model/words";
 import { actionOf, readActions, type Action, type Outcome } from "./history";
 import { pauseIn } from "./pause";
@@ -43,24 +44,20 @@ async function provenFate({ inventoryService }: PolicyServices, action: Action):
 }
 
 /** The purged volumes that someone has lately brought back from a safety copy. */
-async function restoredFromCopies({ store, runs }: PolicyServices): Promise<Action[]> {
+async function restoredFromCopies({ store: { db }, inventoryService }: PolicyServices): Promise<Action[]> {
   const where = { playbook: RESTORE_COPY, status: "succeeded", startedAt: { gt: Date.now() - DAY } };
-  const links = new Set<string>();
-  for (const { planId } of await store.db.run.findMany({ where, select: { planId: true } })) {
-    const stored = await runs.services.plans.get(planId).catch(() => null);
-    for (const link of stored?.plan.volumes?.flatMap((volume) => volume.links) ?? []) links.add(refKey(link));
-  }
-  if (links.size === 0) return [];
-  const purged = (
-    await store.db.policyAction.findMany({ where: { outcome: { in: ["gone", "restored"] } }, orderBy: { at: "asc" } })
-  ).map(actionOf);
-  // A VolumeSnapshot names only the claim, and an earlier claim may have had that name too.
-  const named = purged.flatMap((action) =>
-    [action.details.marked, action.details.shownAs].flatMap((ref) =>
-      ref && links.has(refKey(ref)) ? [[refKey(ref), action] as const] : [],
-    ),
+  const copies = (await db.run.findMany({ where, select: { target: true } })).map(
+    (run) => JSON.parse(run.target) as Ref,
   );
-  return [...new Map(named).values()].filter(({ outcome }) => outcome === "gone");
+  if (copies.length === 0) return [];
+  // A cloud's copy names its PV and disk. A VolumeSnapshot names only a claim, so it goes by the run that took it.
+  const links = new Set(volumesNamedBy(copies, inventoryService.inventory()).flatMap((each) => each.links.map(refKey)));
+  const created = { action: "act.create", targetKey: { in: copies.map(refKey) } };
+  const takenBy = new Set(
+    (await db.auditEntry.findMany({ where: created, select: { runId: true } })).map(({ runId }) => runId),
+  );
+  const purged = (await db.policyAction.findMany({ where: { outcome: "gone" } })).map(actionOf);
+  return purged.filter(({ runId, details: { marked } }) => takenBy.has(runId) || (marked && links.has(refKey(marked))));
 }
 
 function recordRestore(
