@@ -151,6 +151,19 @@ describe.concurrent("under a policy", () => {
     expect([(await purgesOf(product)).length, lab.disks.has(it.handle)]).toEqual([1, true]);
   });
 
+  test("an owner's late Keep cancels a purge that waits for approval, so the volume can be restored", async (context) => {
+    const it = await stage(context, "kept", { ...APPROVALS, owners: { label: "team" } });
+    await lab.kube.patch("Namespace", "kept", { metadata: { labels: { team: "web" } } });
+    const product = await it.start();
+    await it.quarantine(product);
+    const { id, target, purgeRunId } = await it.untilRow(product, NEEDS_APPROVAL);
+    const { questions } = await product.call("questions.ask", { volumeIds: [id] });
+    await product.call("questions.answer", { id: questions[0].id, choice: "keep", reason: "Needed for an audit" });
+    await it.untilRow(product, { purgeStopped: expect.stringMatching(/ke(ep|pt)/i) });
+    expect((await product.untilRun({ id: purgeRunId })).status).toBe("cancelled");
+    await product.carryOut("restore-volume", target);
+  });
+
   test("a new text asks for approval afresh, and removing the policy calls the purge off for good", async (context) => {
     const it = await stage(context, "removed", APPROVALS);
     const first = await it.start();

@@ -8,7 +8,8 @@ import { saveOrder, stopOrder } from "./purge-orders";
 import { endRun, principalOf, recordRunEvent, UNFINISHED, type RunRecord } from "./run-record";
 import type { Services } from "./services";
 
-function cancel(services: Services, { run: { id }, stored }: RunRecord, why: string): Promise<void> {
+/** As a person's cancel, with the reason on the record. It does nothing to a run that has ended or is ending. */
+export function cancelPolicyRun(services: Services, { run: { id }, stored }: RunRecord, why: string): Promise<void> {
   return services.store.write(async (transaction) => {
     const run = await transaction.db.run.findFirst({ where: { id, ...UNFINISHED, cancelRequested: false } });
     if (!run) return;
@@ -43,6 +44,10 @@ export async function heedPolicyChanges(services: Services, policies: readonly P
     const stored = principalOf(run).via === "system" ? await plans.get(run.planId).catch(() => null) : null;
     const terms = stored?.plan.policy;
     if (!stored || !terms || policies.some(({ hash }) => hash === terms.hash)) continue;
-    await cancel(services, { run, stored }, `The text of policy ${terms.name} that it was planned under is gone.`);
+    await cancelPolicyRun(
+      services,
+      { run, stored },
+      `The text of policy ${terms.name} that it was planned under is gone.`,
+    );
   }
 }

@@ -7,6 +7,7 @@ import { sentences } from "@/server/model/words";
 import { purgesDue } from "@/server/playbooks/bin/due-purges";
 import { makePlan } from "@/server/playbooks/make-plan";
 import { areInForce } from "@/server/runs/policies-in-force";
+import { cancelPolicyRun } from "@/server/runs/policy-changes";
 import { purgeUnderPolicy, waitingOf } from "@/server/runs/policy-purges";
 import { forgetOrder, noteWaiting, stopOrder } from "@/server/runs/purge-orders";
 import type { Services } from "@/server/runs/services";
@@ -49,6 +50,11 @@ async function purge(runtime: Runtime, order: PurgeOrder, policy: Policy | undef
 /** A policy's order lasts until its run ends, so that one which was rejected or cut short is not made again. */
 async function follow(services: Services, order: PurgeOrder, id: string): Promise<void> {
   const run = await services.store.db.run.findUnique({ where: { id } });
+  if (order.stopped) {
+    // A run that still waits would keep its locks, and nobody could restore the volume.
+    const stored = run?.endedAt === null && (await services.plans.get(run.planId));
+    return run && stored ? cancelPolicyRun(services, { run, stored }, order.stopped) : undefined;
+  }
   if (run?.endedAt === null) return noteWaiting(services, order, waitingOf(run));
   if (run?.status === "succeeded") return forgetOrder(services, order);
   return stopOrder(services, order, sentences("Its run did not finish.", run?.message ?? undefined));
@@ -59,8 +65,8 @@ export async function purgeBin(runtime: Runtime): Promise<void> {
   const { readOnly, inventoryService, runs, store, config } = runtime;
   if (readOnly) return;
   await inventoryService.catchUp();
-  for (const order of [...inventoryService.inventory().recallAll(PurgeOrders).values()])
-    if (order.runId && !order.stopped) await follow(runs.services, order, order.runId);
+  for (const order of inventoryService.inventory().recallAll(PurgeOrders).values())
+    if (order.runId) await follow(runs.services, order, order.runId);
   // A replica that is being replaced leaves the policies' orders to the one with the newer config.
   const policies = (await areInForce(store.db, config.policies)) ? config.policies : undefined;
   for (const turn of await inventoryService.answer((inventory) => purgesDue(inventory, policies))) {

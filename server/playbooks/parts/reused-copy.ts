@@ -40,7 +40,7 @@ export function reuseOf(
 }
 
 /** The same for a VolumeSnapshot that was taken as the volume's claim went. Undefined unless it is still usable. */
-export function useOfSnapshot(
+export function reuseOfSnapshot(
   snapshot: Ref,
   { pv }: Volume,
   inventory: Inventory,

@@ -14,7 +14,7 @@ import { AWAIT_COPY, canBeCopied, cloudCopySteps } from "./cloud-copy";
 import { copyIsStillThere } from "./copy-checks";
 import { liveDiskOf } from "./disks";
 import { earlierCopyOf } from "./earlier-copy";
-import { reuseOf, useOfSnapshot } from "./reused-copy";
+import { reuseOf, reuseOfSnapshot } from "./reused-copy";
 import { snapshotIsReady, snapshotStep } from "./snapshot-copy";
 
 export interface SafetyCopySteps {
@@ -119,7 +119,7 @@ export function safetyCopyOf(
   const steps = disk ? cloudCopySteps(volume, disk, copy, inventory) : snapshot ? [{ ...snapshot, ...AWAIT_COPY }] : [];
   const final = (why: string): Plan["undo"] => ({ possible: false, text: `This cannot be undone: ${why}.` });
   const choices = [safetyCopyChoice(wanted, inventory)];
-  const ahead = steps.length === 0 && wanted && madeAhead && useOfSnapshot(madeAhead, volume, inventory);
+  const ahead = steps.length === 0 && wanted && madeAhead && reuseOfSnapshot(madeAhead, volume, inventory);
   if (ahead) {
     const step = { ...ahead.step, copies: { of: partsOf(volume), guard: ahead.guard } };
     return { steps: [step], choices, undo: { possible: true, text: ahead.text + snapshotCaveat(volume, inventory) } };
