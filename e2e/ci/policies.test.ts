@@ -3,6 +3,7 @@ import { labForFile } from "@/e2e/support/lab";
 import { claim, eventually, LAB_DRIVER, namespace } from "@/lab";
 import { DAY } from "@/server/model/words";
 import { applyPolicies } from "@/server/policies/apply-policies";
+import { readActions } from "@/server/policies/history";
 import { purgeBin } from "@/server/runtime/purge-bin";
 import { databasesForFile } from "@/testing/database";
 import { stagePolicies } from "@/testing/policy-bench";
@@ -135,6 +136,11 @@ describe.concurrent("on a cluster in memory, a policy", () => {
     expect([cluster.claims(), (await product.rowOn("wanted")).why]).toEqual([
       ["wanted"],
       expect.stringContaining("a week"),
+    ]);
+    // What its owner said before the restore must stay void after that week.
+    await product.age(8 * DAY);
+    expect((await readActions(product.runtime.store.db, Date.now())).map(({ outcome }) => outcome)).toEqual([
+      "restored",
     ]);
   });
 

@@ -47,7 +47,8 @@ export function actionOf(row: Prisma.PolicyActionGetPayload<object>): Action {
 /** What bears on the next step of any policy, oldest first. A run that has ended shows, recorded or not. */
 export async function readActions(db: Db, now: number): Promise<Action[]> {
   const recent = { outcome: { not: "gone" }, outcomeAt: { gt: now - LEFT_ALONE_MS } };
-  const where = { OR: [{ outcome: null }, { outcome: "quarantined" }, { at: { gt: now - DAY } }, recent] };
+  const lasting = { outcome: { in: ["quarantined", "restored"] } };
+  const where = { OR: [{ outcome: null }, lasting, { at: { gt: now - DAY } }, recent] };
   const actions = (await db.policyAction.findMany({ where, orderBy: { at: "asc" } })).map(actionOf);
   const byRun = new Map(
     actions.flatMap((each) => (each.runId && each.outcome !== "quarantined" ? [[each.runId, each]] : [])),

@@ -22,6 +22,7 @@ describe.concurrent("a policy", () => {
     const product = await start([
       { mode: "preview", maxPerDay: 2, match: { namespaces: ["ci-*", "secret"] } },
       { name: "slow", mode: "preview", idleFor: "5d", match: { namespaces: ["prod"] } },
+      { name: "pvs", mode: "preview", match: { namespaces: ["prod"], rules: ["released-pv"] } },
     ]);
     await product.look();
 
@@ -39,6 +40,7 @@ describe.concurrent("a policy", () => {
     // An orphan by the grace period, and not by this policy's longer one.
     await product.untilOrphan("prod/other");
     expect(await product.view(1)).toMatchObject({ matches: { count: 0 }, counts: { planned: 1 } });
+    expect((await product.view(2)).counts).toEqual({ planned: 0, skipped: 0, quarantined: 0 });
     expect(inHours((await product.rowOn("other", 1)).at)).toBe(21);
     expect([cluster.claims().length, web.posts, operators.posts, await product.all("/runs")]).toEqual([8, 0, 0, []]);
 
