@@ -151,7 +151,7 @@ test.describe("an operator's week", { tag: "@slow" }, () => {
     await operator.getByRole("button", { name: "Restore" }).first().click();
     await expectRunToEnd(operator);
     expect(await claimsLeft()).toHaveLength(LEAKED.length - CAP + 1);
-    await expect.poll(() => webhook.texts.join(), WAIT).toMatch(/ci-leftovers.*paused/is);
+    await expect.poll(() => webhook.texts.join(), WAIT).toContain("paused policy ci-leftovers");
     await operator.goto("/policies");
     await expect(operator.getByRole("main")).toContainText(/paused/i);
     await look(operator, "paused");
