@@ -6,11 +6,13 @@ const PER_SECOND = 200;
 const MOST_IN_FLIGHT = 32;
 const LONGEST_MS = 5 * 60_000;
 
-/** Changes that each touch a volume's chain: half to pods that mount one, a quarter each to claims and PVs. */
+/** Changes that each touch a volume's chain: half to pods, a quarter each to claims and PVs. One in 20 is for the timeline. */
 function change({ kube }: Lab, turn: number, volumes: number) {
   const picked = (turn * 7919) % volumes;
   const n = isReleased(picked) ? picked + 1 : picked;
   const labelled = { metadata: { labels: { turn: String(turn) } } };
+  if (turn % 20 === 0)
+    return kube.patch("PersistentVolume", `pv-${n}`, { spec: { persistentVolumeReclaimPolicy: "Delete" } });
   if (turn % 4 === 0) return kube.patch("PersistentVolume", `pv-${n}`, labelled);
   if (turn % 4 === 1) return kube.patch("PersistentVolumeClaim", `${teamOf(n)}/data-${n}`, labelled);
   const conditions = [{ type: "Ready", status: turn % 4 === 2 ? "False" : "True", message: String(turn) }];

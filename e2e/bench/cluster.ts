@@ -1,3 +1,4 @@
+import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { Lab } from "@/lab";
 import { changeToScreen, heaviestPage, withPage } from "./browser";
@@ -30,6 +31,13 @@ const READS = {
   volumes: "/api/v1/volumes",
   findings: "/api/v1/findings",
   sources: "/api/v1/sources",
+  "costs by owner": "/api/v1/costs?by=owner",
+  policies: "/api/v1/policies",
+  "timeline, searched": "/api/v1/timeline?q=data-12",
+};
+const FEATURES = {
+  owners: { label: "team" },
+  policies: [{ name: "all", match: { namespaces: ["team-*"] }, idleFor: "6h", action: "quarantine" }],
 };
 
 async function medianOfThree(measure: (turn: number) => Promise<number>) {
@@ -101,7 +109,9 @@ export async function benchCluster(lab: Lab, volumes: number, withKubectl: boole
   say("Raw transfer");
   const raw = await rawTransfer(lab);
   say("Launches");
-  const start = (turn: number) => launch(["--kubeconfig", lab.kubeconfig], join(lab.dir, `data-${turn}`), volumes / 50);
+  const config = join(lab.dir, "unberth.json");
+  await writeFile(config, JSON.stringify({ ...FEATURES, clusters: [{ id: "lab", kubeconfig: lab.kubeconfig }] }));
+  const start = (turn: number) => launch(["--config", config], join(lab.dir, `data-${turn}`), volumes / 50);
   const ms = await medianOfThree(async (turn) => {
     const product = await start(turn);
     await product.stop();
@@ -110,6 +120,8 @@ export async function benchCluster(lab: Lab, volumes: number, withKubectl: boole
   const product = await start(3);
   const startedAt = Date.now();
   const serving = await whileServing(lab, product, volumes).finally(product.stop);
+  const pvs = await lab.kube.list("PersistentVolume");
+  const policiesChanged = pvs.filter(({ spec }) => spec.persistentVolumeReclaimPolicy === "Delete").length;
   if (withKubectl) say("kubectl");
   return [
     { measure: "Raw transfer of the five lists with curl", result: seconds(raw) },
@@ -121,6 +133,6 @@ export async function benchCluster(lab: Lab, volumes: number, withKubectl: boole
       met: ms <= 3 * raw,
     },
     ...serving,
-    ...(await timelineRows(join(lab.dir, "data-3"), volumes, startedAt)),
+    ...(await timelineRows(join(lab.dir, "data-3"), volumes, startedAt, policiesChanged)),
   ];
 }

@@ -71,7 +71,7 @@ export async function takeSamples(lab: Lab) {
   const conditions = [{ type: "Ready", status: "True" }];
   const mount = { name: "data", persistentVolumeClaim: { claimName: `data-${N}` } };
   return {
-    namespace: await sample(namespace(`team-${TEAM}`)),
+    namespace: await sample(namespace(`team-${TEAM}`, { labels: { team: `owner-${TEAM}` } })),
     node: await sample(manifest("v1", "Node", `node-${NODE}`), { conditions }),
     claim: await sample(claim(claimKey, { ...shape, volumeName: `pv-${N}` }), {
       phase: "Bound",

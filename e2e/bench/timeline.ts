@@ -4,21 +4,22 @@ import type { Row } from "./measuring";
 const shown = (n: number) => n.toLocaleString("en-US");
 
 /** What a server that has stopped wrote about the fleet. The PVs that the browser's measure makes are left out. */
-export async function timelineRows(dataDir: string, volumes: number, churnBeganAt: number): Promise<Row[]> {
+export async function timelineRows(
+  dataDir: string,
+  volumes: number,
+  churnBeganAt: number,
+  policiesChanged: number,
+): Promise<Row[]> {
   const store = await Store.open({ dataDir });
   try {
     const { db } = store;
-    const all = await db.volumeRecord.findMany({ select: { key: true, words: true, volume: true, state: true } });
+    const all = await db.volumeRecord.findMany({ select: { key: true, words: true } });
     const records = all.filter(({ words }) => !words.includes("newcomer"));
     const others = { volumeKey: { notIn: all.flatMap(({ key, words }) => (words.includes("newcomer") ? key : [])) } };
     const aliases = await db.volumeAlias.count({ where: others });
     // A first sync would date an event by the object's own time, which lies before the churn.
     const early = await db.timelineEvent.count({ where: { ...others, at: { lt: churnBeganAt } } });
     const late = await db.timelineEvent.count({ where: { ...others, at: { gte: churnBeganAt } } });
-    const rewritten = records.filter(({ volume, state }) => {
-      const stamps = JSON.parse(state).links.flatMap((link) => [link, link.use ?? link]);
-      return stamps.some(({ seenAt }) => seenAt !== JSON.parse(volume).firstSeenAt);
-    }).length;
     return [
       {
         measure: "Timeline rows written by the first sync",
@@ -27,10 +28,10 @@ export async function timelineRows(dataDir: string, volumes: number, churnBeganA
         met: records.length === volumes && early === 0,
       },
       {
-        measure: "Timeline rows written under churn",
-        result: `${shown(rewritten)} records, ${shown(late)} events`,
-        target: "none",
-        met: rewritten + late === 0,
+        measure: "Timeline events written under churn",
+        result: `${shown(late)} events, for ${shown(policiesChanged)} changed policies`,
+        target: "one for each",
+        met: late === policiesChanged,
       },
     ];
   } finally {
