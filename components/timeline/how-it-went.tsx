@@ -8,9 +8,11 @@ import type { RecordedVolumeView } from "@/server/views/recorded-volume";
 import { When } from "./when";
 
 /** A PV that has vanished does not prove that its disk has. */
-function fateOfDisk({ storageSeenDeleted, reclaimPolicy, pv, diskId }: RecordedVolumeView): string {
-  if (storageSeenDeleted) return "Its disk was seen to go too.";
+function fateOfDisk({ diskSeenDeleted, reclaimPolicy, pv, diskId, deletions }: RecordedVolumeView): string {
+  if (diskSeenDeleted) return "Its disk was seen to go too.";
   if (!pv && !diskId) return "Unberth never saw a PV or a disk for it.";
+  const object = deletions.find(({ target }) => target.group)?.target;
+  if (object) return `Its ${object.kind} was seen to go too. Unberth cannot see the storage behind that.`;
   const unseen = "Unberth did not see what became of its disk.";
   if (reclaimPolicy === "Retain") return `${unseen} The reclaim policy was Retain, so it probably still exists.`;
   if (reclaimPolicy !== "Delete") return unseen;
@@ -20,7 +22,7 @@ function fateOfDisk({ storageSeenDeleted, reclaimPolicy, pv, diskId }: RecordedV
 function By({ deletions }: { deletions: EventItem[] }): ReactNode {
   const [last, ours] = [deletions.at(-1), deletions.findLast(({ run }) => run)?.run];
   if (!last) return null;
-  if (!ours) return "No run of Unberth's is on record for it, and a cluster or a cloud does not tell us who deletes. ";
+  if (!ours) return "Unberth has no record of deleting it. The audit log of your cluster or cloud can say who did.";
   const run = (
     <Link href={paths.run(ours.id)} className="link">
       a run for {ours.who}

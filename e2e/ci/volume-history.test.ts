@@ -37,7 +37,7 @@ test.concurrent(
     const { ref, handle } = await orphan("cart");
     const { run } = await product.carryOut("delete-orphan", ref);
     const page = await untilDeleted(idOf("cart"));
-    expect(page).toMatchObject({ diskId: handle, storageSeenDeleted: true, copies: [{ state: "usable" }] });
+    expect(page).toMatchObject({ diskId: handle, diskSeenDeleted: true, copies: [{ state: "usable" }] });
     expect(page.deletions.map((each) => [each.target.kind, each.run?.id]).sort()).toEqual([
       ["Disk", run.id],
       ["PersistentVolume", run.id],

@@ -3,14 +3,7 @@ import { refKey, type Ref } from "@/server/model/ref";
 import { chainOf } from "@/server/model/volume";
 import { eventItem, type EventItem } from "@/server/timeline/read/event-item";
 import type { History } from "@/server/timeline/read/history";
-import {
-  isClaim,
-  isDisk,
-  isPv,
-  volumeNames,
-  type SeenVolume,
-  type VolumeNames,
-} from "@/server/timeline/read/seen-volume";
+import { isDisk, volumeNames, type SeenVolume, type VolumeNames } from "@/server/timeline/read/seen-volume";
 import { safetyCopies, type CopyRow } from "./bin";
 import { findingRow, type FindingRow } from "./finding-row";
 import type { Viewer } from "./viewer";
@@ -25,8 +18,8 @@ export interface RecordedVolumeView extends VolumeNames {
   createdAt: number | null;
   /** The deletions of its links, oldest first. */
   deletions: EventItem[];
-  /** True only if its disk, or the storage system's own object for it, was seen to go. */
-  storageSeenDeleted: boolean;
+  /** True only if a cloud was seen to stop listing its disk. */
+  diskSeenDeleted: boolean;
   /** Those that any of its links is the subject of now. */
   findings: FindingRow[];
   copies: CopyRow[];
@@ -55,8 +48,7 @@ function liveIdOf({ links }: SeenVolume, viewer: Viewer): string | null {
 export function recordedVolume(volume: SeenVolume, history: History, viewer: Viewer): RecordedVolumeView {
   const { links, driver, storageClass, reclaimPolicy, createdAt, pastWithheld, deletedAt } = volume;
   const deletions = history.events.filter(({ type }) => type === "deleted").reverse();
-  const storage = links.filter((link) => !isClaim(link) && !isPv(link));
-  const disks = storage.some(isDisk) ? storage.filter(isDisk) : storage;
+  const disks = links.filter(isDisk);
   const uids = new Set(links.flatMap(({ uid }) => uid ?? []));
   return {
     ...volumeNames(volume),
@@ -67,8 +59,7 @@ export function recordedVolume(volume: SeenVolume, history: History, viewer: Vie
     reclaimPolicy,
     createdAt: pastWithheld ? null : createdAt,
     deletions: deletions.map((event) => eventItem(event, history.causes.get(event.id))),
-    storageSeenDeleted:
-      disks.length > 0 && disks.every(({ uid }) => deletions.some(({ target }) => target.uid === uid)),
+    diskSeenDeleted: disks.length > 0 && disks.every(({ uid }) => deletions.some(({ target }) => target.uid === uid)),
     findings: viewer
       .findings()
       .flatMap((finding) => (uids.has(finding.subject.uid ?? "") ? findingRow(finding, viewer) : [])),

@@ -1,13 +1,15 @@
 import { describeRef, lastPart, type Ref } from "@/server/model/ref";
 import { capitalize } from "@/server/model/words";
 import type { EventType, SeenEvent } from "./events";
-import { isDisk } from "./seen-volume";
+import { isClaim, isDisk } from "./seen-volume";
 
 function nameOf(ref: Ref): string {
   return describeRef(isDisk(ref) ? { ...ref, name: lastPart(ref.name) } : ref);
 }
 
-interface Parts extends Pick<SeenEvent, "inferred"> {
+interface Parts {
+  /** The time is that of its oldest link, which need not be the claim. */
+  isOfWhole: boolean;
   it: string;
   /** The other side after a preposition, or nothing where it is not known. */
   other: (preposition: string) => string;
@@ -17,7 +19,7 @@ interface Parts extends Pick<SeenEvent, "inferred"> {
 }
 
 const SENTENCES: Record<EventType, (parts: Parts) => string> = {
-  created: ({ it, inferred }) => (inferred ? `the volume of ${it} was created` : `${it} was created`),
+  created: ({ it, isOfWhole }) => (isOfWhole ? `the volume of ${it} was created` : `${it} was created`),
   "first-seen": ({ it }) => `Unberth first saw ${it}`,
   bound: ({ it, other }) => `${it} was bound${other("to")}`,
   "first-mounted": ({ it, other }) => `${it} was first mounted${other("by")}`,
@@ -41,7 +43,7 @@ export function describeEvent({ type, target, other, from, to, classKind, inferr
     other: (preposition) => (other ? ` ${preposition} ${nameOf(other)}` : ""),
     change: from || to ? ` from ${from ?? "none"} to ${to ?? "none"}` : "",
     classKind: classKind ?? "class",
-    inferred,
+    isOfWhole: inferred === true && isClaim(target),
   });
   return `${capitalize(sentence)}.`;
 }

@@ -23,11 +23,20 @@ export interface SeenEvent extends Omit<TimelineEvent, "type"> {
   inferred?: true;
 }
 
+/** What the API server calls a client that gave no name. */
+const NAMELESS = "unknown";
+
 /** The row is within the principal's limit. What is on its other side may not be. */
 export function seenEvent({ event, ...row }: EventRow, principal: Principal): SeenEvent {
-  const { other, ...rest } = JSON.parse(event) as TimelineEvent;
+  const { other, manager, ...rest } = JSON.parse(event) as TimelineEvent;
   const isShown = other && (!other.namespace || hasRoleAt(principal, "viewer", other));
-  return { ...rest, ...row, type: row.type as EventType, ...(isShown && { other }) };
+  return {
+    ...rest,
+    ...row,
+    type: row.type as EventType,
+    ...(isShown && { other }),
+    ...(manager !== NAMELESS && { manager }),
+  };
 }
 
 export async function eventsOf(db: Db, principal: Principal, keys: readonly string[]): Promise<SeenEvent[]> {

@@ -37,10 +37,20 @@ function covering(periods: readonly PeriodRow[], { source, namespace, since }: S
   return inScope.filter((period) => !period.namespaces !== !inScope[0]?.namespaces || placeOf(period) === home);
 }
 
-export function gapsIn(stretch: Stretch, periods: readonly PeriodRow[], now: number): Gap[] {
+/** A crash loses the end of a period. `sightings` are times at which we were still watching, since we saw the volume. */
+export function gapsIn(
+  stretch: Stretch,
+  periods: readonly PeriodRow[],
+  sightings: readonly number[],
+  now: number,
+): Gap[] {
   const end = stretch.until ?? now;
   const gaps: Gap[] = [];
-  const add = (since: number, until: number | null): void => {
+  const add = (noted: number, until: number | null): void => {
+    const since = Math.max(
+      noted,
+      ...sightings.filter((at) => at < Math.min(until ?? Infinity, noted + STILL_WATCHING_MS)),
+    );
     const summary = `Unberth ${until === null ? "is" : "was"} not watching ${stretch.source}.`;
     gaps.push({ reason: "not-watching", since, until, summary });
   };

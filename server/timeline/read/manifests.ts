@@ -1,7 +1,7 @@
 import { stringify } from "yaml";
 import { isRecord, type JsonObject } from "@/server/model/json";
 import { hasRoleAt, type Principal } from "@/server/model/principal";
-import { describeRef, type Ref } from "@/server/model/ref";
+import type { Ref } from "@/server/model/ref";
 import type { RecordedManifests } from "@/server/model/timeline";
 import type { Db } from "@/server/store/connection";
 import { isClaim, isPv, type SeenVolume } from "./seen-volume";
@@ -32,7 +32,7 @@ export async function lastManifestsOf(db: Db, principal: Principal, volume: Seen
     if (!of) return [];
     const namespace = of.namespace ?? claimNamespaceIn(manifest) ?? (volume.hasLeft ? null : volume.place.namespace);
     if (!hasRoleAt(principal, "viewer", { source: of.source, namespace })) return [];
-    const note = `# Partial: the labels, annotations and status of ${describeRef(of)} may have differed when it went.\n`;
+    const note = "# Partial: labels, annotations and status may have differed.\n";
     // YAML 1.1 is what kubectl reads, where a bare "yes" or "on" is not text.
     return { of, at, partial, yaml: `${partial ? note : ""}${stringify(manifest, { lineWidth: 0, version: "1.1" })}` };
   });

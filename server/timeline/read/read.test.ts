@@ -141,7 +141,7 @@ describe("a deleted volume", () => {
     });
 
     const page = await product.call("timeline.volume", { id: claimId("shop/data") });
-    expect(page).toMatchObject({ deleted: true, diskId: "disk-1", reclaimPolicy: "Retain", storageSeenDeleted: false });
+    expect(page).toMatchObject({ deleted: true, diskId: "disk-1", reclaimPolicy: "Retain", diskSeenDeleted: false });
     expect(page.manifests.map(({ yaml }) => parseYaml(yaml, { version: "1.1" }).metadata)).toMatchObject([
       { name: "data", labels: { on: "yes" } },
       { name: "pv-one" },
@@ -250,6 +250,16 @@ describe("a history", () => {
     const now = wait(3 * DAY);
     await again.flush();
     expect(await gaps()).toMatchObject([{ reason: "expired", until: now - 2 * DAY }, { reason: "before-first-seen" }]);
+  });
+
+  test("does not call the moments before a crash unwatched, when it saw something in them", async () => {
+    const { product, recording, put, wait } = await recorded([bound("shop/data")]);
+    await put(podOn("shop/web", "node-1", ["data"]));
+    await recording.stop();
+    await product.runtime.store.db.watchPeriod.updateMany({ data: { until: NOW } });
+    wait(HOUR);
+    const [gap, mounted] = await product.all("/timeline/history", { id: claimId("shop/data") });
+    expect([gap, mounted]).toMatchObject([{ since: NOW + 1000, until: null }, { type: "mounted" }]);
   });
 
   test("says that it lists only some of many mounts", async () => {

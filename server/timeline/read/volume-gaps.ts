@@ -2,13 +2,16 @@ import { hasRoleAt, type Principal } from "@/server/model/principal";
 import { LATEST_USES_KEPT } from "@/server/model/timeline";
 import { formatDuration, MINUTE } from "@/server/model/words";
 import type { Db } from "@/server/store/connection";
-import type { SeenEvent } from "./events";
+import type { EventType, SeenEvent } from "./events";
 import { gapsIn, type Gap, type Stretch } from "./gaps";
 import { startOf } from "./records";
 import { isDisk, isPv, type SeenVolume } from "./seen-volume";
 
 /** The first of these to be dropped. The first mount and the first attachment stay. */
 const USES = ["unmounted", "detached"] as const;
+
+/** An object keeps the time of these itself, so they have one even when we were not watching. */
+const SELF_DATED = new Set<EventType>(["created", "bound", "released"]);
 
 /** Its cluster speaks for it until it is a bare disk, and then its cloud does. */
 function stretchesOf(volume: SeenVolume, events: readonly SeenEvent[], since: number): Stretch[] {
@@ -61,10 +64,13 @@ export async function gapsOf(
   }
   // One that was made during a break has its own creation time, from before we saw it.
   const since = Math.max(keptFrom, wasThereBefore || pastWithheld ? seenFrom : Math.min(seenFrom, startOf(volume)));
+  const sightings = events.flatMap(({ type, at, notBefore }) =>
+    notBefore === undefined && !SELF_DATED.has(type) ? at : [],
+  );
   for (const stretch of stretchesOf(volume, events, since)) {
     if (!hasRoleAt(principal, "viewer", stretch)) continue;
     const periods = await db.watchPeriod.findMany({ where: { source: stretch.source, until: { gte: stretch.since } } });
-    gaps.push(...gapsIn(stretch, periods, now));
+    gaps.push(...gapsIn(stretch, periods, [firstSeenAt, ...sightings], now));
   }
   return gaps;
 }
