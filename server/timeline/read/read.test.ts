@@ -42,6 +42,10 @@ function fresh(key: string, pvName: string, options = {}) {
 
 const releasedFrom = (pv: any) => withFields(pv, { status: { phase: "Released" } });
 
+/** At the stopped clock's time, which PostgreSQL's own would not follow. */
+const audit = ({ runtime }: any, event: object) =>
+  runtime.store.write((transaction: object) => runtime.audit.appendIn({ ...transaction, now: Date.now() }, event));
+
 async function textOf({ body }: any) {
   let text = "";
   for await (const piece of body) text += piece;
@@ -132,7 +136,7 @@ describe("a deleted volume", () => {
     await remove(withFields(claim, { metadata: { labels: { on: "yes" } } }));
     await put(releasedFrom(pv));
     await remove(releasedFrom(pv));
-    await product.runtime.audit.append({
+    await audit(product, {
       who: "ann",
       action: "volume.note",
       outcome: "succeeded",
@@ -166,7 +170,7 @@ describe("a deleted volume", () => {
 describe("a history", () => {
   const runOn = (product: any, target: any, runId: string, outcome = "succeeded") => {
     const entry = (action: string, rest: object) =>
-      product.runtime.audit.append({ who: "ann", action, summary: "Delete it", target: refOf(target), runId, ...rest });
+      audit(product, { who: "ann", action, summary: "Delete it", target: refOf(target), runId, ...rest });
     return {
       start: async () => {
         await entry("run.start", { outcome: "intended", reason: "=cmd|' /c calc'!A1" });
