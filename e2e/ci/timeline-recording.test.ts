@@ -2,6 +2,7 @@ import { execFile } from "node:child_process";
 import { promisify } from "node:util";
 import { expect, onTestFinished, test } from "vitest";
 import { claim, eventually, namespace, pod, pv } from "@/lab";
+import { unusedVolume } from "@/e2e/support/browser-fleet";
 import { startFaultProxy } from "@/e2e/support/fault-proxy";
 import { labForFile } from "@/e2e/support/lab";
 import { databasesForFile } from "@/testing/database";
@@ -130,4 +131,33 @@ test("a re-list after a broken watch records what the watch missed, and nothing 
   const { events } = await untilHappened(product, "missed", "deleted");
   expect(events).toMatchObject([{ type: "deleted", notBefore: expect.any(Number) }]);
   expect((await historyOf(product, "bystander")).events).toEqual([]);
+});
+
+test("a quarantine and a restore stay one volume", async () => {
+  const product = await recording({});
+  const { name, handle } = await unusedVolume(lab, "bin/reports");
+  await product.untilOrphan("bin/reports");
+  await product.carryOut("quarantine", product.ref("PersistentVolumeClaim", "bin/reports"));
+  await product.carryOut("restore-volume", product.ref("PersistentVolume", name));
+  const { claim: restored } = await lab.untilBound("bin/reports");
+
+  const expected = [
+    "bound",
+    "bound",
+    "created",
+    "created",
+    "created",
+    "deleted",
+    "policy-changed",
+    "policy-changed",
+    "released",
+  ];
+  const types = async () => (await historyOf(product, "bin/reports")).events.map(({ type }) => type).toSorted();
+  await expect.poll(types).toEqual(expected);
+  const { records, events } = await historyOf(product, "bin/reports");
+  expect(records).toMatchObject([{ diskId: handle, deletedAt: null, claim: { uid: restored.metadata.uid } }]);
+  expect(events.filter(({ type }) => type === "policy-changed")).toMatchObject([
+    { to: "Retain", manager: "unberth" },
+    { to: "Delete", manager: "unberth" },
+  ]);
 });

@@ -14,7 +14,9 @@ import { digestOf, digestOfOwner, isClaim, isPv, linkKindsIn } from "./traits";
 import { digestOfUsers, usersOf } from "./uses";
 
 const ROWS_A_READ = 500;
-const LINKS_A_STEP = 50;
+const LINKS_A_READ = 100;
+/** About 15 volumes. SQLite writes without leaving the thread, so every request waits for a step. */
+const CHANGES_A_STEP = 60;
 
 interface Reading {
   db: Db;
@@ -73,18 +75,25 @@ function presentStateOf(link: Fact, timing: Timing, inventory: Inventory): Chang
 async function* differing({ db, inventoryService, watch }: Reading, kind: Kind): AsyncGenerator<Change[]> {
   const { source } = watch.scope;
   const listed = inventoryService.facts.list({ source, kind }).filter((fact) => includes(watch.scope, fact));
-  for (const facts of inBatches(listed, LINKS_A_STEP)) {
+  for (const facts of inBatches(listed, LINKS_A_READ)) {
     const where = { alias: { in: facts.map(({ uid }) => uid) } };
     const rows = await db.volumeAlias.findMany({ where, select: { alias: true, digest: true } });
     const digests = new Map(rows.flatMap(({ alias, digest }) => (digest ? [[alias, digest]] : [])));
-    const [inventory, timing] = [inventoryService.inventory(), timingOf(watch)];
-    const differences = (fact: Fact): Change[] => {
+    const differences = (fact: Fact, timing: Timing): Change[] => {
       // As it is now: what has happened to it since the list is in the queue already.
+      const inventory = inventoryService.inventory();
       const link = inventory.resolve(fact);
       if (!link || isRecorded(link, digests.get(link.uid), inventory)) return [];
       return chainFrom(link, inventory).flatMap((each) => presentStateOf(each, timing, inventory));
     };
-    yield facts.flatMap((fact) => guarded(fact.uid, () => differences(fact)) ?? []);
+    let [changes, timing]: [Change[], Timing] = [[], timingOf(watch)];
+    for (const fact of facts) {
+      changes.push(...(guarded(fact.uid, () => differences(fact, timing)) ?? []));
+      if (changes.length < CHANGES_A_STEP) continue;
+      yield changes;
+      [changes, timing] = [[], timingOf(watch)];
+    }
+    yield changes;
   }
 }
 

@@ -124,8 +124,8 @@ export class Recorder {
       this.queue.push(...changes);
       await this.drain();
       await this.keepPeriodsCurrent();
-      // Half of the time is left for requests.
-      await sleep(Math.min(performance.now() - began, FLUSH_MS));
+      // Most of the time is left for requests.
+      await sleep(Math.min(2 * (performance.now() - began), FLUSH_MS));
       began = performance.now();
     }
     // Only now: were it stored earlier, a crash would hide the gap from what had not been compared yet.

@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
 import type { InventoryService } from "@/server/inventory-service/inventory-service";
 import { log } from "@/server/log";
 import type { NoteStore } from "@/server/store/note-store";
@@ -51,11 +52,14 @@ export async function writeChanges(
       else if (around) applySeen(change, around, context);
     });
   await saveBatch(db, batch, stored);
-  for (const deleted of batch.deletedPvs)
+  for (const deleted of batch.deletedPvs) {
+    // Each takes a few queries, and a namespace can go with thousands.
+    await nextTurn();
     await noteLeak(services, transaction, deleted).catch((error: unknown) => {
       // The database's errors pass, and the write is tried again. This one would come back every time.
       if (!(error instanceof TypeError)) throw error;
       log.error({ err: error, object: deleted.pv }, "Could not tell whether a deleted PV left its disk behind");
     });
+  }
   if (batch.events.size + batch.retracted.length > 0) transaction.announce("timeline");
 }
