@@ -1,5 +1,5 @@
 import type { Owned, Used } from "./change";
-import { useEvents } from "./link-events";
+import { eventsOfUse } from "./link-events";
 import { isNews, whenOf, type Context } from "./context";
 import { isClaim, isDisk, isPv } from "./traits";
 import { kindOfUsers } from "./uses";
@@ -12,7 +12,7 @@ export function noteUsers(
   context: Context,
 ): void {
   const { users, were, left, at, version = link.use?.version } = used;
-  const drafts = useEvents(link.ref, link.use?.users ?? were ?? users, users, left);
+  const drafts = eventsOfUse(link.ref, link.use?.users ?? were ?? users, users, left);
   if (link.use && drafts.length === 0) return;
   const { kind, group } = kindOfUsers(link.ref) ?? link.ref;
   const watchedUntil = context.watchedUntil({ ...link.ref, kind, group });

@@ -230,8 +230,14 @@ test("two replicas record each change once, however far one lags", async () => {
   const removals = [pod, attachment, pvc, volume].map(stamped);
   const seen = [];
   for (const replica of replicas) {
-    for (const object of puts) (replica.put(object), await replica.flush());
-    for (const object of removals) (replica.remove(object), await replica.flush());
+    for (const object of puts) {
+      replica.put(object);
+      await replica.flush();
+    }
+    for (const object of removals) {
+      replica.remove(object);
+      await replica.flush();
+    }
     replica.poll([diskOf("vol-1", { bytes: 1e12 })]);
     seen.push([await replica.events(), await replica.records()]);
   }
@@ -284,7 +290,9 @@ test("retention drops old events, periods and deleted volumes, and no living vol
   pass(10 * DAY);
   recording.remove(recent);
   await recording.flush();
-  await pruneTimeline(recording.store, 7 * DAY);
+  // PostgreSQL goes by its own clock, which the test cannot stop.
+  const today = await recording.store.write(async ({ now }) => now);
+  await pruneTimeline(recording.store, today - (NOW + 3 * DAY));
   expect(await recording.lines()).toEqual(["deleted pv-recent"]);
   const records = await recording.records();
   expect(records.map(({ pv }) => pv)).toEqual(["pv-living", "pv-recent"]);

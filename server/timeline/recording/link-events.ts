@@ -79,7 +79,7 @@ export function linkEvents(before: Traits | undefined, link: Link): Draft[] {
  * A claim is mounted while any pod has it, so only the first to come and the last to go count. `left` is that last one,
  * if it is known. An attachment counts for each node.
  */
-export function useEvents(target: Ref, before: readonly Ref[], after: readonly Ref[], left?: Ref): Draft[] {
+export function eventsOfUse(target: Ref, before: readonly Ref[], after: readonly Ref[], left?: Ref): Draft[] {
   if (isClaim(target)) {
     if (Boolean(before[0]) === Boolean(after[0])) return [];
     return [

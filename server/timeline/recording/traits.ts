@@ -62,7 +62,7 @@ function traitsOfPv(pv: PersistentVolume): Traits {
   const isReleased = status.phase === "Released" || status.phase === "Failed";
   return {
     phase: isReleased ? "Released" : status.phase === "Bound" ? "Bound" : undefined,
-    phaseSince: status.lastPhaseTransitionTime,
+    phaseSince: status.lastPhaseTransitionTime ?? undefined,
     partner: name ? refOf({ source, kind: Claims.kind, namespace, name, uid }) : undefined,
     capacity: bytesOf(spec.capacity?.storage),
     storageClass: spec.storageClassName || undefined,
