@@ -157,6 +157,12 @@ test("it has teams, a policy in preview, an open question and a deleted volume",
   await expect.poll(happened).toEqual(expect.arrayContaining(["created", "first-mounted", "resized", "deleted"]));
 });
 
+test("the finding on the deleted retained PV can be dismissed", async () => {
+  const { remedies } = await product.untilFinding("nas-scanned-contracts");
+  await product.carryOut("dismiss-deleted-pv", remedies[1].target);
+  await product.untilNoFinding("nas-scanned-contracts");
+});
+
 test("a reset brings back what was cleaned up, and the running product follows", async () => {
   const before = await product.untilFinding("experiments/tokenizer-scratch");
   await product.remedy(before);
@@ -169,6 +175,8 @@ test("a reset brings back what was cleaned up, and the running product follows",
   await eventually("every source to be ready", async () =>
     (await product.all("/sources")).every(({ state }) => state === "ready"),
   );
+  await finishStaging(product.runtime);
+  await product.untilFinding("nas-scanned-contracts");
 });
 
 test("stopping leaves no server and no file", async () => {

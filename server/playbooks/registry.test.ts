@@ -8,7 +8,7 @@ import { judge, select, shellTestOf } from "./judge";
 import { playbooksIn } from "./make-plan";
 
 /** Their only act is one write to our own notes, so there is nothing that a crash could leave half done. */
-const ONLY_WRITE_A_NOTE = ["settle-owner", "settle-manager", "settle-kind"];
+const ONLY_WRITE_A_NOTE = ["dismiss-deleted-pv", "settle-owner", "settle-manager", "settle-kind"];
 
 function sourcesIn(folder: string): string[] {
   const root = join(import.meta.dirname, folder);

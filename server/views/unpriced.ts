@@ -18,7 +18,7 @@ export interface MissingPrices {
   snippet: string | null;
 }
 
-/** Names are always quoted: a class may be called `no`, `1e3` or `null`, and Helm reads YAML differently again. */
+/** Names are always quoted: a class may be called `no`, `1e3` or `null`, and tools differ in how they read those. */
 function snippetFor({ classes, diskTypes }: Pick<MissingPrices, "classes" | "diskTypes">): string | null {
   const rate = (name: string): string => `${JSON.stringify(name)}: ${EXAMPLE_RATE.toFixed(2)}`;
   const byProvider = new Map<string, string[]>();
