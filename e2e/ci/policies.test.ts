@@ -1,6 +1,7 @@
 import { describe, expect, onTestFinished, test } from "vitest";
 import { labForFile } from "@/e2e/support/lab";
 import { claim, eventually, LAB_DRIVER, namespace } from "@/lab";
+import { Fault } from "@/server/model/fault";
 import { DAY } from "@/server/model/words";
 import { applyPolicies } from "@/server/policies/apply-policies";
 import { readActions } from "@/server/policies/history";
@@ -166,5 +167,109 @@ describe.concurrent("on a cluster in memory, a policy", () => {
     await product.look();
     stop();
     await eventually("a second message", async () => (await product.look(), (await sent()) === 3));
+  });
+
+  test("gives notice once, and quarantines on a release or a full silence", async (context) => {
+    const { cluster, start, web } = await stagePolicies(context, databases);
+    for (const name of ["keep", "release", "silent"]) cluster.addClaim(`ci-a/${name}`, 7, { team: "web" });
+    cluster.addClaim("ci-a/unowned", 7);
+    cluster.addClaim("ci-a/unreachable", 7, { team: "data" });
+    web.status = 404;
+    const product = await start({ notice: "1s" });
+    await Promise.all([product.look(), product.look()]);
+    expect(await product.rowOn("silent")).toMatchObject({ at: null, why: expect.stringContaining("not reached") });
+    expect((await product.rowOn("unowned")).why).toContain("no owner");
+    expect((await product.rowOn("unreachable")).why).toContain("no webhook or e-mail");
+
+    const id = (await product.rowOn("silent")).questionId!;
+    const keyOf = (name: string) => cluster.get("PersistentVolume", `pv-${name}`).metadata.uid;
+    await product.call("questions.answer", { id, choice: "keep", reason: "Audit", volumes: [keyOf("keep")] });
+    await product.call("questions.answer", { id, choice: "release", volumes: [keyOf("release")] });
+    await product.look();
+    expect(cluster.claims()).toEqual(["keep", "silent", "unowned", "unreachable"]);
+    expect((await product.rowOn("keep")).why).toMatch(/^Its owner asked to keep it\./);
+
+    cluster.addClaim("ci-a/later", 7, { team: "web" });
+    await eventually("the refusal", () => product.runtime.store.db.outboxMessage.count({ where: { nextTryAt: null } }));
+    web.status = 200;
+    await product.call("messages.retry", { about: `question:${id}` });
+    await eventually("the deadline", async () => (await product.look(), !cluster.claims().includes("silent")));
+    expect(cluster.claims()).toEqual(["keep", "unowned", "unreachable", "later"]);
+    expect(web.texts).toEqual([expect.stringMatching(/3 unused volumes[^]*idle for 7 hours/)]);
+    expect(await product.rowOn("later")).toMatchObject({ next: "notify", why: expect.stringContaining("one message") });
+  });
+
+  test("pauses on a jump before it takes anything, until a person accepts it", async (context) => {
+    const { cluster, start, operators } = await stagePolicies(context, databases);
+    for (let i = 0; i < 50; i++) cluster.addClaim(`ci-old/backlog-${i}`, null);
+    const stops = Array.from(
+      { length: 12 },
+      (_, i) => (cluster.addClaim(`ci-a/app-${i}`, null), cluster.addPod(`ci-a/app-${i}`)),
+    );
+    // Nothing has an owner to give notice to, so the backlog stays.
+    const first = await start({ idleFor: "0s", notice: "1d" });
+    await first.look();
+    expect(await first.view()).toMatchObject({ matches: { count: 50 }, paused: null });
+    await first.stop();
+
+    for (let i = 0; i < 50; i++) cluster.remove(cluster.get("PersistentVolume", `pv-backlog-${i}`));
+    const product = await start({ idleFor: "0s", maxPerDay: 1 });
+    await product.look();
+    for (const stop of stops) stop();
+    await product.look();
+    await product.look();
+    expect((await product.view()).paused).toMatchObject({ cause: "jump", why: expect.stringMatching(/^12 volumes/) });
+    expect([cluster.claims().length, (await product.trail("policy.pause")).length]).toEqual([62, 1]);
+    await context.expect.poll(() => operators.texts).toEqual([expect.stringContaining("paused policy ci")]);
+
+    await product.call("policies.resume", { name: "ci", reason: "We retired it" });
+    await product.look();
+    expect([(await product.view()).paused, cluster.claims().length]).toEqual([null, 61]);
+    expect(await product.trail("policy.resume")).toMatchObject([{ reason: "We retired it", policy: { name: "ci" } }]);
+  });
+
+  test("waits for proof of the watches, and does not retry a failed run", async (context) => {
+    const { cluster, start } = await stagePolicies(context, databases);
+    const product = await start({ idleFor: "0s" }, { grace: "1s" });
+    await product.look();
+    cluster.onAct = () => Promise.reject(new Fault("refused", "A webhook says no."));
+    // A dead watch hid this pod, which its renewal brings.
+    cluster.onRenew = () => cluster.addPod("ci-a/hidden");
+    for (const name of ["hidden", "refused"]) cluster.addClaim(`ci-a/${name}`, null);
+    await eventually("a run", async () => (await product.look(), (await product.all("/runs")).length));
+    await product.look();
+    expect((await product.all("/runs")).map(({ title, status }) => [title, status])).toEqual([
+      ["Quarantine claim ci-a/refused", "failed"],
+    ]);
+    expect((await product.rowOn("refused")).why).toMatch(/failed\. The next try is a day later\..*webhook says no/);
+    cluster.onAct = () => {};
+    await product.age(DAY);
+    await product.look();
+    expect(cluster.claims()).toEqual(["hidden"]);
+  });
+
+  test("pauses when an edit lets in another source's volumes", async (context) => {
+    const { cluster, start } = await stagePolicies(context, databases);
+    for (let i = 0; i < 11; i++) cluster.addClaim(`ci-a/old-${i}`, 7);
+    const narrow = await start({ match: { sources: ["other"] } });
+    await narrow.look();
+    await narrow.stop();
+    const wide = await start({ match: { sources: ["*"] } });
+    await wide.look();
+    expect([(await wide.view()).paused?.cause, cluster.claims().length]).toEqual(["jump", 11]);
+  });
+
+  test("shows more volumes than one read can judge as it will once it has judged them all", async (context) => {
+    const { cluster, start } = await stagePolicies(context, databases);
+    for (let i = 0; i < 160; i++) cluster.addClaim(`ci-a/c${i}`, [30, 7, 2, null][i % 4]);
+    const product = await start({ mode: "preview", maxPerDay: 1000 });
+    await product.runtime.inventoryService.settled();
+    const rows = async () =>
+      (await product.call("policies.rows", { name: "ci", limit: 200 })).items
+        .map(({ ref, next, why, idleSince }) => [ref.name, next, why, idleSince].join())
+        .sort();
+    const first = await rows();
+    await product.runtime.matcher.candidates(product.runtime.config.policies[0]);
+    expect([first.length, first]).toEqual([160, await rows()]);
   });
 });

@@ -63,5 +63,6 @@ export function settingsOf(config: Config): Settings {
     holdsNoClaims: config.holdsNoClaims,
     helpers: helperSettingsOf(config.helperImage, config.helpers),
     owners: ownerSettingsOf(config.owners),
+    policyLabels: config.policies.flatMap(({ match }) => Object.keys(match.labels ?? {})),
   };
 }

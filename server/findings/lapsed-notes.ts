@@ -10,6 +10,7 @@ import { OwnerQuestions, questionKeys } from "@/server/inventory/owner-questions
 import { PolicyQuarantines } from "@/server/inventory/quarantine";
 import { KeptReadings } from "@/server/inventory/readings";
 import { extensionsIn } from "@/server/inventory/registered";
+import { RememberedLabels } from "@/server/inventory/remembered-labels";
 import { ownerKeys, RememberedOwners } from "@/server/inventory/remembered-owners";
 import { UnseenWrites } from "@/server/inventory/unseen-writes";
 import { Visits } from "@/server/inventory/visits";
@@ -66,6 +67,7 @@ export function lapsedNotes(readInFull: readonly string[], volumes: readonly Vol
     ...allBut(PolicyQuarantines, volumes.flatMap(lastSeenKeys)),
     ...allBut(Visits, volumes.flatMap(lastSeenKeys)),
     ...allBut(UnseenWrites, volumes.flatMap(lastSeenKeys)),
+    ...allBut(RememberedLabels, volumes.flatMap(lastSeenKeys)),
     ...allBut(RememberedOwners, [...volumes.flatMap(ownerKeys), ...uidsOf(Disks)]),
     ...allBut(OwnerQuestions, [...volumes.flatMap((volume) => questionKeys(volume, inventory)), ...uidsOf(Disks)]),
     ...allBut(DiskHistories, uidsOf(Disks)),

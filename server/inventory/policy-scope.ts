@@ -2,6 +2,7 @@ import type { Policy } from "@/server/model/policy";
 import { QUARANTINE_ANNOTATION } from "@/server/model/marks";
 import type { Volume } from "@/server/model/volume";
 import type { Inventory } from "./inventory";
+import { rememberedLabelsOf } from "./remembered-labels";
 import { claimSavedOn } from "./safety-copies";
 
 /** `*` stands for any text, and nothing else is special: a source's id may hold slashes, brackets or a "!". */
@@ -24,16 +25,19 @@ export function fitsAny(value: string | null | undefined, patterns: readonly str
   return !patterns || (!!value && patterns.some((pattern) => fitsGlob(value, pattern)));
 }
 
-/** Once a claim is gone, its labels are known only while a quarantine keeps its manifest on the PV. */
-function claimLabelsOf({ claim, pv }: Volume): Record<string, string> {
+/** Once a claim is gone, they come from the manifest that a quarantine keeps on the PV, or as we last saw them. */
+function claimLabelsOf(volume: Volume, inventory: Inventory): Record<string, string> {
+  const { claim, pv } = volume;
   if (claim) return claim.labels;
   const saved = pv && QUARANTINE_ANNOTATION in pv.annotations ? claimSavedOn(pv) : undefined;
   const { namespace, name } = pv?.spec.claimRef ?? {};
-  return saved && saved.namespace === namespace && saved.name === name ? saved.labels : {};
+  return saved && saved.namespace === namespace && saved.name === name
+    ? saved.labels
+    : rememberedLabelsOf(volume, inventory);
 }
 
-function hasLabels(volume: Volume, wanted: Record<string, string>): boolean {
-  const labels = claimLabelsOf(volume);
+function hasLabels(volume: Volume, wanted: Record<string, string>, inventory: Inventory): boolean {
+  const labels = claimLabelsOf(volume, inventory);
   return Object.entries(wanted).every(
     ([key, pattern]) => Object.hasOwn(labels, key) && fitsGlob(labels[key] ?? "", pattern),
   );
@@ -46,7 +50,7 @@ export function matchesScope({ match }: Pick<Policy, "match">, volume: Volume, i
     fitsAny(volume.namespace, match.namespaces) &&
     fitsAny(source, match.sources) &&
     fitsAny(volume.storageClass, match.storageClasses) &&
-    (!match.labels || hasLabels(volume, match.labels)) &&
+    (!match.labels || hasLabels(volume, match.labels, inventory)) &&
     inventory.source(source)?.live === true
   );
 }

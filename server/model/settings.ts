@@ -56,6 +56,8 @@ export interface Settings {
   holdsNoClaims: string[];
   helpers: HelperSettings;
   owners: OwnerSettings;
+  /** The keys of the labels that policies match on. */
+  policyLabels: string[];
 }
 
 export const DEFAULT_SETTINGS: Settings = {
@@ -80,4 +82,5 @@ export const DEFAULT_SETTINGS: Settings = {
     annotations: {},
   },
   owners: { label: null, annotation: null, tag: null, requireRelease: false },
+  policyLabels: [],
 };

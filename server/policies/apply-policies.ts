@@ -1,31 +1,29 @@
 import { log } from "@/server/log";
 import type { Policy } from "@/server/model/policy";
-import { SECOND } from "@/server/model/words";
-import { isInForce } from "@/server/runs/policies-in-force";
 import { writeSetting } from "@/server/store/settings";
 import { watchForJump } from "./baseline";
 import { mayAct } from "./held-back";
-import { lookAt, turnsOf } from "./look";
+import { lookAt, TO_ACT, turnsOf } from "./look";
 import { unconfirmed } from "./matcher";
 import { followQuarantines } from "./restores";
 import { sendMessages } from "./send-messages";
 import type { PolicyServices } from "./services";
 import { startQuarantines } from "./start-quarantines";
+import { hasLatestConfig } from "./texts";
 
 export const LAST_LOOK = "policies.last-look";
-const PROOF_PATIENCE_MS = 5 * SECOND;
 
 async function enforce(services: PolicyServices, policy: Policy, stopped: AbortSignal): Promise<void> {
   const { db } = services.store;
-  if (!(await isInForce(db, policy))) return;
-  const look = await lookAt(services, policy, PROOF_PATIENCE_MS);
+  if (!(await hasLatestConfig(services, db))) return;
+  const look = await lookAt(services, policy, TO_ACT);
   // Counting goes on while it is held back, or a freeze would end in a jump.
   const fresh = await watchForJump(services, policy, look);
   if (!(await mayAct(services, db, policy))) return;
 
   // A look may fall in the middle of a jump, so what it is the first to count waits for the next.
   const candidates = look.candidates.map((each) => (fresh.has(each.key) ? unconfirmed(each) : each));
-  const due = turnsOf(services, policy, { ...look, candidates }).filter((turn) => turn.due);
+  const due = turnsOf(services, policy, { ...look, candidates }, TO_ACT).filter((turn) => turn.due);
   const toQuarantine = due.flatMap(({ next, candidate }) => (next === "quarantine" ? candidate : []));
   await Promise.all([
     startQuarantines(services, policy, toQuarantine, look.actions, stopped),

@@ -1,4 +1,3 @@
-import { fitsAny } from "@/server/inventory/policy-scope";
 import { Disks } from "@/server/model/cloud";
 import { sameJson } from "@/server/model/json";
 import { Claims, PersistentVolumes } from "@/server/model/kubernetes/storage";
@@ -10,7 +9,15 @@ import type { Db } from "@/server/store/connection";
 import { readSetting, writeSetting } from "@/server/store/settings";
 import type { Transaction } from "@/server/store/store";
 import type { Action } from "./history";
-import { countMatches, JUMP_WINDOW_MS, NO_BASELINE, type Baseline, type Census, type Counted } from "./jump";
+import {
+  acceptJump,
+  countMatches,
+  JUMP_WINDOW_MS,
+  NO_BASELINE,
+  type Baseline,
+  type Census,
+  type Counted,
+} from "./jump";
 import type { Candidate } from "./matcher";
 import { pauseIn } from "./pause";
 import type { PolicyServices } from "./services";
@@ -33,9 +40,10 @@ export interface Look {
   read: ReadonlySet<string>;
 }
 
-function censusOf({ inventoryService }: PolicyServices, policy: Policy, { candidates, read }: Look): Census[] {
+function censusOf({ inventoryService }: PolicyServices, { candidates, read }: Look): Census[] {
   const soon = Date.now() + JUMP_WINDOW_MS;
-  const sources = inventoryService.facts.sources().filter(({ id, live }) => live && fitsAny(id, policy.match.sources));
+  // Even those outside `match`, so that an edit which lets one in is a jump, and not a first read.
+  const sources = inventoryService.facts.sources().filter(({ live }) => live);
   return sources.map(({ id }) => {
     const unused = candidates.filter(({ entry }) => entry.volume.head.source === id && entry.usage.state !== "held");
     const matching = unused.filter((each) => each.state !== "skipped" && each.dueAt <= soon);
@@ -46,7 +54,7 @@ function censusOf({ inventoryService }: PolicyServices, policy: Policy, { candid
 async function recount(services: PolicyServices, db: Db, policy: Policy, look: Look, now: number) {
   const before = (await readSetting<Baseline>(db, baselineKey(policy.name))) ?? NO_BASELINE;
   const tried = new Set(look.actions.flatMap(({ action, volumeKey }) => (action === "quarantine" ? volumeKey : [])));
-  const counted: Counted = countMatches(before, censusOf(services, policy, look), tried, now);
+  const counted: Counted = countMatches(before, censusOf(services, look), tried, now);
   return { ...counted, isChanged: !sameJson(before, counted.baseline) };
 }
 
@@ -74,5 +82,6 @@ export async function acceptMatches(
   look: Look,
 ): Promise<void> {
   const { baseline } = await recount(services, db, policy, look, now);
-  await writeSetting(db, baselineKey(policy.name), { ...baseline, recent: [] });
+  const matching = new Set(censusOf(services, look).flatMap((census) => census.matching));
+  await writeSetting(db, baselineKey(policy.name), acceptJump(baseline, matching, now));
 }

@@ -3,7 +3,14 @@ import { DAY, HOUR, MINUTE } from "@/server/model/words";
 import { whatIsDue } from "./due";
 
 const NOW = 1000 * DAY;
-const POLICY = { name: "ci", idleForMs: 6 * HOUR, noticeMs: 3 * DAY, action: "quarantine", maxPerDay: 2 };
+const POLICY = {
+  name: "ci",
+  idleForMs: 6 * HOUR,
+  noticeMs: 3 * DAY,
+  action: "quarantine",
+  maxPerDay: 2,
+  purgeAfterMs: DAY,
+};
 
 const volume = (key: string, dueIn = -HOUR, state = dueIn > 0 ? "coming" : "match") => ({
   key,
@@ -25,8 +32,9 @@ const asked = (state: string, deadlineIn: number | null) => ({
   state,
   asked: { questionId: "q", askedAt: NOW - 9 * DAY, deadline: deadlineIn === null ? null : NOW + deadlineIn },
 });
-const ownNotice = (noticeMs = 3 * DAY) =>
-  did("ask", 9 * DAY, { details: { recipient: "web", questionId: "q", noticeMs } });
+const ownNotice = (noticeMs = 3 * DAY, purgeAfterMs: number | null = DAY) =>
+  did("ask", 9 * DAY, { details: { recipient: "web", questionId: "q", noticeMs, purgeAfterMs } });
+const told = (recipient: string | null) => did("notify", 2 * DAY, { details: { recipient } });
 
 /** "key next when", with `when` in minutes. */
 function turns(candidates: any[], { policy = {}, actions = [], standing = { state: "not-asked" }, refused = [] }: any) {
@@ -41,11 +49,20 @@ function turns(candidates: any[], { policy = {}, actions = [], standing = { stat
 
 const restored = did("quarantine", 9 * DAY, { runId: "r", outcome: "restored", outcomeAt: NOW - 8 * DAY });
 const noNotice = { noticeMs: 0 };
+const notifies = { action: "notify" };
+const silent = asked("silent", -1);
 
 test.each([
   ["a release", { standing: asked("released", DAY) }, "quarantine now"],
   ["silence to its notice", { standing: asked("silent", -1), actions: [ownNotice()] }, "quarantine now"],
   ["a notice made longer", { standing: asked("silent", -HOUR), actions: [ownNotice(2 * DAY)] }, "quarantine 1380"],
+  ["a notice that promised no purge", { standing: silent, actions: [ownNotice(3 * DAY, null)] }, "notify now"],
+  ["one that promised a later purge", { standing: silent, actions: [ownNotice(3 * DAY, 2 * DAY)] }, "notify now"],
+  ["one that named a sooner purge", { standing: silent, actions: [ownNotice(3 * DAY, HOUR)] }, "quarantine now"],
+  ["a report to its owner", { policy: notifies, actions: [told("web")] }, "skip null"],
+  ["a report to its former owner", { policy: notifies, actions: [told("data")] }, "notify now"],
+  ["a report from before it had an owner", { policy: notifies, actions: [told(null)] }, "notify now"],
+  ["a release, which a new question would void", { policy: notifies, standing: asked("released", DAY) }, "skip null"],
   ["its open notice", { standing: asked("waiting", HOUR), actions: [ownNotice()] }, "quarantine 60"],
   ["a deadline in an outage", { standing: asked("waiting", -HOUR), actions: [ownNotice()] }, "quarantine null"],
   ["no delivery", { standing: asked("undelivered", null), actions: [ownNotice()] }, "quarantine null"],

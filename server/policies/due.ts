@@ -31,13 +31,13 @@ function inOrder(now: number): (a: Turn, b: Turn) => number {
     timeOf(a) - timeOf(b) || idleSinceOf(a) - idleSinceOf(b) || (a.candidate.key < b.candidate.key ? -1 : 1);
 }
 
-/** Puts off whatever would be more than `maxPerDay` in any 24 hours. */
+/** Puts off whatever would be more than `maxPerDay` in any 24 hours. `turns` are in order. */
 function holdToCap(policy: Policy, turns: readonly Timed[], { now, actions, refusalOf }: Situation): void {
   const times = actions.flatMap((action) => (countsToday(policy, action, now) ? action.at : []));
-  for (const turn of turns.toSorted(inOrder(now))) {
+  const waitsItsTurn = `It waits its turn: the policy takes at most ${policy.maxPerDay} a day.`;
+  for (const turn of turns) {
     const freeAt = (times.at(-policy.maxPerDay) ?? -Infinity) + DAY;
-    if (freeAt > Math.max(turn.at, now))
-      [turn.at, turn.why] = [freeAt, `It waits its turn: the policy takes at most ${policy.maxPerDay} a day.`];
+    if (freeAt > Math.max(turn.at, now)) [turn.at, turn.why] = [freeAt, waitsItsTurn];
     turn.due = turn.at <= now && turn.candidate.state === "match";
     const detail = turn.due && turn.next === "quarantine" ? refusalOf(turn.candidate) : null;
     if (detail) Object.assign(turn, { next: "skip", at: null, why: "A person must decide.", detail, due: false });
@@ -86,8 +86,9 @@ export function whatIsDue(policy: Policy, candidates: readonly Candidate[], situ
   const turns = candidates.map((candidate): ScheduledTurn => {
     const actions = byVolume.get(candidate.key) ?? [];
     const turn = nextStep(policy, candidate, { now, actions, canReach, ...about(candidate) });
-    return { ...turn, why: turn.why ?? waitOf(turn, policy), due: false };
+    return Object.assign(turn, { why: turn.why ?? waitOf(turn, policy), due: false });
   });
+  turns.sort(inOrder(now));
   const capped = turns.filter(isTimed).filter(({ next }) => next === policy.action);
   holdToCap(policy, capped, situation);
 

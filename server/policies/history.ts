@@ -22,7 +22,9 @@ export interface Details {
   /** Of a message. Null for the people who run Unberth. */
   recipient?: string | null;
   questionId?: string;
+  /** What the message promised. */
   noticeMs?: number;
+  purgeAfterMs?: number | null;
   /** Of a quarantine: the PV or disk that gets the mark, the claim that the PV names, and what people call it. */
   marked?: Ref;
   claimUid?: string | null;

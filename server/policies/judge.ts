@@ -1,13 +1,15 @@
 import { rulesIn } from "@/server/findings";
 import type { VolumeEntry } from "@/server/findings/cache";
+import { unusedClaim } from "@/server/findings/core/unused-claim";
 import { evaluate } from "@/server/findings/evaluate";
 import { watchedIdleOf } from "@/server/inventory/idle-time";
 import type { Inventory } from "@/server/inventory/inventory";
 import { OWNER_KEEP_HOLDER } from "@/server/inventory/owner-questions";
 import { canQuarantine, quarantineOf } from "@/server/inventory/quarantine";
+import { perRegistry } from "@/server/inventory/registered";
 import type { Finding, Verdict } from "@/server/model/finding";
 import type { Policy } from "@/server/model/policy";
-import type { Usage, Volume } from "@/server/model/volume";
+import type { Idle, Usage, Volume } from "@/server/model/volume";
 
 export interface Skipped {
   state: "skipped";
@@ -37,6 +39,10 @@ const BY_VERDICT: Partial<Record<Verdict, string>> = {
 export const KEPT = "Its owner asked to keep it.";
 const CANNOT_QUARANTINE = "It cannot be put in the recycle bin, and a policy never deletes directly.";
 
+const policyRulesIn = perRegistry(
+  (registry) => new Set(rulesIn(registry).volumeRules.flatMap(({ id, forPolicies }) => (forPolicies ? id : []))),
+);
+
 const skipped = (why: string, detail?: string): Skipped => ({ state: "skipped", why, detail });
 
 function obstacleIn(usage: Usage, findings: readonly Finding[]): string | undefined {
@@ -63,8 +69,8 @@ function verdictWith(graceMs: number, { id, head }: Volume, inventory: Inventory
 
 /** Asks the rules again, with `idleFor` as the grace period. Times are by the clock of the volume's source. */
 export function judge({ idleForMs }: Policy, volume: Volume, inventory: Inventory): Judgement {
-  const { since, known, knownAt } = inventory.withGrace(idleForMs, () => watchedIdleOf(volume, inventory, "want"));
-  const isOldEnough = inventory.isOlderThan(since, idleForMs);
+  const idle = inventory.withGrace(idleForMs, () => watchedIdleOf(volume, inventory, "want"));
+  const isOldEnough = inventory.isOlderThan(idle.since, idleForMs);
   // Some never become orphans, such as a disk whose owner is unknown, so time alone promises nothing.
   const { usage, found } = verdictWith(isOldEnough ? idleForMs : 0, volume, inventory);
   const obstacle = usage ? obstacleIn(usage, found) : "It has just changed.";
@@ -72,11 +78,32 @@ export function judge({ idleForMs }: Policy, volume: Volume, inventory: Inventor
 
   const [orphan] = found;
   if (!orphan) return skipped("No rule calls it an orphan. It may be on its way out, or in the hands of a run.");
-  const { rule } = orphan;
-  if (!rulesIn(inventory.registry).volumeRules.some(({ id, forPolicies }) => id === rule && forPolicies))
-    return skipped(CANNOT_QUARANTINE);
+  return asOrphanOf(orphan.rule, idle, idleForMs, inventory);
+}
+
+/**
+ * For a page, what `judge` all but always says, at a small part of its cost. Nothing is done on it. Null where the
+ * findings cache does not tell which rule would call it an orphan.
+ */
+export function estimate({ idleForMs }: Policy, entry: VolumeEntry, inventory: Inventory): Judgement | null {
+  const { volume, usage, findings } = entry;
+  const rule = findings[0]?.rule ?? (volume.claim?.deletedAt === null ? unusedClaim.id : undefined);
+  if (!rule || usage.state !== "unwanted") return null;
+  const idle = usage.idle.known
+    ? usage.idle
+    : inventory.withGrace(idleForMs, () => watchedIdleOf(volume, inventory, "want"));
+  return asOrphanOf(rule, idle, idleForMs, inventory);
+}
+
+function asOrphanOf(rule: string, { since, known, knownAt }: Idle, idleForMs: number, inventory: Inventory): Judgement {
+  if (!policyRulesIn(inventory.registry).has(rule)) return skipped(CANNOT_QUARANTINE);
   if (known && since !== null)
-    return { state: isOldEnough ? "match" : "coming", rule, idleSince: since, dueAt: since + idleForMs };
+    return {
+      state: inventory.isOlderThan(since, idleForMs) ? "match" : "coming",
+      rule,
+      idleSince: since,
+      dueAt: since + idleForMs,
+    };
   return knownAt === undefined
     ? skipped("Its idle time is unknown, and Unberth cannot count it just now.")
     : { state: "coming", rule, idleSince: null, dueAt: knownAt };

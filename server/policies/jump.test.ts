@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { DAY, HOUR, MINUTE } from "@/server/model/words";
-import { countMatches, NO_BASELINE } from "./jump";
+import { acceptJump, countMatches, NO_BASELINE } from "./jump";
 
 /** One policy's looks at one source. Each method says whether a look found a jump. */
 function policy() {
@@ -20,6 +20,7 @@ function policy() {
     volumes,
     add,
     look,
+    resume: () => void (baseline = acceptJump(baseline, new Set(volumes.matching), now)),
     leak: (count: number) => (add(count), look()),
     pass(ms: number, isRead = true) {
       for (const end = now + ms; now < end; look(isRead)) now = Math.min(end, now + 30 * MINUTE);
@@ -62,16 +63,35 @@ test("50 a day is no jump, for a fortnight", () => {
   expect(jumps).not.toContain(true);
 });
 
-test("a nightly batch is usual from its second night, and is forgotten in the end", () => {
+test("a burst is usual once a person has accepted it, and is forgotten in the end", () => {
   const ci = policy();
   ci.look();
   expect(ci.leak(50)).toBe(true);
   ci.pass(HOUR);
-  expect(ci.leak(30)).toBe(true);
+  ci.resume();
+  expect(ci.leak(30)).toBe(false);
   ci.pass(DAY);
   expect([ci.leak(100), ci.leak(1)]).toEqual([false, true]);
+  ci.resume();
   ci.pass(9 * DAY);
   expect(ci.leak(50)).toBe(true);
+});
+
+test("bursts that grow day by day are usual", () => {
+  const ci = policy();
+  ci.look();
+  expect([8, 15, 30, 50].map((size) => (ci.pass(DAY), ci.leak(size)))).not.toContain(true);
+});
+
+test("an accident that was put right does not hide the next", () => {
+  const ci = policy();
+  ci.look();
+  expect(ci.leak(500)).toBe(true);
+  ci.volumes.matching.splice(0);
+  ci.pass(HOUR);
+  ci.resume();
+  ci.pass(DAY);
+  expect(ci.leak(11)).toBe(true);
 });
 
 test("volumes that were restored are no jump when they match again", () => {

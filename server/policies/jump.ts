@@ -3,7 +3,7 @@ import { DAY, HOUR, MINUTE } from "@/server/model/words";
 export const JUMP_WINDOW_MS = 10 * MINUTE;
 const ALWAYS_ALLOWED = 10;
 const TIMES_THE_USUAL = 2;
-/** A burst is usual from the next day on, for a week and a day. So a nightly job teaches it, and one incident does not. */
+/** A burst that was no jump is usual from the next day on, so that an incident cannot raise its own limit. */
 const USUAL_AFTER_MS = 12 * HOUR;
 const USUAL_UNTIL_MS = 8 * DAY;
 /** What piled up over a longer time than this is a backlog. */
@@ -11,13 +11,15 @@ const LONGEST_ABSENCE_MS = HOUR;
 const READ_AT_STEP_MS = 5 * MINUTE;
 
 type Count = [at: number, count: number];
+type Arrival = [at: number, keys: string[]];
 
 /** What an enforcing policy has come to expect. */
 export interface Baseline {
   /** For each source: when it was last read, and its unused volumes that are no news. */
   sources: { id: string; readAt: number | null; known: string[] }[];
-  /** The new matches of each look in the last window. */
-  recent: Count[];
+  /** The new matches of each look in the last window and, after a jump, of every look until a person accepts it. */
+  recent: Arrival[];
+  hasJumped?: boolean;
   /** The most in any one window, for each hour that had enough to matter. */
   peaks: Count[];
 }
@@ -49,6 +51,10 @@ function withPeak(peaks: readonly Count[], count: number, now: number): Count[] 
   return count > highest ? [...kept.filter(([at]) => at !== hour), [hour, count]] : kept;
 }
 
+function countUpTo(end: number, arrivals: readonly Arrival[]): number {
+  return arrivals.reduce((sum, [at, keys]) => (at > end - JUMP_WINDOW_MS && at <= end ? sum + keys.length : sum), 0);
+}
+
 /** Counts what has come to match since the last look. `seenBefore` are volumes whose return is no news. */
 export function countMatches(
   before: Baseline,
@@ -69,11 +75,25 @@ export function countMatches(
     return { id, readAt: now - readAt > READ_AT_STEP_MS ? now : readAt, known: [...kept, ...added] };
   });
 
-  const recent = before.recent.filter(([at]) => at > now - JUMP_WINDOW_MS);
-  if (fresh.size > 0) recent.push([now, fresh.size]);
-  const count = fresh.size > 0 ? recent.reduce((sum, [, each]) => sum + each, 0) : 0;
-  const peaks = withPeak(before.peaks, count, now);
-  const usual = Math.max(0, ...peaks.map(([at, peak]) => (at < now - USUAL_AFTER_MS ? peak : 0)));
-  const limit = Math.max(ALWAYS_ALLOWED, TIMES_THE_USUAL * usual);
-  return { baseline: { sources, recent, peaks }, fresh, jump: count > limit ? { count, limit } : null };
+  const recent = before.recent.filter(([at]) => at > now - (before.hasJumped ? USUAL_UNTIL_MS : JUMP_WINDOW_MS));
+  if (fresh.size > 0) recent.push([now, [...fresh]]);
+  const count = fresh.size > 0 ? countUpTo(now, recent) : 0;
+  const usual = before.peaks.filter(([at]) => at <= now - USUAL_AFTER_MS && at > now - USUAL_UNTIL_MS);
+  const limit = Math.max(ALWAYS_ALLOWED, ...usual.map(([, peak]) => TIMES_THE_USUAL * peak));
+  const jump = count > limit ? { count, limit } : null;
+  const hasJumped = before.hasJumped === true || jump !== null;
+  const peaks = hasJumped ? before.peaks : withPeak(before.peaks, count, now);
+  return { baseline: { sources, recent, hasJumped, peaks }, fresh, jump };
+}
+
+/** What a person accepts is usual at once. Volumes that they took back into use were an accident, and teach nothing. */
+export function acceptJump({ sources, recent, peaks }: Baseline, matching: ReadonlySet<string>, now: number): Baseline {
+  const accepted = recent.map(([at, keys]): Arrival => [at, keys.filter((key) => matching.has(key))]);
+  let [start, inWindow, largest] = [0, 0, 0];
+  for (const [at, keys] of accepted) {
+    inWindow += keys.length;
+    while ((accepted[start]?.[0] ?? at) <= at - JUMP_WINDOW_MS) inWindow -= accepted[start++]?.[1].length ?? 0;
+    largest = Math.max(largest, inWindow);
+  }
+  return { sources, recent: [], hasJumped: false, peaks: withPeak(peaks, largest, now - USUAL_AFTER_MS) };
 }

@@ -10,8 +10,8 @@ import type { Policy } from "@/server/model/policy";
 import { refOf } from "@/server/model/ref";
 import { HOUR, MINUTE, SECOND } from "@/server/model/words";
 import { trialUnderPolicy, type PolicyTrial } from "@/server/playbooks/bin/under-policy";
-import { AnswerCache } from "./answer-cache";
-import { judge, plainObstacle, type Judgement, type Orphaned, type Skipped } from "./judge";
+import { AnswerCache, type Answer } from "./answer-cache";
+import { estimate, judge, plainObstacle, type Judgement, type Orphaned, type Skipped } from "./judge";
 
 const SLICE_MS = 10;
 /** Any change ends an answer at once. These are for what time alone may alter, which is seldom an orphan. */
@@ -34,6 +34,13 @@ function lifeOf(judgement: Judgement, now: number): number {
   return Math.min(ORPHAN_LASTS_MS, judgement.state === "coming" ? judgement.dueAt - now : Infinity);
 }
 
+interface Scan {
+  /** The sources whose watches must be proved current. */
+  unproved: Set<string>;
+  /** How many more volumes may be judged anew. The rest are estimated. */
+  judgementsLeft: number;
+}
+
 /** Finds what each policy matches. It judges a volume again only when something about it has changed. */
 export class Matcher {
   private readonly judgements: AnswerCache<Judgement>;
@@ -48,13 +55,13 @@ export class Matcher {
   }
 
   /** A new match needs proof that the watches are current, as a new orphan does. It waits `patienceMs` for that. */
-  async candidates(policy: Policy, patienceMs = 0): Promise<Candidate[]> {
+  async candidates(policy: Policy, patienceMs = 0, judgementsLeft = Infinity): Promise<Candidate[]> {
     const unproved = new Set<string>();
-    const candidates = await this.scan(policy, unproved);
+    const candidates = await this.scan(policy, { unproved, judgementsLeft });
     if (unproved.size === 0) return candidates;
     const proofs = Promise.all([...unproved].map((source) => this.inventoryService.proveCurrent(source)));
     const proved = await Promise.race([proofs.catch(() => null), sleep(patienceMs, null, { ref: false })]);
-    return proved ? this.scan(policy, new Set()) : candidates;
+    return proved ? this.scan(policy, { unproved: new Set(), judgementsLeft }) : candidates;
   }
 
   /** What a plan for it would come to, if one has been tried lately. */
@@ -73,14 +80,18 @@ export class Matcher {
     }).value;
   }
 
-  private async scan(policy: Policy, unproved: Set<string>): Promise<Candidate[]> {
+  private async scan(policy: Policy, scan: Scan): Promise<Candidate[]> {
     await this.inventoryService.catchUp();
-    const inventory = this.inventoryService.inventory();
+    const inventories = new Map<string, Inventory>();
     const candidates: Candidate[] = [];
     let sliceEnd = performance.now() + SLICE_MS;
     for (const entry of this.inventoryService.findingsCache.volumes()) {
-      if (entry.usage.state === "in-use" || !matchesScope(policy, entry.volume, inventory)) continue;
-      const verdict = plainObstacle(entry) ?? this.verdictOn(entry, policy, unproved, inventory);
+      if (entry.usage.state === "in-use") continue;
+      const { source } = entry.volume.head;
+      const inventory = inventories.get(source) ?? this.inventoryService.inventory(source);
+      inventories.set(source, inventory);
+      if (!matchesScope(policy, entry.volume, inventory)) continue;
+      const verdict = plainObstacle(entry) ?? this.verdictOn(entry, policy, scan, inventory);
       if (verdict) candidates.push({ entry, key: lastSeenKey(entry.volume), ...verdict });
       if (performance.now() < sliceEnd) continue;
       await nextTurn();
@@ -89,17 +100,22 @@ export class Matcher {
     return candidates;
   }
 
+  private judgementOf(entry: VolumeEntry, policy: Policy, scan: Scan, inventory: Inventory): Answer<Judgement> {
+    const { volume } = entry;
+    const key = `${policy.name}|${volume.id}`;
+    const known = this.judgements.peek(volume.head, key);
+    if (known) return known;
+    const value = scan.judgementsLeft-- > 0 ? null : estimate(policy, entry, inventory);
+    return value
+      ? { value, sources: [volume.head.source] }
+      : this.judgements.get(volume.head, key, (current) => judge(policy, volume, current));
+  }
+
   /** Null for an orphan of a rule that the policy leaves out. */
-  private verdictOn(
-    { volume }: VolumeEntry,
-    policy: Policy,
-    unproved: Set<string>,
-    inventory: Inventory,
-  ): Skipped | Match | null {
+  private verdictOn(entry: VolumeEntry, policy: Policy, scan: Scan, inventory: Inventory): Skipped | Match | null {
     const { findingsCache, facts } = this.inventoryService;
-    const { value, sources } = this.judgements.get(volume.head, `${policy.name}|${volume.id}`, (current) =>
-      judge(policy, volume, current),
-    );
+    const { value, sources } = this.judgementOf(entry, policy, scan, inventory);
+    const { volume } = entry;
     if (value.state === "skipped") return value;
     if (!fitsAny(value.rule, policy.match.rules)) return null;
     // By `match` alone, so that a gentle policy shields its volumes from a sweeping one below it.
@@ -114,8 +130,9 @@ export class Matcher {
     const [dueAt, idleSince] = [value.dueAt - aheadMs, value.idleSince === null ? null : value.idleSince - aheadMs];
     // Our clock may be a moment behind the one that dated it.
     const behind = sources.filter((id) => !findingsCache.isCurrentSince(id, Math.min(dueAt, Date.now())));
-    if (value.state === "coming" || behind.length === 0) return { ...value, dueAt, idleSince };
-    for (const source of behind) unproved.add(source);
-    return { ...value, state: "unconfirmed", dueAt, idleSince };
+    const { state, rule } = value;
+    if (state === "coming" || behind.length === 0) return { state, rule, dueAt, idleSince };
+    for (const source of behind) scan.unproved.add(source);
+    return { state: "unconfirmed", rule, dueAt, idleSince };
   }
 }

@@ -79,11 +79,16 @@ function towardsQuarantine(policy: Policy, { entry: { owner }, dueAt }: Orphan, 
     // After an outage, a deadline that has passed is about to be moved.
     if (standing.state === "waiting" && deadline <= now)
       return { next: "quarantine", at: null, why: "Its owner can still answer.", questionId };
-    // Only the policy's own message says what silence leads to, and its notice may have been lengthened since.
-    const own = actions.find((each) => each.action === "ask" && each.details.questionId === questionId);
+    // Silence counts only after a message that warned of all that will follow. The notice may be longer by now.
+    const notice = actions.find(
+      ({ action, details }) =>
+        action === "ask" &&
+        details.questionId === questionId &&
+        (details.purgeAfterMs ?? Infinity) <= (policy.purgeAfterMs ?? Infinity),
+    );
     const why = standing.state === "silent" ? "Its owner has not answered." : "Its owner can still answer.";
-    if (own || policy.noticeMs === 0)
-      return { ...ready(deadline + Math.max(0, policy.noticeMs - (own?.details.noticeMs ?? 0)), why), questionId };
+    if (notice || policy.noticeMs === 0)
+      return { ...ready(deadline + Math.max(0, policy.noticeMs - (notice?.details.noticeMs ?? 0)), why), questionId };
     if (standing.state === "waiting")
       return { next: "notify", at: Math.max(deadline, dueAt), why: "Its owner has an open question.", questionId };
   }
@@ -95,8 +100,14 @@ function towardsQuarantine(policy: Policy, { entry: { owner }, dueAt }: Orphan, 
 
 function towardsMessage({ name }: Policy, { entry: { owner }, dueAt }: Orphan, known: Circumstances): Step {
   const { actions, standing, wantedUntil, canReach } = known;
+  const recipient = owner && canReach(owner.name) ? owner.name : null;
+  // A new owner has heard nothing yet.
   const told = actions.findLast(
-    ({ policy, action, at }) => policy === name && action === "notify" && at >= wantedUntil,
+    ({ policy, action, at, details }) =>
+      policy === name &&
+      action === "notify" &&
+      at >= wantedUntil &&
+      (recipient === null || details.recipient === recipient),
   );
   if (told) {
     const who = told.details.recipient ? "Its owner has" : "The people who run Unberth have";
@@ -104,7 +115,9 @@ function towardsMessage({ name }: Policy, { entry: { owner }, dueAt }: Orphan, k
   }
   if (standing.state === "waiting" || standing.state === "undelivered")
     return { ...skip("Its owner has an open question."), questionId: standing.asked.questionId };
-  const recipient = owner && canReach(owner.name) ? owner.name : null;
+  // A new question would take the place of the release.
+  if (standing.state === "released")
+    return { ...skip("Its owner has released it."), questionId: standing.asked.questionId };
   return canReach(recipient)
     ? { next: "notify", at: dueAt, why: null, recipient }
     : skip("There is nobody to tell. The config has no contact for its owner, and no webhook or smtp.operators.");

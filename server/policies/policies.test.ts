@@ -1,12 +1,12 @@
 import { describe, expect, test } from "vitest";
-import { eventually } from "@/lab/eventually";
-import { Fault } from "@/server/model/fault";
 import { KEEP_ANNOTATION } from "@/server/model/marks";
-import { DAY, HOUR } from "@/server/model/words";
+import { HOUR } from "@/server/model/words";
+import { pruneNotes } from "@/server/runtime/prune-notes";
 import { databasesForFile } from "@/testing/database";
 import { stagePolicies } from "@/testing/policy-bench";
 import { person } from "@/testing/run-bench";
 import { withFields } from "@/testing/world";
+import { recordTexts } from "./texts";
 
 const databases = databasesForFile();
 
@@ -56,82 +56,36 @@ describe.concurrent("a policy", () => {
     expect([page.total, page.items.map(({ ref }) => ref.name)]).toEqual([5, ["undated"]]);
   });
 
-  test("gives notice once, and quarantines on a release or a full silence", async (context) => {
-    const { cluster, start, web } = await stagePolicies(context, databases);
-    for (const name of ["keep", "release", "silent"]) cluster.addClaim(`ci-a/${name}`, 7, { team: "web" });
-    cluster.addClaim("ci-a/unowned", 7);
-    cluster.addClaim("ci-a/unreachable", 7, { team: "data" });
-    web.status = 404;
-    const product = await start({ notice: "1s" });
-    await Promise.all([product.look(), product.look()]);
-    expect(await product.rowOn("silent")).toMatchObject({ at: null, why: expect.stringContaining("not reached") });
-    expect((await product.rowOn("unowned")).why).toContain("no owner");
-    expect((await product.rowOn("unreachable")).why).toContain("no webhook or e-mail");
-
-    const id = (await product.rowOn("silent")).questionId!;
-    const keyOf = (name: string) => cluster.get("PersistentVolume", `pv-${name}`).metadata.uid;
-    await product.call("questions.answer", { id, choice: "keep", reason: "Audit", volumes: [keyOf("keep")] });
-    await product.call("questions.answer", { id, choice: "release", volumes: [keyOf("release")] });
-    await product.look();
-    expect(cluster.claims()).toEqual(["keep", "silent", "unowned", "unreachable"]);
-    expect((await product.rowOn("keep")).why).toMatch(/^Its owner asked to keep it\./);
-
-    cluster.addClaim("ci-a/later", 7, { team: "web" });
-    await eventually("the refusal", () => product.runtime.store.db.outboxMessage.count({ where: { nextTryAt: null } }));
-    web.status = 200;
-    await product.call("messages.retry", { about: `question:${id}` });
-    await eventually("the deadline", async () => (await product.look(), !cluster.claims().includes("silent")));
-    expect(cluster.claims()).toEqual(["keep", "unowned", "unreachable", "later"]);
-    expect(web.texts).toEqual([expect.stringMatching(/3 unused volumes[^]*idle for 7 hours/)]);
-    expect(await product.rowOn("later")).toMatchObject({ next: "notify", why: expect.stringContaining("one message") });
-  });
-
-  test("pauses on a jump before it takes anything, until a person accepts it", async (context) => {
-    const { cluster, start, operators } = await stagePolicies(context, databases);
-    for (let i = 0; i < 50; i++) cluster.addClaim(`ci-old/backlog-${i}`, null);
-    const stops = Array.from(
-      { length: 12 },
-      (_, i) => (cluster.addClaim(`ci-a/app-${i}`, null), cluster.addPod(`ci-a/app-${i}`)),
-    );
-    // Nothing has an owner to give notice to, so the backlog stays.
-    const first = await start({ idleFor: "0s", notice: "1d" });
-    await first.look();
-    expect(await first.view()).toMatchObject({ matches: { count: 50 }, paused: null });
-    await first.stop();
-
-    for (let i = 0; i < 50; i++) cluster.remove(cluster.get("PersistentVolume", `pv-backlog-${i}`));
-    const product = await start({ idleFor: "0s", maxPerDay: 1 });
-    await product.look();
-    for (const stop of stops) stop();
-    await product.look();
-    await product.look();
-    expect((await product.view()).paused).toMatchObject({ cause: "jump", why: expect.stringMatching(/^12 volumes/) });
-    expect([cluster.claims().length, (await product.trail("policy.pause")).length]).toEqual([62, 1]);
-    await context.expect.poll(() => operators.texts).toEqual([expect.stringContaining("paused policy ci")]);
-
-    await product.call("policies.resume", { name: "ci", reason: "We retired it" });
-    await product.look();
-    expect([(await product.view()).paused, cluster.claims().length]).toEqual([null, 61]);
-    expect(await product.trail("policy.resume")).toMatchObject([{ reason: "We retired it", policy: { name: "ci" } }]);
-  });
-
-  test("waits for proof of the watches, and does not retry a failed run", async (context) => {
+  test("matches a Released PV by the labels that its claim had, and is shielded by them", async (context) => {
     const { cluster, start } = await stagePolicies(context, databases);
-    const product = await start({ idleFor: "0s" }, { grace: "1s" });
-    await product.look();
-    cluster.onAct = () => Promise.reject(new Fault("refused", "A webhook says no."));
-    // A dead watch hid this pod, which its renewal brings.
-    cluster.onRenew = () => cluster.addPod("ci-a/hidden");
-    for (const name of ["hidden", "refused"]) cluster.addClaim(`ci-a/${name}`, null);
-    await eventually("a run", async () => (await product.look(), (await product.all("/runs")).length));
-    await product.look();
-    expect((await product.all("/runs")).map(({ title, status }) => [title, status])).toEqual([
-      ["Quarantine claim ci-a/refused", "failed"],
+    const labels = { scratch: { tier: "scratch" }, gold: { tier: "gold" }, plain: {}, relabelled: { tier: "scratch" } };
+    for (const [name, theirs] of Object.entries(labels)) cluster.addClaim(`ci-a/${name}`, 7, theirs);
+    const product = await start([
+      { name: "gentle", action: "notify", idleFor: "9d", match: { labels: { tier: "gold" } } },
+      { name: "scratch", mode: "preview", match: { labels: { tier: "scratch" } } },
+      { name: "sweep", mode: "preview" },
     ]);
-    expect((await product.rowOn("refused")).why).toMatch(/failed\. The next try is a day later\..*webhook says no/);
-    cluster.onAct = () => {};
-    await product.age(DAY);
-    await product.look();
-    expect(cluster.claims()).toEqual(["hidden"]);
+    await product.view();
+    cluster.addClaim("ci-a/relabelled", 7);
+    await product.view();
+    for (const name of Object.keys(labels)) {
+      cluster.remove(cluster.get("PersistentVolumeClaim", `ci-a/${name}`));
+      const status = { phase: "Released", lastPhaseTransitionTime: new Date().toISOString() };
+      const spec = { persistentVolumeReclaimPolicy: "Retain" };
+      cluster.put(withFields(cluster.get("PersistentVolume", `pv-${name}`), { spec, status }));
+    }
+    await product.view();
+    await pruneNotes(product.runtime);
+    const planned = async (index: number) => (await product.view(index)).rows.planned.map(({ ref }) => ref.name).sort();
+    expect([await planned(1), await planned(2)]).toEqual([["scratch"], ["plain", "relabelled", "scratch"]]);
+  });
+
+  test("is held back on a replica whose config has been replaced, even if its own text has not", async (context) => {
+    const { start } = await stagePolicies(context, databases);
+    const gentle = { name: "gentle", action: "notify" };
+    const { runtime, view } = await start([{}, gentle]);
+    expect((await view()).heldBack).toBeNull();
+    await recordTexts({ ...runtime, config: { ...runtime.config, policies: runtime.config.policies.toReversed() } });
+    expect((await view()).heldBack).toMatch(/^Another replica/);
   });
 });

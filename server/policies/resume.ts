@@ -2,7 +2,7 @@ import { PolicyPauses } from "@/server/inventory/policy-pauses";
 import { noteOn } from "@/server/model/notes";
 import type { Policy } from "@/server/model/policy";
 import { acceptMatches } from "./baseline";
-import { lookAt } from "./look";
+import { lookAt, TO_ACT } from "./look";
 import { readPause } from "./pause";
 import { followQuarantines } from "./restores";
 import type { PolicyServices } from "./services";
@@ -12,7 +12,7 @@ export async function resume(services: PolicyServices, policy: Policy, who: stri
   const { store, noteStore, audit, outbox } = services;
   if (!(await readPause(store.db, policy))) return;
   await followQuarantines(services);
-  const look = await lookAt(services, policy);
+  const look = await lookAt(services, policy, { ...TO_ACT, patienceMs: 0 });
   await store.write(async (transaction) => {
     const pause = await readPause(transaction.db, policy);
     if (!pause) return;

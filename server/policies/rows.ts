@@ -8,15 +8,13 @@ import type { Policy } from "@/server/model/policy";
 import { hasRoleEverywhere, type Principal } from "@/server/model/principal";
 import { refOf } from "@/server/model/ref";
 import { describeHold } from "@/server/model/volume";
-import { SECOND, sentences } from "@/server/model/words";
+import { sentences } from "@/server/model/words";
 import { Viewer } from "@/server/views/viewer";
 import type { ScheduledTurn } from "./due";
 import type { Action } from "./history";
-import { lookAt, turnsOf } from "./look";
+import { lookAt, TO_SHOW, turnsOf } from "./look";
 import type { PolicyList, PolicyRow } from "./policy-view";
 import type { PolicyServices } from "./services";
-
-const PROOF_PATIENCE_MS = 2 * SECOND;
 
 /** A row's words are worked out only for the page that shows it. */
 export interface Listed {
@@ -107,7 +105,7 @@ export async function listsOf(
   principal: Principal,
 ): Promise<Record<PolicyList, Listed[]> & { actions: readonly Action[] }> {
   const { inventoryService } = services;
-  const look = await lookAt(services, policy, PROOF_PATIENCE_MS);
+  const look = await lookAt(services, policy, TO_SHOW);
   const reader = {
     viewer: new Viewer(inventoryService, principal),
     inventory: inventoryService.inventory(),
@@ -119,7 +117,7 @@ export async function listsOf(
     )
     .sort((a, b) => a.until - b.until);
   const inBin = new Set(quarantined.map(({ entry }) => lastSeenKey(entry.volume)));
-  const others = turnsOf(services, policy, look).flatMap((turn) =>
+  const others = turnsOf(services, policy, look, TO_SHOW).flatMap((turn) =>
     inBin.has(turn.candidate.key) ? [] : listedTurn(services, policy, turn, reader),
   );
   const [planned, skipped] = [

@@ -30,7 +30,7 @@ function asJudged(candidate: Candidate): AssessedVolume {
 }
 
 const ask: Send = async (services, transaction, policy, recipient, turns) => {
-  const { noticeMs, action } = policy;
+  const { noticeMs, purgeAfterMs, action } = policy;
   const volumes = turns.map(({ candidate }) => asJudged(candidate));
   const again = new Set(turns.flatMap((turn) => (turn.again ? turn.candidate.entry.volume.id : [])));
   const asking = { volumes, again, askedBy: actorOf(policy), answerWithinMs: noticeMs, policy };
@@ -38,7 +38,7 @@ const ask: Send = async (services, transaction, policy, recipient, turns) => {
   const questionOf = new Map(questions.flatMap(({ id, volumeIds }) => volumeIds.map((volumeId) => [volumeId, id])));
   const asked = volumes.flatMap(({ volume }) => {
     const questionId = questionOf.get(volume.id);
-    return questionId ? { volume, details: { recipient, questionId, noticeMs } } : [];
+    return questionId ? { volume, details: { recipient, questionId, noticeMs, purgeAfterMs } } : [];
   });
   if (asked.length > 0) await recordActions(transaction, policy, action === "notify" ? action : "ask", asked);
 };

@@ -77,7 +77,7 @@ export async function summaryOf(services: PolicyServices, policy: Policy, princi
     ...policy,
     match: matchAsSeenBy(principal, policy) ?? {},
     paused: pause && pauseAsSeenBy(principal, policy, pause),
-    heldBack: await heldBack(services, db, policy),
+    heldBack: await heldBack(services, db),
     cannotControl: services.readOnly ? "This server is read-only." : whyCannotControl(principal, policy),
     partial: !coversPolicy(principal, "viewer", policy),
     warnings: hasRoleEverywhere(principal, "viewer") ? warningsOn(services, policy) : [],

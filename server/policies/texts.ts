@@ -13,9 +13,16 @@ async function readTexts(db: Db): Promise<Policy[]> {
   return (await readSetting<Policy[]>(db, "policies")) ?? [];
 }
 
+/** The whole list counts, in its order, since one policy shields its volumes from those below it. */
+export async function hasLatestConfig({ config }: PolicyServices, db: Db): Promise<boolean> {
+  const hashesOf = (policies: readonly Policy[]): string[] => policies.map(({ hash }) => hash);
+  return sameJson(hashesOf(await readTexts(db)), hashesOf(config.policies));
+}
+
 /** Puts on record each policy that is new, changed or gone since the last start. */
-export async function recordTexts({ store, audit, noteStore, config }: PolicyServices): Promise<void> {
-  if (sameJson(await readTexts(store.db), config.policies)) return;
+export async function recordTexts(services: PolicyServices): Promise<void> {
+  const { store, audit, noteStore, config } = services;
+  if (await hasLatestConfig(services, store.db)) return;
   await store.write(async (transaction) => {
     const { db } = transaction;
     const recorded = await readTexts(db);

@@ -1,3 +1,4 @@
+import { labelNotes } from "@/server/inventory/remembered-labels";
 import type { RuleSet } from "../rule";
 import { deletedPvInUse } from "./deleted-pv-in-use";
 import { keptButCollectable } from "./kept-but-collectable";
@@ -36,5 +37,5 @@ export const coreRules: RuleSet = {
     claimlessPv,
     retainedPvDeleted,
   ],
-  observers: [lastSeenObserver, visitObserver, unseenWriteObserver, deletedPvs],
+  observers: [lastSeenObserver, visitObserver, unseenWriteObserver, deletedPvs, { observe: labelNotes }],
 };
