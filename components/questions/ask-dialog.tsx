@@ -47,16 +47,17 @@ const TIMES = [HOUR, 4 * HOUR, DAY, 3 * DAY, 7 * DAY, 14 * DAY, 30 * DAY, 90 * D
 
 /** The empty value is the config's own time. */
 function TimeField({
-  usualMs,
+  preview,
   value,
   onChange,
 }: {
-  usualMs?: number;
+  preview?: Preview;
   value: string;
   onChange: (value: string) => void;
 }): ReactNode {
   const id = useId();
-  const times = usualMs === undefined ? [] : [...new Set([usualMs, ...TIMES])].sort((a, b) => a - b);
+  const allowed = preview ? [preview.usualMs, ...TIMES.filter((ms) => ms >= preview.shortestMs)] : [];
+  const times = [...new Set(allowed)].sort((a, b) => a - b);
   return (
     <div className="space-y-1.5">
       <label htmlFor={id} className="block font-medium">
@@ -64,7 +65,7 @@ function TimeField({
       </label>
       <select id={id} className="field w-full" value={value} onChange={(event) => onChange(event.target.value)}>
         {times.map((ms) => (
-          <option key={ms} value={ms === usualMs ? "" : `${ms}ms`}>
+          <option key={ms} value={ms === preview?.usualMs ? "" : `${ms}ms`}>
             {formatTimeLeft(ms)}
           </option>
         ))}
@@ -112,7 +113,7 @@ export function AskDialog({ volumeIds, onAsked, onClose }: AskDialogProps): Reac
       >
         {preview ? <AskPreview preview={preview} /> : !error && <Loading rows={2} />}
         <div className="grid items-start gap-4 sm:grid-cols-[11rem_1fr]">
-          <TimeField usualMs={preview?.usualMs} value={answerWithin} onChange={setAnswerWithin} />
+          <TimeField preview={preview} value={answerWithin} onChange={setAnswerWithin} />
           <TextField
             label="Note"
             help="Optional. Every owner above will read it."

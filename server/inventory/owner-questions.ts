@@ -53,14 +53,18 @@ function notesOn(volume: Volume, inventory: Inventory, read?: ReadNote): Questio
   );
 }
 
-/** The Keep that holds a volume now, on any of its links. `read` stands in for this process's notes. */
-export function keepOf(volume: Volume, inventory: Inventory, read?: ReadNote): (QuestionNote & Kept) | undefined {
-  return notesOn(volume, inventory, read)
+export function keepAmong(notes: readonly QuestionNote[], inventory: Inventory): (QuestionNote & Kept) | undefined {
+  return notes
     .map((note) => (note.answer ? note : note.earlierKeep))
     .find((note): note is QuestionNote & Kept => {
       const answer = note?.answer;
       return answer?.choice === "keep" && (answer.until === null || !hasPassed(answer.until, inventory));
     });
+}
+
+/** The Keep that holds a volume now, on any of its links. `read` stands in for this process's notes. */
+export function keepOf(volume: Volume, inventory: Inventory, read?: ReadNote): (QuestionNote & Kept) | undefined {
+  return keepAmong(notesOn(volume, inventory, read), inventory);
 }
 
 export function latestQuestionOn(volume: Volume, inventory: Inventory, read?: ReadNote): QuestionNote | undefined {

@@ -1,21 +1,20 @@
+import type { Config } from "@/server/config/schema";
 import type { Inventory } from "@/server/inventory/inventory";
-import { OwnerQuestions, questionKeys, type ReadNote } from "@/server/inventory/owner-questions";
+import { keepAmong, OwnerQuestions, questionKeys, type ReadNote } from "@/server/inventory/owner-questions";
 import { Fault } from "@/server/model/fault";
-import { uniqueBy } from "@/server/model/lists";
 import { noteOn } from "@/server/model/notes";
 import type { Answer } from "@/server/model/owner";
 import { describeAnswer } from "@/server/model/owner-words";
 import type { Principal } from "@/server/model/principal";
 import { capitalize } from "@/server/model/words";
-import { insertRows } from "@/server/store/insert-rows";
 import { readNotes } from "@/server/store/note-store";
 import type { Transaction } from "@/server/store/store";
 import { cannotAnswer, groupOf, itemsSeenBy } from "./access";
 import { closeQuestion } from "./close";
 import { awaitedItems, keysOf, noteOnItem } from "./notes";
-import { entryOn, noSuchQuestion, noteOf, readQuestion, type Item, type Question } from "./question";
+import { entryOn, noSuchQuestion, noteOf, readQuestion, saveItems, type Item, type Question } from "./question";
 import type { QuestionServices } from "./services";
-import { placedKeys, whatIsLeft, type Left } from "./shown";
+import { addLinks, whatIsLeft, type Left } from "./shown";
 import { stopPurges } from "./stop-purges";
 
 export type Answering = {
@@ -35,6 +34,29 @@ export function whyPastAnswering(question: Question, item: Item, gone: boolean, 
   if (gone) return "It has been deleted.";
   if (laterQuestionOn(question, item, read)) return "A later question is about it. Answer there.";
   return question.withdrawnBy !== null && !item.answer ? "The question was withdrawn." : null;
+}
+
+/** Or an operator could end any Keep: relabel the volume for an owner with no group, and record that owner's answer. */
+export function whyNotRecord(
+  { owner }: Question,
+  keys: readonly string[],
+  config: Config,
+  inventory: Inventory,
+  read: ReadNote,
+): string | null {
+  if (groupOf(owner, config) !== undefined) return null;
+  const keeper = keys
+    .flatMap((key) => read(key) ?? [])
+    .flatMap((note) => keepAmong([note], inventory) ?? [])
+    .find((keep) => groupOf(keep.owner, config) !== undefined)?.owner;
+  return keeper === undefined
+    ? null
+    : `Its earlier owner ${keeper} keeps it, and an answer that an operator records cannot change that.`;
+}
+
+/** The keys that an item was asked under, and those that its volume has now. */
+export function keysAround(item: Item, { volume }: Left, inventory: Inventory): string[] {
+  return [...keysOf(item), ...(volume ? questionKeys(volume, inventory) : [])];
 }
 
 function answerOf(answering: Answering, by: string, isRecorded: boolean, at: number): Answer {
@@ -65,10 +87,7 @@ async function readNotesAround(
   inventory: Inventory,
 ): Promise<{ left: Map<Item, Left>; read: ReadNote }> {
   const left = new Map(items.map((item) => [item, whatIsLeft(item, inventory)]));
-  const keys = [...left].flatMap(([item, { volume }]) => [
-    ...keysOf(item),
-    ...(volume ? questionKeys(volume, inventory) : []),
-  ]);
+  const keys = [...left].flatMap(([item, rest]) => keysAround(item, rest, inventory));
   const notes = await readNotes(db, OwnerQuestions, keys);
   return { left, read: (key: string) => notes.get(key) };
 }
@@ -85,9 +104,12 @@ export function answerQuestion(services: QuestionServices, principal: Principal,
     const inventory = inventoryService.inventory();
     const { left, read } = await readNotesAround(transaction, seen, inventory);
     const items = chosenAmong(seen, answering.volumes, (item) => {
-      const forbidden = cannotAnswer(principal, owner, item, config);
+      const rest = left.get(item) ?? { gone: false };
+      const forbidden =
+        cannotAnswer(principal, owner, item, config) ??
+        whyNotRecord(question, keysAround(item, rest, inventory), config, inventory, read);
       if (forbidden) return new Fault("forbidden", forbidden);
-      const past = whyPastAnswering(question, item, left.get(item)?.gone ?? false, read);
+      const past = whyPastAnswering(question, item, rest.gone, read);
       return past
         ? new Fault("conflict", `${capitalize(item.shown.label)} can no longer be answered for. ${past}`)
         : null;
@@ -95,21 +117,11 @@ export function answerQuestion(services: QuestionServices, principal: Principal,
 
     const answer = answerOf(answering, principal.name, groupOf(owner, config) === undefined, now);
     for (const item of items) {
-      // It may have gained a link since the question.
       const volume = left.get(item)?.volume;
-      item.shown.keys = uniqueBy(
-        [...item.shown.keys, ...(volume ? placedKeys(volume, inventory, read) : [])],
-        ([key]) => key,
-      );
+      if (volume) addLinks(item, volume, inventory, read);
       item.answer = answer;
     }
-    const rows = items.map((item) => ({
-      ...item,
-      questionId: id,
-      shown: JSON.stringify(item.shown),
-      answer: JSON.stringify(answer),
-    }));
-    await insertRows(db, "QuestionItem", rows, ["questionId", "volumeKey"]);
+    await saveItems(db, id, items);
     // Two PVs can stand on one disk. A Release of one leaves the disk what was said of the other.
     const mayReplace = (key: string, item: Item): boolean => {
       const note = read(key);

@@ -7,7 +7,7 @@ import { insertRows } from "@/server/store/insert-rows";
 import type { Transaction } from "@/server/store/store";
 import { draftQuestions, type Asking } from "./draft";
 import { messageOf } from "./message";
-import { entryOn, noteOf, type Question } from "./question";
+import { entryOn, noteOf, saveItems, type Question } from "./question";
 import type { QuestionServices } from "./services";
 
 export type { Asking };
@@ -25,11 +25,7 @@ async function storeAndSend(
   const { items, ...row } = question;
   const { id, owner, askedBy, policy, policyHash, note, answerWithin } = row;
   await insertRows(transaction.db, "Question", [row]);
-  await insertRows(
-    transaction.db,
-    "QuestionItem",
-    items.map((item) => ({ ...item, questionId: id, shown: JSON.stringify(item.shown), answer: null })),
-  );
+  await saveItems(transaction.db, id, items);
   await outbox.enqueue(transaction, { owner, about: aboutOf(id), ...messageOf(question, config, true) });
   const terms = policy ? ` Policy ${policy}, text ${policyHash}.` : "";
   const time =

@@ -6,6 +6,7 @@ import type { Answer } from "@/server/model/owner";
 import type { AuthScope } from "@/server/model/principal";
 import type { Ref } from "@/server/model/ref";
 import type { Db, Prisma } from "@/server/store/connection";
+import { insertRows } from "@/server/store/insert-rows";
 
 /** A volume as its owner was shown it. */
 export interface ShownVolume {
@@ -55,6 +56,16 @@ export function largestFirst({ shown: a }: Item, { shown: b }: Item): number {
 export async function readQuestion(db: Db, id: string): Promise<Question | null> {
   const row = await db.question.findUnique({ where: { id }, include: { items: true } });
   return row && questionOf(row);
+}
+
+export async function saveItems(db: Db, questionId: string, items: readonly Item[]): Promise<void> {
+  const rows = items.map((item) => ({
+    ...item,
+    questionId,
+    shown: JSON.stringify(item.shown),
+    answer: item.answer && JSON.stringify(item.answer),
+  }));
+  await insertRows(db, "QuestionItem", rows, ["questionId", "volumeKey"]);
 }
 
 /** The same for one that the caller may not see. */

@@ -5,6 +5,7 @@ import { lastSeenKey, watchedPlace } from "@/server/inventory/last-seen";
 import { keepOf, questionKeys, type ReadNote } from "@/server/inventory/owner-questions";
 import { askedAbout } from "@/server/inventory/since-asked";
 import { formerLinksOf, namedVolume } from "@/server/inventory/volume-names";
+import { uniqueBy } from "@/server/model/lists";
 import { describeVolume } from "@/server/model/named-volume";
 import { refOf, uniqueRefs } from "@/server/model/ref";
 import { chainOf, type Volume } from "@/server/model/volume";
@@ -38,6 +39,13 @@ export function itemOf({ volume, usage, monthlyCost }: AssessedVolume, inventory
     kept: keepOf(volume, inventory, read) !== undefined,
   };
   return { volumeKey: lastSeenKey(volume), source: head.source, namespace, shown, answer: null };
+}
+
+/** Adds the links that a volume has gained since the question. Those of another namespace go unnamed. */
+export function addLinks({ shown, namespace }: Item, volume: Volume, inventory: Inventory, read: ReadNote): void {
+  shown.keys = uniqueBy([...shown.keys, ...placedKeys(volume, inventory, read)], ([key]) => key);
+  const gained = volume.namespace === namespace ? chainOf(volume) : volume.disks;
+  shown.links = uniqueBy([...shown.links, ...gained.map(refOf)], ({ uid, kind, name }) => uid ?? `${kind}/${name}`);
 }
 
 export interface Left {

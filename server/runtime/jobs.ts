@@ -3,6 +3,7 @@ import { HOUR, MINUTE, SECOND } from "@/server/model/words";
 import { applyPolicies } from "@/server/policies/apply-policies";
 import { pruneActions } from "@/server/policies/prune";
 import { closeQuestions } from "@/server/questions/close";
+import { spreadKeeps } from "@/server/questions/spread-keeps";
 import { expireApprovals } from "@/server/runs/approvals";
 import { dropUnappliedPlans } from "@/server/runs/plan-store";
 import { dropRemovedNotes } from "@/server/store/note-store";
@@ -27,6 +28,7 @@ export const readingJobs: readonly PeriodicJob[] = [
   },
   // A read-only server still takes answers, so its deadlines run.
   { name: "close-questions", everyMs: 30 * SECOND, run: closeQuestions },
+  { name: "spread-keeps", everyMs: MINUTE, run: spreadKeeps },
 ];
 
 export const policyJob: PeriodicJob = {

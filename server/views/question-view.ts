@@ -7,7 +7,7 @@ import { changeSinceAsked } from "@/server/inventory/since-asked";
 import type { Answer } from "@/server/model/owner";
 import { hasRoleAt, type Principal } from "@/server/model/principal";
 import { cannotAnswer, groupOf, isMember, itemsSeenBy } from "@/server/questions/access";
-import { laterQuestionOn, whyPastAnswering } from "@/server/questions/answer";
+import { keysAround, laterQuestionOn, whyNotRecord, whyPastAnswering } from "@/server/questions/answer";
 import { messageOf } from "@/server/questions/message";
 import { noteOnItem } from "@/server/questions/notes";
 import { noteOf, type Item, type Question } from "@/server/questions/question";
@@ -150,7 +150,10 @@ function itemView(
     inBin: volume !== undefined && quarantineOf(volume) !== undefined,
     lapsed: isJudged ? changeSinceAsked(noteOf(question, item, ""), volume, inventory) : null,
     laterQuestionId: mayFollow ? later : null,
-    cannotAnswer: whyPastAnswering(question, item, gone, read) ?? cannotAnswer(principal, question.owner, item, config),
+    cannotAnswer:
+      whyPastAnswering(question, item, gone, read) ??
+      cannotAnswer(principal, question.owner, item, config) ??
+      whyNotRecord(question, keysAround(item, { volume, gone }, inventory), config, inventory, read),
   };
 }
 

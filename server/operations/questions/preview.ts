@@ -5,7 +5,7 @@ import { draftQuestions } from "@/server/questions/draft";
 import { messageOf } from "@/server/questions/message";
 import { sumOf } from "@/server/views/tally";
 import { defineOperation } from "../operation";
-import { askingOf } from "./asking";
+import { askingOf, shortestTimeOf } from "./asking";
 import { askInput, skippedOutput } from "./schemas";
 
 export const previewQuestions = defineOperation({
@@ -27,6 +27,7 @@ export const previewQuestions = defineOperation({
     const names = new Map(asking.volumes.map(({ volume }) => [volume.id, qualifiedName(volume.head)]));
     return {
       usualMs: config.owners.answerWithin,
+      shortestMs: shortestTimeOf(config.owners),
       hasLink: config.publicUrl !== undefined,
       questions: questions.map((question) => {
         const { owner, items } = question;
