@@ -5,11 +5,13 @@ import type { Policy } from "@/server/model/policy";
 import type { Db } from "@/server/store/connection";
 import { readNotes } from "@/server/store/note-store";
 import { readSetting, writeSetting } from "@/server/store/settings";
+import type { Services } from "./services";
 
 const IN_FORCE = "policies.in-force";
 
+/** In the order of the file, since a policy shields its volumes from those below it. */
 function hashesOf(policies: readonly Policy[]): string[] {
-  return policies.map(({ hash }) => hash).sort();
+  return policies.map(({ hash }) => hash);
 }
 
 async function hashesInForce(db: Db): Promise<string[]> {
@@ -34,9 +36,9 @@ export async function isPolicyPaused(db: Db, { name }: Pick<Policy, "name">): Pr
 }
 
 /** For the transaction that creates a run. */
-export async function requireMayAct(db: Db, policy: Policy): Promise<void> {
+export async function requireMayAct({ policies }: Services, db: Db, policy: Policy): Promise<void> {
   if (policy.mode !== "enforce") throw new Fault("forbidden", `Policy ${policy.name} is in preview.`);
-  if (!(await isInForce(db, policy)))
-    throw new Fault("blocked", `A replica has started since this one, without this text of policy ${policy.name}.`);
+  if (!(await areInForce(db, policies)))
+    throw new Fault("blocked", "A replica has started since this one, with other policies.");
   if (await isPolicyPaused(db, policy)) throw new Fault("blocked", `Policy ${policy.name} is paused.`);
 }

@@ -18,9 +18,10 @@ export function cancelPolicyRun(services: Services, { run: { id }, stored }: Run
     const event = { who: SYSTEM_PRINCIPAL.name, action: "run.cancel", outcome: "succeeded", summary } as const;
     await recordRunEvent(services, transaction, { run, stored }, event);
     if (run.waitingFor === "approval") await endRun(services, transaction, { run, stored }, "cancelled", why);
-    // Nobody has refused this purge, so the new text is asked about it afresh.
+    // The new text is asked about a purge afresh, unless a person had paused it: a new run would not be paused.
     const [order] = (await readNotes(transaction.db, PurgeOrders, [stored.plan.target.uid ?? ""])).values();
-    if (order?.runId === id) await saveOrder(services, transaction, { ...order, runId: undefined, waiting: undefined });
+    if (order?.runId === id && !run.pauseRequested)
+      await saveOrder(services, transaction, { ...order, runId: undefined, waiting: undefined });
     transaction.announce("controls");
   });
 }
@@ -29,8 +30,8 @@ export function cancelPolicyRun(services: Services, { run: { id }, stored }: Run
  * At start-up, before any run is resumed. Calls off the purges that the config no longer agrees to, and cancels each
  * run that was planned under a text that has gone.
  */
-export async function heedPolicyChanges(services: Services, policies: readonly Policy[]): Promise<void> {
-  const { store, plans, noteStore, inventoryService } = services;
+export async function heedPolicyChanges(services: Services): Promise<void> {
+  const { store, plans, noteStore, inventoryService, policies } = services;
   await store.write(({ db }) => putInForce(db, policies));
   await noteStore.load();
   for (const order of inventoryService.inventory().recallAll(PurgeOrders).values()) {

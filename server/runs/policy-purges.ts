@@ -35,7 +35,8 @@ async function whyNotYet(
 ): Promise<Waiting | null> {
   const { store, inventoryService } = services;
   // The mark's date was set by the plan, which may then have waited for approval.
-  if (given.endedAt === null || given.endedAt + (policy.purgeAfterMs ?? 0) > Date.now())
+  const period = Math.max(order.until - order.at, policy.purgeAfterMs ?? 0);
+  if (given.endedAt === null || given.endedAt + period > Date.now())
     return { why: "Its quarantine began later than planned, and gets its full time." };
   const freeze = await readFreeze(store.db);
   if (freeze.frozen) return { why: describeFreeze(freeze) };
@@ -72,7 +73,7 @@ export async function purgeUnderPolicy(runs: Runs, order: PurgeOrder, policy: Po
     stored,
     { policy: policy.name, consentedIn: planId, reason },
     async (transaction, run) => {
-      await requireMayAct(transaction.db, policy);
+      await requireMayAct(runs.services, transaction.db, policy);
       const current = await storedOrder(transaction.db, order);
       if (!current || current.stopped || current.runId) throw new Fault("conflict", "The order has been dealt with.");
       await saveOrder(runs.services, transaction, { ...current, runId: run.id, waiting: waitingOf(run) });

@@ -39,7 +39,7 @@ export async function quarantineUnderPolicy(
   if (beyond) throw new Fault("forbidden", beyond);
   const reason = `Under ${describePolicy(policy)}, for orphans that have been idle for ${formatDuration(policy.idleForMs)}.`;
   return runs.apply(principal, stored, { policy: policy.name, reason }, async (transaction, run) => {
-    await requireMayAct(transaction.db, policy);
+    await requireMayAct(runs.services, transaction.db, policy);
     await alongside(transaction, run);
   });
 }

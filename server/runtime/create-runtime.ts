@@ -72,6 +72,7 @@ export async function createRuntime(options: RuntimeOptions): Promise<Runtime> {
     runResults,
     troubles,
     approvals: config.approvals,
+    policies: config.policies,
     readOnly,
   };
   // A read-only server leaves unfinished runs to one that may act.
@@ -113,7 +114,7 @@ export async function createRuntime(options: RuntimeOptions): Promise<Runtime> {
     for (const source of [...(await openSources(config, registry)), ...sources]) inventoryService.add(source);
     if (runner) {
       await recordTexts(runtime);
-      await heedPolicyChanges(services, config.policies);
+      await heedPolicyChanges(services);
       queues = await openQueues(store);
       await runner.start(queues);
       outbox.start(queues);

@@ -58,7 +58,7 @@ function policyTurnOf(order: PurgeOrder, policies: readonly Policy[], inventory:
   const unjudged = { state: "waits", why: "It cannot be shown just now that nothing wants it." } as const;
   const waits = order.until <= inventory.now ? unjudged : null;
   if (!policy || !volume) return waits;
-  const outOfScope = whyOutOfScope(order, policy, volume, inventory);
+  const outOfScope = whyOutOfScope(order, policy, policies, volume, inventory);
   if (outOfScope) return { state: "stopped", why: outOfScope };
   if (turn?.state !== "due") return turn ?? waits;
   const why = whyHeldBack(order, policy, volume, inventory);
@@ -70,8 +70,9 @@ export function purgesDue(inventory: Inventory, policies?: readonly Policy[]): (
   return [...inventory.recallAll(PurgeOrders).values()].flatMap((order) => {
     if (order.policy) {
       const isUnderWay = order.runId && !order.stopped;
-      const turn = policies && !isUnderWay && policyTurnOf(order, policies, inventory);
-      return turn ? { ...turn, order } : [];
+      // A run that waits looks at nothing, and a claim may come and go before it goes on.
+      const turn = policies && (!isUnderWay || order.waiting) && policyTurnOf(order, policies, inventory);
+      return turn && (!isUnderWay || turn.state === "stopped") ? { ...turn, order } : [];
     }
     const { value, gaps } = inventory.probe(() => turnOf(order, inventory));
     return value && gaps.length === 0 ? { ...value, order } : [];

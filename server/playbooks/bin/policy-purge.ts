@@ -24,12 +24,21 @@ export function whyWithdrawn({ name }: PolicyTerms, policies: readonly Policy[])
   return policy.action !== "quarantine" || policy.purgeAfterMs === null ? `Policy ${name} no longer purges.` : null;
 }
 
-/** Why a later text of the policy would not have given this order, or null. */
-export function whyOutOfScope(order: PurgeOrder, policy: Policy, volume: Volume, inventory: Inventory): string | null {
-  if (order.policy?.hash === policy.hash) return null;
-  const { rules } = policy.match;
-  const fits = matchesScope(policy, volume, inventory) && order.grounds?.rules.some((rule) => fitsAny(rule, rules));
-  return fits ? null : `Policy ${policy.name} was changed, and no longer matches it.`;
+/** Why today's policies would not have given this order, or null. */
+export function whyOutOfScope(
+  order: PurgeOrder,
+  policy: Policy,
+  policies: readonly Policy[],
+  volume: Volume,
+  inventory: Inventory,
+): string | null {
+  const fits = (each: Policy): boolean =>
+    matchesScope(each, volume, inventory) &&
+    (order.grounds?.rules ?? []).some((rule) => fitsAny(rule, each.match.rules));
+  const above = policies.slice(0, policies.indexOf(policy)).find((each) => each.mode === "enforce" && fits(each));
+  if (above) return `Policy ${above.name} now comes first, and decides.`;
+  if (order.policy?.hash === policy.hash || fits(policy)) return null;
+  return `Policy ${policy.name} was changed, and no longer matches it.`;
 }
 
 /** A later text of the policy can put a purge off, and never bring it forward. */

@@ -168,6 +168,15 @@ describe("a policy's purge", () => {
     expect([turn.state, turn.why ?? ""]).toEqual([state, expect.stringMatching(why)]);
   });
 
+  test("stops once an enforcing policy above it fits the volume", () => {
+    const gentle: Policy = { ...POLICY, name: "gentle", hash: "two", action: "notify", purgeAfterMs: null };
+    const { turn } = ended();
+    expect(turn([gentle, POLICY])).toMatchObject({ state: "stopped", why: expect.stringMatching(/gentle/) });
+    for (const harmless of [{ mode: "preview" }, { match: { namespaces: ["b"] } }, { match: { rules: ["failed-pv"] } }])
+      expect(turn([{ ...gentle, ...harmless } as Policy, POLICY]).state).toBe("due");
+    expect(turn([POLICY, gentle]).state).toBe("due");
+  });
+
   test("is not brought forward by a shorter purgeAfter", () => {
     const { world, turn } = ended();
     world.now -= MINUTE;
