@@ -19,6 +19,7 @@ export type Draft = Pick<Finding, "verdict" | "summary" | "evidence"> &
       | "nextStep"
       | "remedies"
       | "volumeIds"
+      | "owner"
       | "bytes"
       | "monthlyCost"
       | "since"

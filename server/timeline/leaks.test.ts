@@ -2,24 +2,44 @@ import { describe, expect, test } from "vitest";
 import { pv as pvManifest } from "@/lab";
 import { LeakedPvs } from "@/server/inventory/leaked-pvs";
 import { withoutSecrets } from "@/server/sources/kubernetes/redact";
+import { cloudWorld, DRIVERS } from "@/testing/cloud-world";
 import { lapsedIn } from "@/testing/notes";
+import { byTeam } from "@/testing/owners";
 import { bound, NOW, released, uidOf, withFields, worldOf } from "@/testing/world";
 import { noteLeak } from "./leaks";
 
-/** Has the world lose a PV, as the recorder would tell of it. `outcome` is that of our own last delete of it. */
-async function lose(world, pv, { outcome = null as string | null, links = [] as any[], uid = uidOf(pv) } = {}) {
+/**
+ * Has the world lose a PV, as the recorder would tell of it. `outcome` is that of our own last delete of it, `edits` are
+ * those of our last patch, and `pending` stands for a transaction that has yet to commit, and takes its notes.
+ */
+async function lose(world, pv, { outcome, edits, notBefore, pending, owner = null, links = [], ...more }: any = {}) {
   world.remove(pv);
-  const ref = { source: "lab", kind: "PersistentVolume", name: pv.metadata.name, uid };
+  const ref = { source: "lab", kind: "PersistentVolume", name: pv.metadata.name, uid: more.uid ?? uidOf(pv) };
+  const write = (note) => (pending ? pending.push(note) : world.store.remember(note));
   const services: any = {
     inventoryService: world,
-    noteStore: { writeIn: async (_transaction, note) => world.store.remember(JSON.parse(JSON.stringify(note))) },
+    noteStore: { writeIn: async (_transaction, note) => write(JSON.parse(JSON.stringify(note))) },
   };
-  const transaction: any = { db: { auditEntry: { findFirst: async () => outcome && { outcome } } } };
-  const volume: any = { links: [ref, ...links], diskId: pv.spec.csi?.volumeHandle ?? "nfs", owner: null };
+  const entries = {
+    "act.delete": outcome && { outcome },
+    "act.patch": edits && { outcome: "intended", runId: "run" },
+  };
+  const db = {
+    auditEntry: { findFirst: async ({ where }) => entries[where.action] ?? null },
+    runStep: { findMany: async () => [{ acts: JSON.stringify([{ type: "patch", target: ref, edits }]) }] },
+  };
+  const volume: any = { links: [ref, ...links], diskId: pv.spec.csi?.volumeHandle ?? "nfs", owner };
   const manifest: any = withoutSecrets(JSON.parse(JSON.stringify(pv)));
-  await noteLeak(services, transaction, { pv: ref, manifest, volume, at: NOW - 60_000 });
+  await noteLeak(services, Object.assign(pending ?? {}, { db }), {
+    pv: ref,
+    manifest,
+    volume,
+    at: NOW - 60_000,
+    notBefore,
+  });
 }
 
+const setting = (value) => [{ op: "set", path: ["spec", "persistentVolumeReclaimPolicy"], value }];
 const gone = released("shop/data", { handle: "rbd-0001" });
 const LEAK = "unknown retained-pv-deleted pv-data";
 const leaksIn = (world) => world.findings().filter(({ rule }) => rule === "retained-pv-deleted");
@@ -49,6 +69,8 @@ describe("a PV that was deleted", () => {
     ["by a run", gone, { outcome: "succeeded" }, 0],
     ["by a run that has yet to record the outcome", gone, { outcome: "intended" }, 0],
     ["by someone else, after a run failed to", gone, { outcome: "failed" }, 1],
+    ["unwatched, once a run had set it to Delete", gone, { edits: setting("Delete"), notBefore: 1 }, 0],
+    ["unwatched, once a run had set it to Retain", gone, { edits: setting("Retain"), notBefore: 1 }, 1],
     ["from a disk that a cloud lists", gone, { links: [{ kind: "Disk" }] }, 0],
   ] as const)("%s", async ([, pv, how, findings]) => {
     const world = worldOf([pv]);
@@ -68,6 +90,33 @@ describe("a PV that was deleted", () => {
     same.put(later);
     await lose(same, later);
     expect(leaksIn(same)).toEqual([]);
+  });
+
+  test("is settled by a later PV whose end is recorded in the same transaction", async () => {
+    const [world, pending] = [worldOf([]), []];
+    await lose(world, gone, { pending });
+    await lose(world, pvManifest("later", { handle: "rbd-0001", policy: "Delete" }), { pending });
+    for (const note of pending) world.store.remember(note);
+    expect(leaksIn(world)).toEqual([]);
+  });
+
+  test.for([
+    ["the cluster's own account lacks", {}, 0],
+    ["is in an account that cannot be read", { unread: ["Disk"] }, 1],
+  ] as const)("from a disk that %s", async ([, info, findings]) => {
+    const world = cloudWorld("aws", {}, info);
+    world.node("n1", "i-1");
+    await lose(world, released("shop/data", { handle: "vol-gone", driver: DRIVERS.aws }));
+    expect(leaksIn(world)).toHaveLength(findings);
+  });
+
+  test("keeps its owner, whose release is still needed once it is made again", async () => {
+    const world = worldOf([gone], byTeam());
+    await lose(world, gone, { owner: "db" });
+    expect(leaksIn(world)[0].owner).toBe("db");
+    const { manifest } = planFor(world, "recreate-pv").steps[0].act;
+    world.put(withFields(manifest, { metadata: { uid: "new" }, status: { phase: "Released" } }));
+    expect(world.volume("pv-data").owner?.name).toBe("db");
   });
 
   test("leaves a folder behind though the share above it has a PV", async () => {

@@ -5,6 +5,7 @@ import { machineUnder } from "@/server/inventory/disks/machines";
 import type { Inventory } from "@/server/inventory/inventory";
 import { disksFor } from "@/server/inventory/links";
 import { providerOf } from "@/server/inventory/providers";
+import { Disks } from "@/server/model/cloud";
 import { Nodes } from "@/server/model/kubernetes/cluster";
 import type { PersistentVolume } from "@/server/model/kubernetes/storage";
 import type { Volume } from "@/server/model/volume";
@@ -39,6 +40,17 @@ function wouldList(cloud: string, pv: PersistentVolume, { provider, id }: DiskHa
     (isItsProject && ties.some(({ how }) => how === "attached")) ||
     (live === true && inventory.derive(`hosts|${cloud}|${pv.source}`, hostsNodes))
   );
+}
+
+/** Whether a live cloud would list the PV's disk if it existed, so that it is either a volume of its own or gone. */
+export function isInSightOfCloud(pv: PersistentVolume, inventory: Inventory): boolean {
+  const handle = handleOfPv(pv, inventory.registry);
+  if (!handle || providerOf(handle.provider, inventory.registry)?.disks.ifUnlisted) return false;
+  return inventory.peers(pv, "cloud").some((cloud) => {
+    const { type, live } = inventory.source(cloud.source) ?? {};
+    const isRead = type === handle.provider && live === true && cloud.hasRead(Disks);
+    return isRead && inventory.optional(() => wouldList(cloud.source, pv, handle, inventory));
+  });
 }
 
 function draftFor({ claim, pv, disks, users, attachments }: Volume, inventory: Inventory): Draft | null {

@@ -8,6 +8,7 @@ import { Claims, PersistentVolumes, type PersistentVolume } from "@/server/model
 import { parseQuantity } from "@/server/model/quantity";
 import { qualifiedName } from "@/server/model/ref";
 import { formatDuration, listOf } from "@/server/model/words";
+import { isInSightOfCloud } from "../clouds/missing-disk";
 import type { ObjectRule } from "../rule";
 
 function evidenceOf(
@@ -47,7 +48,7 @@ export const retainedPvDeleted: ObjectRule = {
     const leak = inventory.recall(LeakedPvs, key);
     const pv = leak && leakedPvOf(leak, inventory);
     if (!pv || !inventory.at(pv).hasRead(PersistentVolumes)) return null;
-    if (isAccountedFor(pv, inventory) || hasItsClaim(pv, inventory)) return null;
+    if (isAccountedFor(pv, inventory) || isInSightOfCloud(pv, inventory) || hasItsClaim(pv, inventory)) return null;
     const { claimRef, capacity, storageClassName = null } = pv.spec;
     const was = claimRef?.name ? ` (was claim ${qualifiedName({ ...claimRef, name: claimRef.name })})` : "";
     const target = { source: pv.source, kind: DeletedPvs.kind, name: pv.name, uid: pv.uid };
@@ -61,6 +62,7 @@ export const retainedPvDeleted: ObjectRule = {
       evidence: evidenceOf(leak, pv, inventory),
       nextStep:
         "Look for the disk in your storage system. Re-create the PV to use or delete it from here, or dismiss this if the disk is gone or belongs elsewhere.",
+      ...(leak.owner !== null && { owner: leak.owner }),
       bytes,
       monthlyCost: inventory.optional(() => monthlyCostOf(volume, inventory)),
       since: leak.deletedAt,

@@ -20,12 +20,20 @@ const KEPT_BECAUSE = "It was made again after its PV was deleted. Check that not
  * The old claimRef stays, so that no claim binds by surprise. Without a UID it would let any claim of that name in, and
  * a PV that had no claim would go to any claim at all, so those get one that matches nothing.
  */
-function manifestOf({ uid, labels, annotations, spec }: PersistentVolume, name: string): JsonObject {
+function manifestOf(
+  { uid, labels, annotations, spec }: PersistentVolume,
+  name: string,
+  marks: Record<string, string>,
+): JsonObject {
   const { namespace = "default", name: claim = name, uid: claimUid = uid } = spec.claimRef ?? {};
   const claimRef = { apiVersion: "v1", kind: "PersistentVolumeClaim", namespace, name: claim, uid: claimUid };
   // Our other marks tell of runs and quarantines that ended with the old PV.
   const theirs = Object.entries(annotations).filter(([key]) => !key.startsWith("unberth.io/"));
-  const kept = { ...Object.fromEntries(theirs), [KEEP_ANNOTATION]: annotations[KEEP_ANNOTATION] ?? KEPT_BECAUSE };
+  const kept = {
+    ...Object.fromEntries(theirs),
+    ...marks,
+    [KEEP_ANNOTATION]: annotations[KEEP_ANNOTATION] ?? KEPT_BECAUSE,
+  };
   return storable({
     apiVersion: "v1",
     kind: PersistentVolumes.kind,
@@ -39,7 +47,10 @@ export const recreatePv = definePlaybook({
   options: commonOptions.extend({ name: z.string().trim().default("") }),
   plan({ target: deleted, options }, inventory) {
     const leak = leakOf(deleted, inventory);
-    const { pv, leftOut, handle } = leak;
+    const { pv, leftOut, handle, owner } = leak;
+    // What was remembered of its owner went with the old PV.
+    const { annotation } = inventory.settings.owners;
+    const marks = owner !== null && annotation !== null ? { [annotation]: owner } : {};
     const name = options.name || pv.name;
     const target: Ref = { source: pv.source, kind: PersistentVolumes.kind, name };
     const successor = successorOf(pv, inventory);
@@ -63,7 +74,7 @@ export const recreatePv = definePlaybook({
           target,
           group: "recreate",
           preconditions: [nameIsFree({ target })],
-          act: { type: "create", target, manifest: manifestOf(pv, name) },
+          act: { type: "create", target, manifest: manifestOf(pv, name, marks) },
           done: [hasFields({ target, expect: [policyIs("Retain")] })],
           waitsFor: "the PV to be there",
         },
