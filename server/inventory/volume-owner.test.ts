@@ -2,7 +2,7 @@ import { describe, expect, it } from "vitest";
 import { cronJob, deployment, manifest, namespace, statefulSet, volumeSnapshot } from "@/lab/manifests";
 import { OwnerProbes } from "@/server/model/kubernetes/cluster";
 import { SAVED_CLAIM_ANNOTATION, SCRATCH_LABEL } from "@/server/model/marks";
-import { cloudWorld, ebsTag } from "@/testing/cloud-world";
+import { cloudWorld, DRIVERS, ebsTag } from "@/testing/cloud-world";
 import { lapsedIn } from "@/testing/notes";
 import { byTeam, ofTeam } from "@/testing/owners";
 import { runningDeployment } from "@/testing/workloads";
@@ -150,6 +150,25 @@ describe("what is remembered", () => {
     world.remove(restored);
     rebind("other/taken");
     expect(said(world, "taken")).toBeNull();
+  });
+
+  it("is not what a spare PV or a bare disk said of itself, once a claim has it", () => {
+    const spare = ofTeam("platform", withFields(pv, { spec: { claimRef: undefined }, status: { phase: "Available" } }));
+    const world = watched([spare, shop]);
+    expect(said(world, "pv-data")).toBe("platform by PersistentVolume pv-data");
+    for (const object of [ofTeam("platform", pv), data]) world.put(object);
+    expect(said(world)).toBe("retail by Namespace shop");
+
+    const cloud = cloudWorld("aws", byTeam());
+    cloud.put(shop);
+    for (const name of ["vol-1", "vol-2"]) cloud.disk(name, { tags: { team: "platform" } });
+    cloud.findings();
+    cloud.claim("shop/data", "vol-1", null);
+    cloud.put(ofTeam("db", released("shop/left", { handle: "vol-2", driver: DRIVERS.aws })));
+    expect([said(cloud), said(cloud, "pv-left")]).toEqual([
+      "retail by Namespace shop",
+      "db by PersistentVolume pv-left",
+    ]);
   });
 
   it("is written once, not at all without an owner or of an export, and is pruned with the volume", () => {

@@ -26,6 +26,13 @@ function unlessFrom(object: Ref | undefined, past: Found): Found {
   return object && past?.from.uid === object.uid ? undefined : past;
 }
 
+/** What was remembered, unless a link of the volume gave it. Of those, only the head speaks, and for itself. */
+function pastOf(volume: Volume, inventory: Inventory): Found {
+  const past = rememberedOwnerOf(volume, inventory);
+  const { head, pv, backend, disks } = volume;
+  return past && [head, pv, backend, ...disks].some((link) => link && link.uid === past.from.uid) ? undefined : past;
+}
+
 /** The namespace never displaces a closer mark, even one whose object is gone. */
 function orNamespace(past: Found, find: () => Namespace | undefined, inventory: Inventory): Found {
   if (past && past.from.kind !== Namespaces.kind) return past;
@@ -46,7 +53,7 @@ export function namespaceAsOf(
 function ofClaim(claim: Claim, volume: Volume, holders: readonly Holder[], inventory: Inventory): Found {
   const own = named(ownerMarkedOn(claim, inventory), claim);
   if (own) return own;
-  const past = unlessFrom(claim, rememberedOwnerOf(volume, inventory));
+  const past = pastOf(volume, inventory);
   const marks = workloadMarksOf(claim, volume, holders, inventory);
   const ofPast = marks.filter(({ workload }) => past && workload.uid === past.from.uid);
   const isCloser = past !== undefined && past.from.kind !== Namespaces.kind;
@@ -64,7 +71,7 @@ function ofUnclaimed(volume: Volume, inventory: Inventory): Found {
   const saved = pv && claimSavedOn(pv);
   const former = saved && { source: head.source, kind: Claims.kind, namespace: saved.namespace, name: saved.name };
   const ofSaved = former && named(ownerMarkedOn(saved, inventory), former);
-  const remembered = unlessFrom(head, rememberedOwnerOf(volume, inventory));
+  const remembered = pastOf(volume, inventory);
   const marked = (ofSaved && { ...ofSaved, remembered: true as const }) ?? named(ownerMarkedOn(head, inventory), head);
   const past = remembered && remembered.from.kind !== Namespaces.kind ? remembered : (marked ?? remembered);
   const releasedAt =
