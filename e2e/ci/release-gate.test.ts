@@ -13,7 +13,7 @@ const second = { id: "second", name: "second", via: "local", groups: [], grants:
 
 test("an owner outlasts its workload and a restart, and its Keep stops a run that waits for approval", async () => {
   const dataDir = await mkdtemp(join(tmpdir(), "unberth-owners-"));
-  let product = await startProduct(lab, { config, dataDir });
+  let product = await startProduct(lab, { config: { owners: { label: "team" } }, dataDir });
   onTestFinished(async () => {
     await product.stop();
     await rm(dataDir, { recursive: true, force: true });
@@ -28,9 +28,15 @@ test("an owner outlasts its workload and a restart, and its Keep stops a run tha
   const { handle } = await lab.untilBound("shop/data");
   await eventually("the owner to be seen", async () => (await product.all("/volumes", { owner: "web" }))[0]?.pv);
 
+  await lab.kube.apply(claim("shop/spare", { storageClass: "retain" }));
+  await lab.untilBound("shop/spare");
+  const spare = await product.untilOrphan("shop/spare");
+  const earlier = await unblockedPlan(product, "delete-orphan", spare.subject, { safetyCopy: false });
+
   await product.stop();
   await lab.kube.remove("Deployment", "shop/web");
   product = await startProduct(lab, { config, dataDir });
+  await expect(product.apply(earlier)).rejects.toThrow("belongs to retail, who has not released it");
   const { subject, owner, volumeIds } = await product.untilOrphan("shop/data");
   expect(owner).toBe("web");
   const blocked = await product.plan("delete-orphan", subject);

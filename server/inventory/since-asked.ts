@@ -45,7 +45,14 @@ function isRebound({ was, askedAt }: Question, volume: Volume, inventory: Invent
   );
 }
 
-function wasUsed({ was, askedAt, answer, deadline }: Question, volume: Volume, inventory: Inventory): boolean {
+/** Whether it was in use when its owner was asked, and their leave to destroy it has run out. */
+export function hasLeaveRunOut({ was, answer, deadline }: Question, inventory: Inventory): boolean {
+  const settledAt = answer?.at ?? deadline;
+  return was?.inUse === true && settledAt !== null && inventory.isOlderThan(settledAt, IN_USE_LEAVE_MS);
+}
+
+function wasUsed(question: Question, volume: Volume, inventory: Inventory): boolean {
+  const { was, askedAt } = question;
   const { claim, pv, backend, disks, users } = volume;
   const sightings = [lastSeenOf(volume, inventory)];
   if (was?.pvUid && !pv && !backend) {
@@ -61,8 +68,7 @@ function wasUsed({ was, askedAt, answer, deadline }: Question, volume: Volume, i
     claim && withoutVisit(unusedSince(claim), claim, visit),
     ...disks.map((disk) => (was?.attached ? null : withoutVisit(disk.detachedAt, disk, visit))),
   ];
-  const settledAt = answer?.at ?? deadline;
-  const isKnownUse = was?.inUse && (settledAt === null || !inventory.isOlderThan(settledAt, IN_USE_LEAVE_MS));
+  const isKnownUse = was?.inUse && !hasLeaveRunOut(question, inventory);
   return (users.some(isRealUse) && !isKnownUse) || times.some((time) => (time ?? 0) > askedAt);
 }
 

@@ -38,6 +38,8 @@ export interface Step {
   reason: string;
   target: Ref;
   destroysData: boolean;
+  /** The volumes that it destroys, where its act does not show them. */
+  takes?: Ref[];
   /** Steps of one lane run in order. Lanes are independent, and run side by side. */
   lane: string;
   /** Neighbours with one group are never parted: checks, cancel, pause and freeze come only before the first. */

@@ -27,7 +27,7 @@ export const playbooksIn = perRegistry((registry): readonly Playbook[] => {
   return [...singles, batchOf(singles)];
 });
 
-function toStep({ takes: _takes, ...draft }: StepDraft, position: number, inventory: Inventory): Step {
+function toStep(draft: StepDraft, position: number, inventory: Inventory): Step {
   const { act = null, done = [], select } = draft;
   if (act && !act.target.uid && !["create", "manual", "remember"].includes(act.type))
     throw new Error(`Step "${draft.title}" acts on a name with no UID.`);

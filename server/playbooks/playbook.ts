@@ -16,8 +16,6 @@ export type StepDraft = Pick<Step, "title" | "reason" | "target"> &
   Partial<Omit<Step, "id">> & {
     /** On a step that makes a safety copy: whose data it holds, and the check that it is still there. Not stored. */
     copies?: { of: Ref[]; guard: Check };
-    /** On a step that destroys data: the volumes that it takes, where its act does not show them. Not stored. */
-    takes?: Ref[];
   };
 
 export type PlanDraft = Pick<Plan, "title" | "summary" | "undo"> & { steps: StepDraft[] } & Partial<

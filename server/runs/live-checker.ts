@@ -8,6 +8,7 @@ import type { Json } from "@/server/model/json";
 import type { Check, Plan } from "@/server/model/plan";
 import type { Ref } from "@/server/model/ref";
 import { judge } from "@/server/playbooks/judge";
+import { checksOwedBy } from "@/server/playbooks/owners/release-gate";
 import { Identities } from "./identities";
 import type { Group } from "./lanes";
 import { SharedLists } from "./shared-lists";
@@ -38,17 +39,20 @@ export class LiveChecker {
     private readonly source: string,
     private readonly lists: SharedLists,
     readonly identities: Identities,
+    private readonly owed: ReadonlyMap<string, Check[]>,
   ) {}
 
   static for(inventoryService: InventoryService, plan: Plan, lanes = 1): LiveChecker {
     const spacingMs = lanes > 1 ? LIST_SPACING_MS : 0;
     const lists = new SharedLists((source) => inventoryService.live(source), spacingMs, lanes > MOST_LANES_THAT_LIST);
-    return new LiveChecker(inventoryService, plan.target.source, lists, new Identities(inventoryService, plan));
+    const { source } = plan.target;
+    const owed = checksOwedBy(plan, inventoryService.inventory(source));
+    return new LiveChecker(inventoryService, source, lists, new Identities(inventoryService, plan), owed);
   }
 
   /** One that shares this one's reads. */
   forLane(): LiveChecker {
-    return new LiveChecker(this.inventoryService, this.source, this.lists, this.identities);
+    return new LiveChecker(this.inventoryService, this.source, this.lists, this.identities, this.owed);
   }
 
   /** From now on, no list that has already begun will do. */
@@ -108,7 +112,7 @@ export class LiveChecker {
 
   /** Throws `stale`, with what has changed, unless every precondition of the group holds. */
   async requirePreconditions(group: Group): Promise<void> {
-    const checks = group.flatMap((step) => step.preconditions);
+    const checks = group.flatMap(({ id, preconditions }) => [...preconditions, ...(this.owed.get(id) ?? [])]);
     if (checks.length > 0) await this.lists.turn(this.notBefore);
     // A lane that has acted takes no list that merely began while it waited for its turn.
     const othersNotBefore = this.notBefore && performance.now() - LIST_SPACING_MS;

@@ -46,7 +46,10 @@ export function holdsOwnersData({ head, claim, pv }: Volume, inventory: Inventor
 }
 
 /** For each step, the volumes whose data it destroys, lets a controller destroy, or orders to be purged. */
-export function doomedVolumes({ steps, frees = [] }: PlanDraft, inventory: Inventory): Volume[][] {
+export function doomedVolumes(
+  { steps, frees = [] }: Pick<PlanDraft, "steps" | "frees">,
+  inventory: Inventory,
+): Volume[][] {
   const destroyed = destroyedBy(steps, inventory);
   const found = steps.map(({ destroysData, takes, target, act }, i) => {
     const refs = [...(destroyed[i] ?? []), ...(takes ?? (destroysData && act?.type !== "manual" ? [target] : []))];

@@ -1,6 +1,7 @@
 import { z } from "zod";
-import { standingOf } from "@/server/inventory/owner-questions";
+import { latestQuestionOn, standingOf } from "@/server/inventory/owner-questions";
 import { probeScope } from "@/server/inventory/scope";
+import { hasLeaveRunOut } from "@/server/inventory/since-asked";
 import { letsGo, type OwnerStanding } from "@/server/model/owner";
 import { describeStanding } from "@/server/model/owner-words";
 import { describeRef } from "@/server/model/ref";
@@ -44,7 +45,9 @@ export const ownerLetsGo = defineCheck({
     const what = capitalize(describeRef(volume.head));
     if (owner !== planned) return failed(`${what} belongs to ${owner} now.`);
     const standing = standingOf(volume, inventory);
-    return stillLetsGo(standing, questionId)
+    const question = latestQuestionOn(volume, inventory);
+    const isTooOld = standing.state === "lapsed" && question && hasLeaveRunOut(question, inventory);
+    return stillLetsGo(standing, questionId) && !isTooOld
       ? met()
       : failed(`${what} belongs to ${owner}, who has not released it. ${describeStanding(standing)}`);
   },

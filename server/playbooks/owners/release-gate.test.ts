@@ -12,10 +12,16 @@ import { bound, NOW, released, uidOf, withFields, worldOf } from "@/testing/worl
 import { blockersOf, datasetOf, deleted, liveNode, named, podOn, setOn } from "@/testing/world-parts";
 import { scriptFor } from "../script";
 import { ownerLetsGo } from "./owner-lets-go";
+import { checksOwedBy } from "./release-gate";
 
 const gated = (options = {}) => byTeam({ requireRelease: true }, options);
 const shop = ofTeam("retail", namespace("shop"));
 const [data, pv] = bound("shop/data");
+const to = { name: "pv-data", uid: uidOf(pv), storageClass: "fast", size: "1Gi" };
+/** What a move to `pv` has left. */
+const old = withFields(released("shop/old"), {
+  metadata: { annotations: { [MOVED_ANNOTATION]: JSON.stringify({ batch: "b", at: 1, releaseBy: NOW, to }) } },
+});
 const refTo = ({ kind, metadata }: any) => ({
   source: "lab",
   kind,
@@ -215,12 +221,7 @@ describe("the release gate", () => {
   });
 
   it("does not hold up a dropped record, a snapshot, or the old copy of a move", () => {
-    const to = { name: "pv-data", uid: uidOf(pv), storageClass: "fast", size: "1Gi" };
-    const annotations = { [MOVED_ANNOTATION]: JSON.stringify({ batch: "b", at: 1, releaseBy: NOW, to }) };
-    const [old, snapshot] = [
-      withFields(released("shop/old"), { metadata: { annotations } }),
-      volumeSnapshot("shop/s", "gone"),
-    ];
+    const snapshot = volumeSnapshot("shop/s", "gone");
     const world = worldOf([shop, data, pv, old, snapshot], gated());
     expect(world.plan("delete-orphan", data, { keepDisk: true }).blockers).toEqual([]);
     const ofSnapshot = world.plan("delete-orphan", snapshot, { overrule: ["backup"], overruleReason: "Old" });
@@ -247,5 +248,41 @@ describe("a plan with no gate", () => {
     expect(scriptFor(plan, world.inventory())).toContain(
       "# Claim shop/data belongs to a\n# rm -rf /. Asked by olga on 2026-12-25 12:00 UTC. dana answered Release on",
     );
+  });
+});
+
+describe("a plan that is stored, and run later", () => {
+  const lateChecks = (world: any, plan: any) => [...checksOwedBy(plan, world.inventory()).values()].flat();
+
+  it.each(Object.keys(WAYS))("%s is gated though it was planned before the config asked for that", (way) => {
+    const [world, playbook, target, options, uids] = WAYS[way]();
+    const { owners } = world.inventory().settings;
+    owners.requireRelease = false;
+    const plan = world.plan(playbook, target, options);
+    expect([plan.blockers, lateChecks(world, plan)]).toEqual([[], []]);
+
+    owners.requireRelease = true;
+    expect(world.judge(lateChecks(world, plan)).state).toBe("failed");
+    for (const uid of uids) asked(world, uid, "finance", RELEASE);
+    expect(world.judge(lateChecks(world, plan)).state).toBe("failed");
+    for (const uid of uids) asked(world, uid, "retail", RELEASE);
+    expect(world.judge(lateChecks(world, plan)).state).toBe("met");
+    expect(lateChecks(world, world.plan(playbook, target, options))).toEqual([]);
+  });
+
+  it("does not destroy the old PV of a move once that is the last copy", () => {
+    const world = worldOf([shop, data, pv, old], gated());
+    const plan = world.plan("delete-orphan", old);
+    expect(lateChecks(world, plan)).toEqual([]);
+    for (const object of [data, pv]) world.remove(object);
+    expect(world.judge(lateChecks(world, plan)).note).toContain("has not released it");
+  });
+
+  it("does not stretch the week for which a volume in use is released", () => {
+    const [world, playbook, target, , [uid]] = WAYS["a node reclaim"]();
+    asked(world, uid, "retail", RELEASE);
+    const checks = gateOf(destroying(world.plan(playbook, target))[0]);
+    world.now += 7 * DAY;
+    expect(world.judge(checks).state).toBe("failed");
   });
 });

@@ -4,9 +4,10 @@ import { probeScope } from "@/server/inventory/scope";
 import { describeGap, gapsByCause, type Gap } from "@/server/model/fact";
 import { addUnder, uniqueBy } from "@/server/model/lists";
 import { letsGo, type OwnerStanding } from "@/server/model/owner";
-import type { Check } from "@/server/model/plan";
+import { destroysData, type Check, type Plan } from "@/server/model/plan";
 import { chainOf, type Volume } from "@/server/model/volume";
-import { ordersPurge } from "../destruction";
+import { argumentsOf } from "../check";
+import { destroyedBy, ordersPurge } from "../destruction";
 import type { PlanDraft, StepDraft } from "../playbook";
 import { doomedVolumes } from "./doomed-volumes";
 import { ownerNameOf } from "./name-owners";
@@ -26,7 +27,7 @@ function judged(volume: Volume, inventory: Inventory): Doomed {
 }
 
 function checkOf({ volume, owner, standing }: Doomed): Check {
-  const questionId = "asked" in standing ? standing.asked.questionId : undefined;
+  const questionId = letsGo(standing) && "asked" in standing ? standing.asked.questionId : undefined;
   return ownerLetsGo({ target: volume.head, links: chainOf(volume).slice(1), owner: owner ?? null, questionId });
 }
 
@@ -38,7 +39,7 @@ function isUnreleased(doomed: Doomed): doomed is Doomed & Unreleased {
  * Asks before each step that destroys a volume, and before its lane begins, so that a Keep stops a run that has not
  * started without leaving half of it done. A person's own step may take the cluster away, so the one before it asks.
  */
-function withChecks(steps: readonly StepDraft[], doomed: readonly (readonly Doomed[])[]): StepDraft[] {
+function checksBySteps(steps: readonly StepDraft[], doomed: readonly (readonly Doomed[])[]): Check[][] {
   const asking = steps.map(() => new Set<Doomed>());
   const lanes = new Map<string, number[]>();
   steps.forEach(({ lane = "main", act }, i) => {
@@ -47,10 +48,16 @@ function withChecks(steps: readonly StepDraft[], doomed: readonly (readonly Doom
     const own = (act?.type === "manual" ? sofar.at(-2) : undefined) ?? i;
     for (const each of doomed[i] ?? []) for (const at of [sofar[0] ?? i, own]) asking[at]?.add(each);
   });
+  return asking.map((each) => Array.from(each, checkOf));
+}
+
+const isGate = ({ type }: Check): boolean => type === ownerLetsGo.type;
+
+function withChecks(steps: readonly StepDraft[], checks: readonly Check[][]): StepDraft[] {
   return steps.map((step, i) => {
     // The rest of a stopped run comes with the checks that it had then.
-    const others = (step.preconditions ?? []).filter(({ type }) => type !== ownerLetsGo.type);
-    return { ...step, preconditions: [...others, ...Array.from(asking[i] ?? [], checkOf)] };
+    const others = (step.preconditions ?? []).filter((check) => !isGate(check));
+    return { ...step, preconditions: [...others, ...(checks[i] ?? [])] };
   });
 }
 
@@ -78,7 +85,7 @@ export function withReleaseGate(draft: PlanDraft, inventory: Inventory): PlanDra
   );
   return {
     ...draft,
-    steps: withChecks(steps, doomed),
+    steps: withChecks(steps, checksBySteps(steps, doomed)),
     blockers: [
       ...blockers,
       ...(now.length > 0 ? causes(chains.gaps).map((message) => ({ message })) : []),
@@ -88,4 +95,31 @@ export function withReleaseGate(draft: PlanDraft, inventory: Inventory): PlanDra
     warnings: [...warnings, ...later.map(purgeWarning)],
     ...(toAsk.length > 0 && { awaitsOwners: toAsk.map(({ volume }) => volume.id) }),
   };
+}
+
+/**
+ * By step id, the checks that the gate would add today and a stored plan lacks. It may be older than the setting, or
+ * the old PV of a move may have become the last copy.
+ */
+export function checksOwedBy(plan: Plan, inventory: Inventory): Map<string, Check[]> {
+  if (!inventory.settings.owners.requireRelease || !destroysData(plan)) return new Map();
+  const asked = new Set(
+    plan.steps
+      .flatMap(({ preconditions }) => preconditions.filter(isGate))
+      .map(({ args }) => argumentsOf(ownerLetsGo, args))
+      .flatMap(({ target, links }) => [target, ...links].map(({ uid }) => uid)),
+  );
+  // Back to a draft, in which only a planner's own word marks a step.
+  const destroyed = destroyedBy(plan.steps, inventory);
+  const steps = plan.steps.map((step, i) => ({ ...step, destroysData: step.destroysData && !destroyed[i]?.length }));
+  const owed = doomedVolumes({ steps, frees: plan.storage }, inventory).map((volumes, i) =>
+    plan.steps[i]?.destroysData && !ordersPurge(steps[i]?.act)
+      ? volumes.filter((volume) => !chainOf(volume).some(({ uid }) => asked.has(uid)))
+      : [],
+  );
+  const checks = checksBySteps(
+    steps,
+    owed.map((volumes) => volumes.map((volume) => judged(volume, inventory))),
+  );
+  return new Map(plan.steps.flatMap(({ id }, i) => (checks[i]?.length ? [[id, checks[i]]] : [])));
 }

@@ -1,7 +1,7 @@
 import type { Inventory } from "@/server/inventory/inventory";
 import type { KubeObject } from "@/server/model/kubernetes/object";
 import type { Check } from "@/server/model/plan";
-import { describeRef, qualifiedName } from "@/server/model/ref";
+import { describeRef, qualifiedName, refOf } from "@/server/model/ref";
 import { listOf } from "@/server/model/words";
 import { isGone } from "@/server/playbooks/parts/checks";
 import { NOT_KEPT } from "@/server/playbooks/parts/disposal";
@@ -35,7 +35,7 @@ function unownedRuntimes({ dataset, runtimes }: DatasetParts): KubeObject[] {
 export function deleteSteps(parts: DatasetParts, free: Check, inventory: Inventory): StepDraft[] {
   const { dataset, claim } = parts;
   if (!dataset) return [];
-  const details = { destroysData: true, takes: claim ? [claim] : [], preconditions: [free] };
+  const details = { destroysData: true, takes: claim ? [refOf(claim)] : [], preconditions: [free] };
   const unowned = unownedRuntimes(parts).map((runtime) =>
     deleteStep(runtime, {
       ...details,
