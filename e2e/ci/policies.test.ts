@@ -259,6 +259,20 @@ describe.concurrent("on a cluster in memory, a policy", () => {
     expect([(await wide.view()).paused?.cause, cluster.claims().length]).toEqual(["jump", 11]);
   });
 
+  test("that is paused already tells of a jump, which a resume would accept unseen", async (context) => {
+    const { cluster, start, operators } = await stagePolicies(context, databases);
+    const product = await start();
+    await product.look();
+    await product.call("policies.pause", { name: "ci", reason: "Holidays" });
+    for (let i = 0; i < 11; i++) cluster.addClaim(`ci-a/old-${i}`, 7);
+    await product.runtime.inventoryService.settled();
+    await eventually("the matches", async () => (await product.view()).matches.count === 11);
+    await product.look();
+    const why = expect.stringMatching(/^11 volumes.*Holidays/);
+    expect((await product.view()).paused).toMatchObject({ cause: "jump", why });
+    await context.expect.poll(() => operators.texts).toEqual([expect.stringContaining("11 volumes")]);
+  });
+
   test("shows more volumes than one read can judge as it will once it has judged them all", async (context) => {
     const { cluster, start } = await stagePolicies(context, databases);
     for (let i = 0; i < 160; i++) cluster.addClaim(`ci-a/c${i}`, [30, 7, 2, null][i % 4]);

@@ -11,7 +11,10 @@ export async function readPause(db: Db, { name }: Pick<Policy, "name">): Promise
   return (await readNotes(db, PolicyPauses, [name])).get(name) ?? null;
 }
 
-/** One that is paused already keeps its first cause. A pause that no person asked for is told to one. */
+/**
+ * One that is paused already keeps its cause, but for a jump, which a resume would otherwise accept unseen. A pause
+ * that no person asked for is told to one.
+ */
 export async function pauseIn(
   { audit, noteStore, outbox, config }: PolicyServices,
   transaction: Transaction,
@@ -19,9 +22,10 @@ export async function pauseIn(
   { target, ...given }: Omit<PolicyPause, "at"> & { target?: Ref },
 ): Promise<PolicyPause> {
   const current = await readPause(transaction.db, policy);
-  if (current) return current;
-  const [{ name, hash }, { cause, why, by, place }] = [policy, given];
-  const pause = { ...given, at: transaction.now };
+  if (current && (given.cause !== "jump" || current.cause === "jump")) return current;
+  const [{ name, hash }, { cause, by, place }] = [policy, given];
+  const why = current ? `${given.why} It was paused already: ${current.why}` : given.why;
+  const pause = { ...given, why, at: transaction.now };
   await noteStore.writeIn(transaction, noteOn(PolicyPauses, name, pause));
   const event = { who: by ?? actorOf(policy), action: "policy.pause", outcome: "succeeded", target } as const;
   const said = { summary: `Paused policy ${name}`, reason: why, policy: { name, hash }, after: { cause } };
