@@ -20,7 +20,7 @@ async function stage(context: TestContext, provider: string) {
     cloud,
     cluster,
     diskFor,
-    claimOnDisk(name: string) {
+    claimOnDisk: (name: string) => {
       const disk = diskFor(name);
       cluster.addClaim(`ci-1/${name}`, 10);
       const csi = { driver: DRIVERS[provider], volumeHandle: disk.id };

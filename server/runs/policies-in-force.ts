@@ -14,21 +14,13 @@ function hashesOf(policies: readonly Policy[]): string[] {
   return policies.map(({ hash }) => hash);
 }
 
-async function hashesInForce(db: Db): Promise<string[]> {
-  return (await readSetting<string[]>(db, IN_FORCE)) ?? [];
-}
-
 /** The replica that started last has the config that counts. One that is being replaced acts on no other text. */
 export async function putInForce(db: Db, policies: readonly Policy[]): Promise<void> {
   if (!(await areInForce(db, policies))) await writeSetting(db, IN_FORCE, hashesOf(policies));
 }
 
 export async function areInForce(db: Db, policies: readonly Policy[]): Promise<boolean> {
-  return sameJson(await hashesInForce(db), hashesOf(policies));
-}
-
-export async function isInForce(db: Db, { hash }: Policy): Promise<boolean> {
-  return (await hashesInForce(db)).includes(hash);
+  return sameJson((await readSetting<string[]>(db, IN_FORCE)) ?? [], hashesOf(policies));
 }
 
 export async function isPolicyPaused(db: Db, { name }: Pick<Policy, "name">): Promise<boolean> {

@@ -1,5 +1,4 @@
 import { PurgeOrders } from "@/server/inventory/quarantine";
-import type { Policy } from "@/server/model/policy";
 import { SYSTEM_PRINCIPAL } from "@/server/model/principal";
 import { whyWithdrawn } from "@/server/playbooks/bin/policy-purge";
 import { readNotes } from "@/server/store/note-store";
