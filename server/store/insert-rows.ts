@@ -1,4 +1,4 @@
-import { empty, join, raw, sqltag, type RawValue } from "@prisma/client/runtime/client";
+import { sqltag, type RawValue } from "@prisma/client/runtime/client";
 import { inBatches, type Db, type Prisma } from "./connection";
 
 const VALUES_A_STATEMENT = 4000;
@@ -19,11 +19,17 @@ export async function insertRows<Model extends Prisma.ModelName>(
 ): Promise<void> {
   const columns = Object.keys(rows[0] ?? {}) as (keyof RowOf<Model> & string)[];
   const updates = columns.map((name) => `"${name}" = excluded."${name}"`).join(", ");
-  const onConflict = key ? raw(`ON CONFLICT (${quoted(key)}) DO UPDATE SET ${updates}`) : empty;
+  const start = `INSERT INTO "${model}" (${quoted(columns)}) VALUES (`;
+  const end = key ? `) ON CONFLICT (${quoted(key)}) DO UPDATE SET ${updates}` : ")";
   for (const batch of inBatches(rows, Math.floor(VALUES_A_STATEMENT / Math.max(columns.length, 1)))) {
-    const values = batch.map((row) => sqltag`(${join(columns.map((name) => row[name] as RawValue))})`);
-    await db.$executeRaw(
-      sqltag`INSERT INTO ${raw(`"${model}" (${quoted(columns)})`)} VALUES ${join(values)} ${onConflict}`,
-    );
+    // The text before each value. Nesting a template for each row would copy them all several times.
+    const [texts, values]: [string[], RawValue[]] = [[], []];
+    for (const row of batch)
+      for (const name of columns) {
+        texts.push(values.length === 0 ? start : name === columns[0] ? "), (" : ", ");
+        values.push(row[name] as RawValue);
+      }
+    texts.push(end);
+    await db.$executeRaw(sqltag(texts, ...values));
   }
 }

@@ -25,7 +25,7 @@ export function applyGone(gone: Gone, context: Context): void {
       if (uid === volume.claim?.uid) volume.owner = last.volume?.owner ?? volume.owner;
     }
     const { id: eventId, at, notBefore } = batch.add(record, { type: "deleted", target: link.ref }, when);
-    Object.assign(link, { seenAt: gone.at, use: undefined, gone: { at, eventId } });
+    Object.assign(link, { seenAt: gone.at, use: undefined, gone: { at, eventId, isInferred: watch !== undefined } });
     settle(record);
     batch.save(record);
     const manifest = record.manifests.pv?.manifest;

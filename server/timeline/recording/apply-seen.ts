@@ -29,9 +29,13 @@ function isRepeat(draft: Draft, { ref, traits, standsAlone }: Description, recor
 export function applySeen(seen: Seen, neighbours: Neighbours, context: Context): void {
   const [{ batch, inventory }, { fact, place, at, version }] = [context, seen];
   const digest = digestOf(fact, place, inventory.registry, inventory.settings);
+  const isWatched = !seen.watch && seen.asOf > 0;
   const isOnRecord = (link: LinkState | undefined): boolean => {
     if (!link) return false;
-    return link.gone ? seen.asOf <= link.seenAt : link.digest === digest || !isNews(seen, link);
+    if (!link.gone) return link.digest === digest || !isNews(seen, link);
+    // The list may have been the one that lagged. If the link has gone after all, this watch will say so next.
+    if (link.gone.isInferred && isWatched && (version ?? 0) >= (link.version ?? 0)) return false;
+    return seen.asOf <= link.seenAt;
   };
   const [known] = batch.find(fact.uid).flatMap((record) => linkIn(record, fact.uid) ?? []);
   // Two sources can each read a part of one cluster, and both see all its PVs.

@@ -21,7 +21,7 @@ export function noteUsers(
   if (!isDisk(link.ref) || !livingLink(record, isPv))
     for (const draft of drafts) context.batch.add(record, draft, when);
   link.use = { users, seenAt: at, version };
-  context.batch.save(record);
+  context.batch.changed.add(record);
 }
 
 export function applyUsed(used: Used, context: Context): void {
@@ -38,6 +38,6 @@ export function applyOwned({ uid, owner }: Owned, { batch }: Context): void {
     if (!link || link.gone || (livingLink(record, isPv) ?? link) !== link) continue;
     if (record.volume.owner === owner || (owner === null && !livingLink(record, isClaim))) continue;
     record.volume.owner = owner;
-    batch.save(record);
+    batch.changed.add(record);
   }
 }

@@ -13,7 +13,7 @@ import { hasMounted, hasRun, isOurHelper, machinesOf, nodeOf, nodesAttachedTo, p
 
 export function seen(fact: Fact, timing: Timing, inventory: Inventory): Seen {
   const version = isKubeObject(fact) ? versionOf(fact.resourceVersion) : undefined;
-  return { ...timing, type: "seen", fact, place: placeOf(fact, inventory), version };
+  return { type: "seen", fact, place: placeOf(fact, inventory), ...timing, version };
 }
 
 /** A link as it was before a change, in case its record is not written yet, or has not caught up since a restart. */

@@ -7,7 +7,7 @@ import { inBatches, type Db } from "@/server/store/connection";
 import type { Change, Timing, Watch } from "./change";
 import { seen } from "./changes-of";
 import { guarded } from "./guarded";
-import { seenIn } from "./record-rows";
+import { loadDigests, seenIn } from "./record-rows";
 import { includes, placeOf } from "./scope";
 import { deservesRecord, linksBelow } from "./surroundings";
 import { digestOf, digestOfOwner, isClaim, isPv, linkKindsIn } from "./traits";
@@ -53,8 +53,8 @@ function chainFrom(link: Fact, inventory: Inventory): Fact[] {
   return [link, ...(pv ? chainFrom(pv, inventory) : isPv(link) ? linksBelow(link, inventory) : [])];
 }
 
-function isRecorded(link: Fact, stored: string | undefined, inventory: Inventory): boolean {
-  if (stored === undefined) return !deservesRecord(link, inventory);
+function isRecorded(link: Fact, stored: string | null | undefined, inventory: Inventory): boolean {
+  if (!stored) return !deservesRecord(link, inventory);
   const [digest, use, owner] = stored.split("|");
   const [users, name] = [usersOf(link, inventory), inventory.recall(RememberedOwners, link.uid)?.name];
   if (name !== undefined && owner !== digestOfOwner(name)) return false;
@@ -67,7 +67,7 @@ function presentStateOf(link: Fact, timing: Timing, inventory: Inventory): Chang
   if (!kind || !inventory.source(source)?.live || !inventory.at(source).hasRead(kind, namespace)) return [];
   const [users, owner] = [usersOf(link, inventory), inventory.recall(RememberedOwners, uid)?.name];
   const changes: Change[] = [seen(link, timing, inventory)];
-  if (users) changes.push({ ...timing, type: "used", uid, users });
+  if (users) changes.push({ type: "used", uid, users, ...timing });
   if (owner !== undefined) changes.push({ type: "owned", uid, owner });
   return changes;
 }
@@ -76,9 +76,10 @@ async function* differing({ db, inventoryService, watch }: Reading, kind: Kind):
   const { source } = watch.scope;
   const listed = inventoryService.facts.list({ source, kind }).filter((fact) => includes(watch.scope, fact));
   for (const facts of inBatches(listed, LINKS_A_READ)) {
-    const where = { alias: { in: facts.map(({ uid }) => uid) } };
-    const rows = await db.volumeAlias.findMany({ where, select: { alias: true, digest: true } });
-    const digests = new Map(rows.flatMap(({ alias, digest }) => (digest ? [[alias, digest]] : [])));
+    const digests = await loadDigests(
+      db,
+      facts.map(({ uid }) => uid),
+    );
     const differences = (fact: Fact, timing: Timing): Change[] => {
       // As it is now: what has happened to it since the list is in the queue already.
       const inventory = inventoryService.inventory();

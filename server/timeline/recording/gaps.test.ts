@@ -1,6 +1,7 @@
 import { expect, onTestFinished, test, vi } from "vitest";
 import { LeakedPvs } from "@/server/inventory/leaked-pvs";
 import { log } from "@/server/log";
+import { sha256 } from "@/server/model/hash";
 import { Claims, PersistentVolumes } from "@/server/model/kubernetes/storage";
 import { Pods } from "@/server/model/kubernetes/workloads";
 import { BEYOND_NAMESPACES } from "@/server/model/namespace-scope";
@@ -243,6 +244,40 @@ test("two replicas record each change once, however far one lags", async () => {
   }
   expect(seen[0][0]).toHaveLength(12);
   expect(seen[1]).toEqual(seen[0]);
+});
+
+test("a PV that a lagging replica's first list lacked is not left deleted once its watch delivers it", async () => {
+  const pass = stoppedClock();
+  const store = await Store.open(await databases.next());
+  onTestFinished(() => store.close());
+  const [ahead, volume] = [await startRecording(store), stamped(released("shop/new"))];
+  ahead.put(volume);
+  const recorded = await ahead.lines();
+  pass(1000);
+  const behind = await startRecording(store);
+  pass(1000);
+  behind.put(volume);
+  expect([await behind.lines(), await behind.records()]).toMatchObject([recorded, [{ deletedAt: null }]]);
+});
+
+test("a claimRef that no index could hold does not stop the timeline", async () => {
+  const name = Array.from({ length: 200 }, (_, n) => sha256(String(n))).join("");
+  const odd = withFields(released("shop/odd"), { spec: { claimRef: { namespace: "shop", name, uid: "a\0b" } } });
+  const recording = await startRecording(await databases.next(), [odd]);
+  recording.remove(odd);
+  expect(await recording.lines()).toEqual(["deleted pv-odd"]);
+});
+
+test("a Retain PV that is deleted before its first record is written is still a leak", async () => {
+  const recording = await startRecording(await databases.next());
+  const volume = released("shop/early");
+  recording.cover({ state: "syncing", reason: "Listing." });
+  recording.list([volume]);
+  recording.cover({ state: "complete" }, [PersistentVolumes]);
+  recording.remove(volume);
+  recording.cover({ state: "complete" });
+  expect(await recording.lines()).toEqual(["deleted pv-early"]);
+  expect([...recording.facts.notes(LeakedPvs.id).values()]).toMatchObject([{ handle: "disk-shop/early" }]);
 });
 
 test("a failing database delays changes, and past the queue's limit leaves a gap that is then made good", async () => {

@@ -29,25 +29,26 @@ function timestamp(at: number | null): string | undefined {
   return at === null ? undefined : new Date(at).toISOString().replace(".000", "");
 }
 
+function unlessEmpty<T extends object>(value: T): T | undefined {
+  return Object.keys(value).length > 0 ? value : undefined;
+}
+
 /** The fact of a claim or a PV has its whole spec and status, so this costs no read. */
 export function manifestOfFact(fact: KubeObject, at: number): RecordedManifest {
   const { apiVersion, kind, name, namespace, uid, resourceVersion, labels, finalizers, owners, spec, status } = fact;
-  const annotations = Object.fromEntries(wholeAnnotations(fact.annotations));
-  const times = { creationTimestamp: timestamp(fact.createdAt), deletionTimestamp: timestamp(fact.deletedAt) };
-  const fields = {
+  const metadata = {
     name,
     namespace,
     uid,
     resourceVersion,
-    ...times,
-    labels,
-    annotations,
-    finalizers,
-    ownerReferences: owners,
+    creationTimestamp: timestamp(fact.createdAt),
+    deletionTimestamp: timestamp(fact.deletedAt),
+    finalizers: unlessEmpty(finalizers),
+    ownerReferences: unlessEmpty(owners),
   };
-  const metadata = Object.fromEntries(
-    Object.entries(fields).filter(([, value]) => value && Object.keys(value).length > 0),
-  );
-  const manifest = withoutSecrets({ apiVersion, kind, metadata, spec, status }) as JsonObject;
+  const annotations = unlessEmpty(Object.fromEntries(wholeAnnotations(fact.annotations)));
+  const safe = withoutSecrets({ labels: unlessEmpty(labels), annotations, spec, status }) as JsonObject;
+  Object.assign(metadata, { labels: safe.labels, annotations: safe.annotations });
+  const manifest = { apiVersion, kind, metadata, spec: safe.spec, status: safe.status } as JsonObject;
   return { manifest: fits(manifest) ? manifest : cutDown(manifest), at, partial: true };
 }

@@ -1,13 +1,15 @@
 import type { Inventory } from "@/server/inventory/inventory";
 import { identityIn } from "@/server/model/identity";
 import { uniqueBy } from "@/server/model/lists";
-import type { Db } from "@/server/store/connection";
+import type { Db, Prisma } from "@/server/store/connection";
 import { insertRows } from "@/server/store/insert-rows";
 import type { Context } from "./context";
 import type { Watch } from "./change";
 import { includes, readScopeOf } from "./scope";
 
 const PERIODS_READ = 20;
+
+type PeriodRow = Prisma.WatchPeriodGetPayload<object>;
 
 export async function savePeriods(db: Db, watches: readonly Watch[], until: number): Promise<void> {
   const rows = watches.map(({ scope: { source, identity, namespaces, kinds }, since, endedAt = until }) => ({
@@ -36,7 +38,9 @@ export async function loadWatchedUntil(
   for (const source of sources) {
     const info = inventory.source(source);
     const current = info ? readScopeOf(info, inventory).identity : null;
-    const rows = await db.watchPeriod.findMany({ where: { source }, orderBy: { until: "desc" }, take: PERIODS_READ });
+    const rows = await db.$queryRaw<
+      PeriodRow[]
+    >`SELECT * FROM "WatchPeriod" WHERE "source" = ${source} ORDER BY "until" DESC LIMIT ${PERIODS_READ}`;
     periods.set(
       source,
       rows.map(({ until, identity, namespaces, kinds }) => ({

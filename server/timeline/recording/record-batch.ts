@@ -22,8 +22,13 @@ const PROMPT_MS = 2 * SECOND;
 
 /** Every UID and page id that finds a record. */
 export function aliasesOf({ volume: { ids, links }, state }: VolumeRecord): string[] {
-  const vacancies = state.links.flatMap((link) => (link.gone && link.vacancies) || []);
-  return [...new Set([...ids, ...links.flatMap((ref) => [refKey(ref), ref.uid ?? []].flat()), ...vacancies])];
+  const aliases = new Set(ids);
+  for (const ref of links) {
+    aliases.add(refKey(ref));
+    if (ref.uid) aliases.add(ref.uid);
+  }
+  for (const { gone, vacancies = [] } of state.links) if (gone) for (const alias of vacancies) aliases.add(alias);
+  return [...aliases];
 }
 
 /** The records that one transaction works on, and all that it will write. It does no I/O. */
@@ -34,16 +39,18 @@ export class RecordBatch {
   readonly merged: [from: string, to: string][] = [];
   readonly retracted: string[] = [];
   readonly deletedPvs: DeletedPv[] = [];
-  private readonly byAlias = new Map<string, Set<VolumeRecord>>();
+  /** Its lists are replaced and never changed, so a caller may keep one. */
+  private readonly byAlias = new Map<string, VolumeRecord[]>();
 
   constructor(records: readonly VolumeRecord[] = []) {
     for (const record of records) this.index(record);
   }
 
   find(alias: string | undefined): VolumeRecord[] {
-    return [...(this.byAlias.get(alias ?? "") ?? [])];
+    return this.byAlias.get(alias ?? "") ?? [];
   }
 
+  /** For a change that may have given it another alias. For any other, add it to `changed`. */
   save(record: VolumeRecord): void {
     this.changed.add(record);
     this.index(record);
@@ -52,7 +59,11 @@ export class RecordBatch {
   /** `later` is the record of the link nearer the top, which knows the present better. */
   join(kept: VolumeRecord, later: VolumeRecord): VolumeRecord {
     merge(kept, later);
-    for (const alias of aliasesOf(later)) this.byAlias.get(alias)?.delete(later);
+    for (const alias of aliasesOf(later))
+      this.byAlias.set(
+        alias,
+        this.find(alias).filter((each) => each !== later),
+      );
     this.changed.delete(later);
     this.merged.push([later.key, kept.key]);
     this.save(kept);
@@ -88,6 +99,9 @@ export class RecordBatch {
   }
 
   private index(record: VolumeRecord): void {
-    for (const alias of aliasesOf(record)) this.byAlias.set(alias, (this.byAlias.get(alias) ?? new Set()).add(record));
+    for (const alias of aliasesOf(record)) {
+      const found = this.find(alias);
+      if (!found.includes(record)) this.byAlias.set(alias, found.concat(record));
+    }
   }
 }

@@ -1,6 +1,7 @@
+import { join, raw, sqltag } from "@prisma/client/runtime/client";
 import { kindId } from "@/server/model/ref";
 import type { RecordedManifests, RecordedVolume } from "@/server/model/timeline";
-import { inBatches, storableText, type Db } from "@/server/store/connection";
+import { inBatches, storableText, type Db, type Prisma } from "@/server/store/connection";
 import { insertRows } from "@/server/store/insert-rows";
 import { aliasesOf, type RecordBatch } from "./record-batch";
 import { digestOfOwner } from "./traits";
@@ -11,6 +12,19 @@ export function seenIn(link: { source: string; kind: string; group?: string }): 
   return `${link.source}|${kindId(link)}`;
 }
 
+/** Kubernetes does not check a claimRef, and PostgreSQL refuses to index over about 2,700 bytes. */
+const LONGEST_ALIAS = 800;
+
+type RecordRow = Prisma.VolumeRecordGetPayload<object>;
+
+/** `query` ends in a column, which must be among `values`. In SQL, since Prisma plans each such list anew. */
+async function rowsWith<Row>(db: Db, query: string, values: readonly string[]): Promise<Row[]> {
+  const rows: Row[][] = [];
+  for (const batch of inBatches(values))
+    rows.push(await db.$queryRaw<Row[]>(sqltag`${raw(query)} IN (${join(batch.map(storableText))})`));
+  return rows.flat();
+}
+
 /** The records that have any of `aliases`, and those that are alone in having one of `vacancies`. */
 export async function loadRecords(
   db: Db,
@@ -18,26 +32,26 @@ export async function loadRecords(
   vacancies: ReadonlySet<string>,
 ): Promise<VolumeRecord[]> {
   const keys = new Set<string>();
-  for (const batch of inBatches([...aliases, ...vacancies])) {
-    const rows = await db.volumeAlias.findMany({
-      where: { alias: { in: batch } },
-      select: { alias: true, volumeKey: true },
-    });
-    const counts = new Map<string, number>();
-    for (const { alias } of rows) counts.set(alias, (counts.get(alias) ?? 0) + 1);
-    for (const { alias, volumeKey } of rows) if (aliases.has(alias) || counts.get(alias) === 1) keys.add(volumeKey);
-  }
-  const records: VolumeRecord[] = [];
-  for (const batch of inBatches([...keys]))
-    for (const row of await db.volumeRecord.findMany({ where: { key: { in: batch } } }))
-      records.push({
-        ...row,
-        volume: JSON.parse(row.volume) as RecordedVolume,
-        words: row.words.split("\n"),
-        state: JSON.parse(row.state) as RecordState,
-        manifests: JSON.parse(row.manifests ?? "{}") as RecordedManifests,
-      });
-  return records;
+  const rows = await rowsWith<AliasRow>(db, `SELECT "alias", "volumeKey" FROM "VolumeAlias" WHERE "alias"`, [
+    ...aliases,
+    ...vacancies,
+  ]);
+  const counts = new Map<string, number>();
+  for (const { alias } of rows) counts.set(alias, (counts.get(alias) ?? 0) + 1);
+  for (const { alias, volumeKey } of rows) if (!vacancies.has(alias) || counts.get(alias) === 1) keys.add(volumeKey);
+  return (await rowsWith<RecordRow>(db, `SELECT * FROM "VolumeRecord" WHERE "key"`, [...keys])).map((row) => ({
+    ...row,
+    volume: JSON.parse(row.volume) as RecordedVolume,
+    words: row.words.split("\n"),
+    state: JSON.parse(row.state) as RecordState,
+    manifests: JSON.parse(row.manifests ?? "{}") as RecordedManifests,
+  }));
+}
+
+/** The digest that is stored for each of these UIDs, where its link is on record and has not gone. */
+export async function loadDigests(db: Db, uids: readonly string[]): Promise<Map<string, string | null>> {
+  const query = `SELECT "alias", "digest" FROM "VolumeAlias" WHERE "digest" IS NOT NULL AND "alias"`;
+  return new Map((await rowsWith<AliasRow>(db, query, uids)).map(({ alias, digest }) => [alias, digest]));
 }
 
 interface AliasRow {
@@ -48,13 +62,15 @@ interface AliasRow {
 }
 
 export function aliasRowsOf(record: VolumeRecord): AliasRow[] {
-  return aliasesOf(record).map((alias) => {
-    const link = linkIn(record, alias);
-    const row = { alias: storableText(alias), volumeKey: record.key, seenIn: null, digest: null };
-    if (!link || link.gone) return row;
-    const parts = [link.digest, digestOfUsers(link.ref, link.use?.users), digestOfOwner(record.volume.owner)];
-    return { ...row, seenIn: seenIn(link.ref), digest: parts.join("|") };
-  });
+  const owner = digestOfOwner(record.volume.owner);
+  return aliasesOf(record)
+    .filter(({ length }) => length <= LONGEST_ALIAS)
+    .map((name) => {
+      const [link, alias] = [linkIn(record, name), storableText(name)];
+      if (!link || link.gone) return { alias, volumeKey: record.key, seenIn: null, digest: null };
+      const digest = `${link.digest}|${digestOfUsers(link.ref, link.use?.users)}|${owner}`;
+      return { alias, volumeKey: record.key, seenIn: seenIn(link.ref), digest };
+    });
 }
 
 /** `stored` has the JSON of the alias rows that need no writing. */
@@ -82,7 +98,9 @@ export async function saveBatch(db: Db, batch: RecordBatch, stored: ReadonlySet<
     state: JSON.stringify(state),
     manifests: JSON.stringify(manifests),
   }));
-  const aliases = [...batch.changed].flatMap(aliasRowsOf).filter((row) => !stored.has(JSON.stringify(row)));
+  const aliases = [...batch.changed]
+    .flatMap(aliasRowsOf)
+    .filter((row) => stored.size === 0 || !stored.has(JSON.stringify(row)));
   const events = [...batch.events.values()].map(({ id, volumeKey, at, type, source, namespace, ...rest }) => ({
     id,
     volumeKey: finalKeys.get(volumeKey) ?? volumeKey,

@@ -1,8 +1,8 @@
+import { hash } from "node:crypto";
 import type { Registry } from "@/server/extension-points/registry";
 import { backendsIn, backendVolumeInfo } from "@/server/inventory/backends";
 import { Disks, type Disk } from "@/server/model/cloud";
 import type { Fact, Kind } from "@/server/model/fact";
-import { sha256 } from "@/server/model/hash";
 import { sameJson } from "@/server/model/json";
 import { isKubeObject, type KubeObject } from "@/server/model/kubernetes/object";
 import {
@@ -92,7 +92,7 @@ export function altersRecord(before: Fact, after: Fact, registry: Registry, sett
 }
 
 export function shortHash(value: unknown): string {
-  return sha256(JSON.stringify(value)).slice(0, 16);
+  return hash("sha256", JSON.stringify(value)).slice(0, 16);
 }
 
 export function digestOf(link: Fact, place: string | null, registry: Registry, settings: Settings): string {

@@ -19,7 +19,8 @@ export interface LinkState extends Stamp {
   use?: Stamp & { users: Ref[] };
   /** For a PV: the aliases that its record gets when it goes. */
   vacancies?: string[];
-  gone?: { at: number; eventId: string };
+  /** `isInferred` is set if it was only missing from a list. */
+  gone?: { at: number; eventId: string; isInferred?: boolean };
 }
 
 /** What the next change is compared with. */
@@ -71,9 +72,11 @@ export function livingLink({ state }: VolumeRecord, isOfKind: (ref: Ref) => bool
 }
 
 function addLinks(record: VolumeRecord, links: readonly Ref[], names: readonly string[] = []): void {
-  record.volume.links = uniqueBy([...record.volume.links, ...links], (ref) => ref.uid ?? refKey(ref));
-  const words = [...links.map(qualifiedName), ...names].map((name) => name.toLowerCase().replaceAll("\n", " "));
-  record.words = [...new Set([...record.words, ...words])];
+  record.volume.links = uniqueBy(record.volume.links.concat(links), (ref) => ref.uid ?? refKey(ref));
+  for (const name of links.map(qualifiedName).concat(names)) {
+    const word = name.toLowerCase().replaceAll("\n", " ");
+    if (!record.words.includes(word)) record.words.push(word);
+  }
 }
 
 function earliest(a: number | null, b: number | null): number | null {
