@@ -212,7 +212,8 @@ describe("when cluster-wide rights go and come back", () => {
 
   test("a source that fell back is not up", async () => {
     const world = developer();
-    const inventoryService: any = { ...world, facts: world.store, statuses: () => world.store.statuses() };
+    const { settings } = world.inventory();
+    const inventoryService: any = { ...world, settings, facts: world.store, statuses: () => world.store.statuses() };
     const db = new Proxy({}, { get: () => ({ count: () => 0, findFirst: () => null, findMany: () => [] }) });
     const up = async () =>
       /source_up.* (\d)$/m.exec(await renderMetrics({ inventoryService, store: { db } } as any))?.[1];

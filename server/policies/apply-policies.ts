@@ -1,5 +1,6 @@
 import { log } from "@/server/log";
 import type { Policy } from "@/server/model/policy";
+import { areInForce } from "@/server/runs/policies-in-force";
 import { writeSetting } from "@/server/store/settings";
 import { watchForJump } from "./baseline";
 import { mayAct } from "./held-back";
@@ -9,13 +10,12 @@ import { followQuarantines } from "./restores";
 import { sendMessages } from "./send-messages";
 import type { PolicyServices } from "./services";
 import { startQuarantines } from "./start-quarantines";
-import { hasLatestConfig } from "./texts";
 
 export const LAST_LOOK = "policies.last-look";
 
 async function enforce(services: PolicyServices, policy: Policy, stopped: AbortSignal): Promise<void> {
   const { db } = services.store;
-  if (!(await hasLatestConfig(services, db))) return;
+  if (!(await areInForce(db, services.config.policies))) return;
   const look = await lookAt(services, policy, TO_ACT);
   // Counting goes on while it is held back, or a freeze would end in a jump.
   const fresh = await watchForJump(services, policy, look);

@@ -1,16 +1,15 @@
 import type { Policy } from "@/server/model/policy";
 import { describeFreeze, readFreeze } from "@/server/runs/freeze";
-import { isPolicyPaused } from "@/server/runs/policies-in-force";
+import { areInForce, isPolicyPaused } from "@/server/runs/policies-in-force";
 import type { Db } from "@/server/store/connection";
 import type { PolicyServices } from "./services";
-import { hasLatestConfig } from "./texts";
 
 /** What stops all of a policy's work just now, other than its own pause. */
 export async function heldBack(services: PolicyServices, db: Db): Promise<string | null> {
   if (services.readOnly) return "This server is read-only.";
   const freeze = await readFreeze(db);
   if (freeze.frozen) return describeFreeze(freeze);
-  return (await hasLatestConfig(services, db))
+  return (await areInForce(db, services.config.policies))
     ? null
     : "Another replica has started with other policies in its config. Restart this one.";
 }

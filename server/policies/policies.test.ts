@@ -1,12 +1,12 @@
 import { describe, expect, test } from "vitest";
 import { KEEP_ANNOTATION } from "@/server/model/marks";
 import { HOUR } from "@/server/model/words";
+import { putInForce } from "@/server/runs/policies-in-force";
 import { pruneNotes } from "@/server/runtime/prune-notes";
 import { databasesForFile } from "@/testing/database";
 import { stagePolicies } from "@/testing/policy-bench";
 import { person } from "@/testing/run-bench";
 import { withFields } from "@/testing/world";
-import { recordTexts } from "./texts";
 
 const databases = databasesForFile();
 
@@ -85,7 +85,7 @@ describe.concurrent("a policy", () => {
     const gentle = { name: "gentle", action: "notify" };
     const { runtime, view } = await start([{}, gentle]);
     expect((await view()).heldBack).toBeNull();
-    await recordTexts({ ...runtime, config: { ...runtime.config, policies: runtime.config.policies.toReversed() } });
+    await runtime.store.write(({ db }) => putInForce(db, runtime.config.policies.toReversed()));
     expect((await view()).heldBack).toMatch(/^Another replica/);
   });
 });

@@ -1,5 +1,5 @@
 import { PolicyPauses } from "@/server/inventory/policy-pauses";
-import { sameJson, type Json } from "@/server/model/json";
+import type { Json } from "@/server/model/json";
 import { noteOn } from "@/server/model/notes";
 import type { Policy } from "@/server/model/policy";
 import { SYSTEM_PRINCIPAL } from "@/server/model/principal";
@@ -8,21 +8,14 @@ import { readSetting, writeSetting } from "@/server/store/settings";
 import { baselineKey } from "./baseline";
 import type { PolicyServices } from "./services";
 
-/** The policies of the replica that started last. */
 async function readTexts(db: Db): Promise<Policy[]> {
   return (await readSetting<Policy[]>(db, "policies")) ?? [];
-}
-
-/** The whole list counts, in its order, since one policy shields its volumes from those below it. */
-export async function hasLatestConfig({ config }: PolicyServices, db: Db): Promise<boolean> {
-  const hashesOf = (policies: readonly Policy[]): string[] => policies.map(({ hash }) => hash);
-  return sameJson(hashesOf(await readTexts(db)), hashesOf(config.policies));
 }
 
 /** Puts on record each policy that is new, changed or gone since the last start. */
 export async function recordTexts(services: PolicyServices): Promise<void> {
   const { store, audit, noteStore, config } = services;
-  if (await hasLatestConfig(services, store.db)) return;
+  if (JSON.stringify(await readTexts(store.db)) === JSON.stringify(config.policies)) return;
   await store.write(async (transaction) => {
     const { db } = transaction;
     const recorded = await readTexts(db);

@@ -24,7 +24,9 @@ export const readingJobs: readonly PeriodicJob[] = [
   {
     name: "prune-timeline",
     everyMs: HOUR,
-    run: ({ store, config }, stopped) => pruneTimeline(store, config.timeline.keepFor, stopped),
+    // On a shared database, the retention of the replicas that may act is the one that counts.
+    run: async ({ store, config, readOnly }, stopped) =>
+      readOnly && store.sharedUrl ? undefined : pruneTimeline(store, config.timeline.keepFor, stopped),
   },
   // A read-only server still takes answers, so its deadlines run.
   { name: "close-questions", everyMs: 30 * SECOND, run: closeQuestions },

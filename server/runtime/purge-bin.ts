@@ -1,5 +1,6 @@
 import { currentGrants } from "@/server/auth/current-grants";
 import { PurgeOrders, type PurgeOrder } from "@/server/inventory/quarantine";
+import { log } from "@/server/log";
 import { isFault } from "@/server/model/fault";
 import type { PlaybookId } from "@/server/model/playbook-id";
 import type { Policy } from "@/server/model/policy";
@@ -74,6 +75,8 @@ export async function purgeBin(runtime: Runtime): Promise<void> {
     if (turn.state === "lapsed") await forgetOrder(runs.services, order);
     else if (turn.state === "stopped") await stopOrder(runs.services, order, turn.why);
     else if (turn.state === "waits") await noteWaiting(runs.services, order, { why: turn.why });
-    else await purge(runtime, order, turn.policy);
+    // Or one order that always fails would keep all the later ones waiting.
+    else
+      await purge(runtime, order, turn.policy).catch((err: unknown) => log.error({ err }, "A purge could not start"));
   }
 }

@@ -1,6 +1,7 @@
 import { backendsIn } from "@/server/inventory/backends";
 import { cascadeHeadOf, claimsOfCascade } from "@/server/inventory/cascades";
 import type { Inventory } from "@/server/inventory/inventory";
+import { DeletedPvs } from "@/server/inventory/leaked-pvs";
 import { boundClaim, claimsNaming, podsNaming, pvsSharingDisk, warningsAbout } from "@/server/inventory/links";
 import { perRegistry } from "@/server/inventory/registered";
 import type { Fact } from "@/server/model/fact";
@@ -19,7 +20,7 @@ import { isWaiting, type ObjectChain } from "./chain";
 const unlistedIn = perRegistry((registry) => {
   const linked = [Pods, Claims, PersistentVolumes, Attachments, Nodes, Namespaces, Warnings, ...templatedKinds];
   const ofBackends = backendsIn(registry).flatMap(({ volumes, snapshots }) => [volumes, snapshots?.kind ?? []].flat());
-  const apart = [SnapshotContents, SnapshotClasses, StorageClasses, CsiDrivers];
+  const apart = [SnapshotContents, SnapshotClasses, StorageClasses, CsiDrivers, DeletedPvs];
   return new Set([...linked, ...ofBackends, ...apart].map(({ id }) => id));
 });
 
