@@ -58,7 +58,10 @@ async function totalOf(db: Db, selection: Selection, span: Span): Promise<Pick<E
     sqltag`SELECT COUNT(*) AS n FROM (SELECT 1 AS one ${from} LIMIT ${MOST_COUNTED}) counted`,
   );
   const stored = Number(counted?.n);
-  return { total: stored + inferred.length, totalIsExact: span.floor === null && stored < MOST_COUNTED };
+  return {
+    total: stored + inferred.length,
+    totalIsExact: span.floor === null && stored < MOST_COUNTED && !selection.couldInferMore,
+  };
 }
 
 /** At least the newest `wanted`. Those that share the last one's time all come, since only here can they be ordered. */

@@ -114,9 +114,11 @@ describe("a search", () => {
     }));
     await insertRows(db, "TimelineEvent", events);
     const items = await product.all("/timeline", { q: "job" });
-    expect(new Set(items.map(({ id }) => id)).size).toBe(1040);
+    // Every stored event, and an inferred one for only 500 volumes, so that a vague search stays quick.
+    expect(new Set(items.map(({ id }) => id)).size).toBe(1020);
+    expect(await product.request("GET", "/timeline", { q: "job" })).toMatchObject({ totalIsExact: false });
     expect(items.map(({ at }) => at)).toEqual(items.map(({ at }) => at).toSorted((a, b) => b - a));
-    expect(items).toHaveLength(1040);
+    expect(items).toHaveLength(1020);
 
     // Enough newer events that a filter which no index serves needs a second page to reach the old ones.
     await db.$executeRawUnsafe(`WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < ${SCAN_WINDOW + 5})
@@ -327,6 +329,12 @@ test("each namespace that a PV has served knows only its own part", async () => 
       expect(await answer(theirs)).toEqual(await answer("gamma/never"));
     }
   }
+  // Among too many matches to name, the other side's name still finds nothing of this volume.
+  const volume = JSON.stringify({ ids: [], links: [] });
+  const crowd = { source: "lab", namespace: "alpha", volume, words: "secrets" };
+  const rows = Array.from({ length: 501 }, (_, n) => ({ ...crowd, key: `crowd-${n}` }));
+  await insertRows(product.runtime.store.db, "VolumeRecord", rows);
+  expect(await product.as(viewerIn("alpha")).all("/timeline", { q: "secrets" })).toEqual([]);
   const elsewhere = product.as(person("far", { role: "viewer", sources: ["prod"] }));
   expect(await elsewhere.request("GET", "/timeline", { q: "disk-1" })).toMatchObject({ items: [], total: 0 });
 });

@@ -10,7 +10,7 @@ import { allOf, hasWords, inPlace, inReach, isAmong, type Condition } from "./sq
 
 /** Up to this many volumes are named in the query, so that it goes straight to their events. */
 const MOST_NAMED = 500;
-const BATCH = 2000;
+const BATCH = 500;
 
 export interface EventFilter {
   q?: string;
@@ -29,6 +29,8 @@ export interface Selection {
   /** False where the events must be read one by one to find those that match. */
   isIndexed: boolean;
   inferred: SeenEvent[];
+  /** Set where more volumes match than events were inferred for. */
+  couldInferMore?: boolean;
 }
 
 type Match = RecordRow & { createdSeenAt: number | null };
@@ -58,24 +60,33 @@ async function* batchesOf(db: Db, where: Sql): AsyncGenerator<Match[]> {
 const ofRecord = (where: Sql): Sql =>
   sqltag`(SELECT COUNT(*) FROM "VolumeRecord" r WHERE r."key" = e."volumeKey" AND ${where}) > 0`;
 
+/** Those whose events a search would find by a name that is not the principal's to know. */
+async function withheldAmong(db: Db, principal: Principal, q: string, where: Sql): Promise<string[]> {
+  const hasEvents = raw(`EXISTS (SELECT 1 FROM "TimelineEvent" x WHERE x."volumeKey" = r."key")`);
+  const keys: string[] = [];
+  for await (const rows of batchesOf(db, allOf([hasEvents, where])))
+    for (const row of rows) if (!seenIfFound(row, principal, q)) keys.push(row.key);
+  return keys;
+}
+
 async function byName(db: Db, principal: Principal, q: string, also: Condition): Promise<Selection> {
-  const named = allOf([hasWords(q), also]);
-  const reach = everInReach(principal);
-  const first = await recordsWhere(db, allOf([named, reach]), raw(`LIMIT ${MOST_NAMED + 1}`));
+  const [named, reach] = [allOf([hasWords(q), also]), everInReach(principal)];
+  const matching = allOf([named, reach]);
+  const first = await recordsWhere(db, matching, raw(`LIMIT ${MOST_NAMED + 1}`));
   const isIndexed = first.length <= MOST_NAMED;
-  // Of many, only those are read that may have a name to withhold or a creation to infer.
-  const batches = isIndexed ? [first] : batchesOf(db, allOf([named, reach ?? sqltag`${CREATED_SEEN_AT} IS NULL`]));
-  const [found, withheld, inferred]: [string[], string[], SeenEvent[]] = [[], [], []];
-  for await (const rows of batches)
-    for (const row of rows) {
-      const volume = seenIfFound(row, principal, q);
-      (volume ? found : withheld).push(row.key);
-      if (volume) inferred.push(...inferredEvents(volume, row.createdSeenAt));
-    }
-  const where = isIndexed
-    ? isAmong(`e."volumeKey"`, found)
-    : sqltag`${ofRecord(named)} AND NOT ${isAmong(`e."volumeKey"`, withheld)}`;
-  return { where, isIndexed, inferred };
+  // Of many, every page must infer from the same ones.
+  const rows = isIndexed ? first : await recordsWhere(db, matching, raw(`ORDER BY r."key" LIMIT ${MOST_NAMED}`));
+  const [found, inferred]: [string[], SeenEvent[]] = [[], []];
+  for (const row of rows) {
+    const volume = seenIfFound(row, principal, q);
+    if (!volume) continue;
+    found.push(row.key);
+    inferred.push(...inferredEvents(volume, row.createdSeenAt));
+  }
+  if (isIndexed) return { where: isAmong(`e."volumeKey"`, found), isIndexed, inferred };
+  const withheld = reach ? await withheldAmong(db, principal, q, matching) : [];
+  const where = sqltag`${ofRecord(named)} AND NOT ${isAmong(`e."volumeKey"`, withheld)}`;
+  return { where, isIndexed, inferred, couldInferMore: true };
 }
 
 function fits(event: SeenEvent, { source, namespace, type, from = -Infinity, to = Infinity }: EventFilter): boolean {
@@ -103,6 +114,7 @@ export async function selectEvents(db: Db, principal: Principal, filter: EventFi
       volumes?.where ?? (isDeleted && ofRecord(isDeleted)),
     ]),
     isIndexed: volumes?.isIndexed ?? false,
+    couldInferMore: volumes?.couldInferMore,
     inferred: volumes?.inferred.filter((event) => fits(event, filter)) ?? [],
   };
 }

@@ -36,19 +36,21 @@ function unlessEmpty<T extends object>(value: T): T | undefined {
 /** The fact of a claim or a PV has its whole spec and status, so this costs no read. */
 export function manifestOfFact(fact: KubeObject, at: number): RecordedManifest {
   const { apiVersion, kind, name, namespace, uid, resourceVersion, labels, finalizers, owners, spec, status } = fact;
-  const metadata = {
+  const annotations = unlessEmpty(Object.fromEntries(wholeAnnotations(fact.annotations)));
+  // The rest holds only names and times.
+  const safe = withoutSecrets({ labels: unlessEmpty(labels), annotations, spec, status }) as JsonObject;
+  const metadata: Record<string, unknown> = {
     name,
     namespace,
     uid,
     resourceVersion,
     creationTimestamp: timestamp(fact.createdAt),
     deletionTimestamp: timestamp(fact.deletedAt),
+    labels: safe.labels,
+    annotations: safe.annotations,
     finalizers: unlessEmpty(finalizers),
     ownerReferences: unlessEmpty(owners),
   };
-  const annotations = unlessEmpty(Object.fromEntries(wholeAnnotations(fact.annotations)));
-  const safe = withoutSecrets({ labels: unlessEmpty(labels), annotations, spec, status }) as JsonObject;
-  Object.assign(metadata, { labels: safe.labels, annotations: safe.annotations });
   const manifest = { apiVersion, kind, metadata, spec: safe.spec, status: safe.status } as JsonObject;
   return { manifest: fits(manifest) ? manifest : cutDown(manifest), at, partial: true };
 }
