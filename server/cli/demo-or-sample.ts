@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { loadConfig } from "@/server/config/load";
 import { settingsOf, type Config } from "@/server/config/schema";
 import { kindsToRead } from "@/server/holders/catalog";
+import { log } from "@/server/log";
 import { messageOf } from "@/server/model/fault";
 import { registry } from "@/server/registry";
 import type { RuntimeOptions } from "@/server/runtime/create-runtime";
@@ -47,6 +48,8 @@ export async function openDemoOrSample(options: DemoOrSampleOptions, shutdown: S
   const demo = await startDemo({ dir }).catch(messageOf);
   if (typeof demo === "string") return openSample(options, dataDir, demo);
   shutdown.add(() => demo.stop());
+  // The audit entries of its staging would push the link off the screen.
+  log.level = process.env.UNBERTH_LOG_LEVEL ?? "warn";
   const { signIn, publicUrl } = options.config;
   return {
     config: { ...loadConfig(demo.configFile, registry), signIn, publicUrl },

@@ -18,6 +18,7 @@ import { withOwners } from "./owners/name-owners";
 import { lacksTypedName } from "./parts/confirmations";
 import type { Playbook, StepDraft } from "./playbook";
 import { commandOfSelection } from "./judge";
+import { leaksNamedBy } from "./repairs/leaked-pv";
 import { commandFor, comment } from "./shell/command";
 
 const DEFAULT_DEADLINE_SECONDS = 300;
@@ -92,6 +93,12 @@ export function makePlan({ id, ...request }: DraftRequest & { id: string }, inve
     blockers: steps.length === 0 && blockers.length === 0 ? [{ message: "There is nothing to do." }] : blockers,
     identities: Object.fromEntries(identities),
     locks,
-    volumes: withOwners(volumesNamedBy(locks, inventory), inventory),
+    volumes: [
+      ...withOwners(volumesNamedBy(locks, inventory), inventory),
+      ...leaksNamedBy(
+        steps.map(({ target }) => target),
+        inventory,
+      ),
+    ],
   });
 }

@@ -216,7 +216,7 @@ describe("when cluster-wide rights go and come back", () => {
     const inventoryService: any = { ...world, settings, facts: world.store, statuses: () => world.store.statuses() };
     const db = new Proxy({}, { get: () => ({ count: () => 0, findFirst: () => null, findMany: () => [] }) });
     const up = async () =>
-      /source_up.* (\d)$/m.exec(await renderMetrics({ inventoryService, store: { db } } as any))?.[1];
+      /source_up.* (\d)$/m.exec(await renderMetrics({ inventoryService, store: { db } } as any, []))?.[1];
     expect(await up()).toBe("1");
     redescribe(world, { fellBack: true });
     expect(await up()).toBe("0");

@@ -114,6 +114,8 @@ describe("a PV that was deleted", () => {
     const world = worldOf([gone], byTeam());
     await lose(world, gone, { owner: "db" });
     expect(leaksIn(world)[0].owner).toBe("db");
+    for (const playbook of ["recreate-pv", "dismiss-deleted-pv"])
+      expect(planFor(world, playbook).volumes).toMatchObject([{ claim: { name: "data" }, owner: { name: "db" } }]);
     const { manifest } = planFor(world, "recreate-pv").steps[0].act;
     world.put(withFields(manifest, { metadata: { uid: "new" }, status: { phase: "Released" } }));
     expect(world.volume("pv-data").owner?.name).toBe("db");
