@@ -15,6 +15,7 @@ import { HOUR } from "@/server/model/words";
 import { beyondConsent } from "@/server/runs/standing-consent";
 import { cloudWorld, ebsTag } from "@/testing/cloud-world";
 import { narrow, type ROLES } from "@/testing/narrow";
+import { startProduct } from "@/testing/product";
 import { ago, bound, NOW, released, withFields, worldOf } from "@/testing/world";
 import {
   actsOf,
@@ -210,13 +211,14 @@ describe("when cluster-wide rights go and come back", () => {
     expect([written() > 0, written(), written()]).toEqual([true, 0, 0]);
   });
 
-  test("a source that fell back is not up", async () => {
+  test("a source that fell back is not up", async ({ onTestFinished }) => {
     const world = developer();
     const { settings } = world.inventory();
     const inventoryService: any = { ...world, settings, facts: world.store, statuses: () => world.store.statuses() };
-    const db = new Proxy({}, { get: () => ({ count: () => 0, findFirst: () => null, findMany: () => [] }) });
+    const product = await startProduct(null);
+    onTestFinished(() => product.stop());
     const up = async () =>
-      /source_up.* (\d)$/m.exec(await renderMetrics({ inventoryService, store: { db } } as any, []))?.[1];
+      /source_up.* (\d)$/m.exec(await renderMetrics({ ...product.runtime.runs.services, inventoryService }, []))?.[1];
     expect(await up()).toBe("1");
     redescribe(world, { fellBack: true });
     expect(await up()).toBe("0");
