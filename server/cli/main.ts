@@ -9,6 +9,9 @@ const BUG = 3;
 
 // By default V8 lets the heap grow to four times what is live before it collects, which a container's limit may not.
 setFlagsFromString("--heap-growing-percent=40");
+// Each change replaces a few long-lived objects among many that die young, which riddles the old space with holes.
+// These keep short-lived objects out of it, and have V8 compact it sooner.
+setFlagsFromString("--no-allocation-site-pretenuring --optimize-for-size");
 
 try {
   await buildProgram().parseAsync();
