@@ -14,9 +14,10 @@ export const leakyPipelines: Incident = {
   story:
     "Each failed pipeline leaves a claim behind. A policy in preview shows which ones it would tell their teams about and quarantine, when, and which it would skip.",
   link: "/policies/policy?name=ci-leftovers",
-  async stage({ lab, configure }) {
+  async stage(stage) {
+    const { lab } = stage;
     const policy = { name: "ci-leftovers", match: { namespaces: ["ci-*"] }, idleFor: "6h", notice: "1d" };
-    configure({ policies: [{ ...policy, action: "quarantine", purgeAfter: "2d", maxPerDay: 100 }] });
+    stage.configure({ policies: [{ ...policy, action: "quarantine", purgeAfter: "2d", maxPerDay: 100 }] });
     await lab.kube.apply(PIPELINES.map(([space, team]) => teamNamespace(space, team)));
     const annotations = { "unberth.io/keep": "It reproduces a flaky test." };
     await Promise.all([

@@ -222,7 +222,7 @@ test("an owner with no role follows the link, keeps one volume, releases the res
   const link = chat.texts[0].split("\n").at(-1)!;
   const owner = await signIn(browser, "player", link);
   const failures: string[] = [];
-  owner.on("response", (response) => void (response.status() >= 400 && failures.push(response.url())));
+  owner.on("response", (response) => response.status() >= 400 && failures.push(response.url()));
   await expect(owner).toHaveURL(link);
   await owner.reload();
   await expect(owner.getByText("2 unanswered")).toBeVisible();

@@ -35,12 +35,12 @@ function asked(more: object = {}) {
     standing,
     state: () => standing().state,
     pass: (ms: number) => ((world.now += ms), entry()),
-    release(annotations = {}) {
+    release: (annotations = {}) => {
       world.remove(claim);
       const status = { phase: "Released", lastPhaseTransitionTime: new Date(world.now).toISOString() };
       world.put(withFields(pv, { metadata: { annotations }, status }));
     },
-    use() {
+    use: () => {
       world.now += MINUTE;
       const user = withFields(pod("shop/user", { claims: ["data"] }), {
         spec: { nodeName: "a" },
