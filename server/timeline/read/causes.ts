@@ -46,13 +46,19 @@ export function causesOf(
   entries: readonly AuditEntry[],
 ): Map<string, Cause> {
   const acts = carriedOut(entries);
+  /** A create names no UID, so it must be told from the making of an earlier object of that name. */
+  const predates = ({ uid }: Ref, { action, at }: AuditEntry): boolean =>
+    action === "act.create" &&
+    uid !== undefined &&
+    (events.some((each) => each.type === "deleted" && each.target.uid === uid && each.at <= at) ||
+      acts.some((each) => each.target?.uid === uid && each.at < at));
 
   function actBehind(event: SeenEvent): AuditEntry | undefined {
     const { type, target, other, manager, at, notBefore = at, to } = event;
     const latest = (actions: string[], on: (ref: Ref) => boolean, within: number): AuditEntry | undefined => {
-      const near = acts.filter(
-        (act) => actions.includes(act.action) && act.target && on(act.target) && act.at >= notBefore - within,
-      );
+      const near = acts
+        .filter((act) => actions.includes(act.action) && act.target && on(act.target) && act.at >= notBefore - within)
+        .filter((act) => ![target, other].some((ref) => ref && isSame(ref, act.target) && predates(ref, act)));
       return near.findLast((act) => act.at <= at) ?? near.find((act) => act.at <= at + CLOCK_SKEW);
     };
     const onTarget = (ref: Ref): boolean => isSame(ref, target);
