@@ -10,8 +10,13 @@ kind: Deployment
 metadata: {{- include "unberth.metadata" . | nindent 2 }}
 spec:
   replicas: {{ .Values.replicas }}
+  {{- if $postgres }}
+  # The defaults, spelt out so that Helm owns them and can take them away again for Recreate.
+  strategy: { type: RollingUpdate, rollingUpdate: { maxSurge: 25%, maxUnavailable: 25% } }
+  {{- else }}
   # SQLite's folder takes one process at a time.
-  strategy: { type: {{ if $postgres }}RollingUpdate{{ else }}Recreate{{ end }} }
+  strategy: { type: Recreate }
+  {{- end }}
   selector:
     matchLabels: {{- include "unberth.selector" . | nindent 6 }}
   template:
