@@ -7,7 +7,7 @@ export default defineScenario({
   async stage({ lab, product, id, world }) {
     const key = `${id}/data`;
     await claimRefusedBad(lab, key);
-    await product.untilFinding(key);
+    await product.untilFinding({ key, rule: "class-change-stuck" });
     return {
       playbook: "change-class",
       target: product.ref(CLAIM, key),

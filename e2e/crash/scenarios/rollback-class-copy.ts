@@ -9,7 +9,7 @@ export default defineScenario({
     const key = `${id}/old`;
     await lab.kube.apply(attributesClass(id, { owner: id }));
     await claimRefusedBad(lab, key, id);
-    await product.untilFinding(key);
+    await product.untilFinding({ key, rule: "class-change-stuck" });
     return {
       playbook: "rollback-class",
       target: product.ref(CLAIM, key),
