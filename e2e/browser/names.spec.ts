@@ -39,7 +39,9 @@ async function typeInPalette(page: Page, text: string) {
 }
 
 test.describe("a volume keeps its name", { tag: "@slow" }, () => {
-  test.beforeEach(({ expectedErrors }) => void expectedErrors.push(/404.*(volumes\.get|timeline\.volume\?|classes\.claim)/));
+  test.beforeEach(
+    ({ expectedErrors }) => void expectedErrors.push(/404.*(volumes\.get|timeline\.volume\?|classes\.claim)/),
+  );
 
   test("through the bin, the purge and the audit trail", async ({ page }) => {
     const key = "logging/data-es-1";

@@ -15,14 +15,12 @@ export const selectAllFindings = defineOperation({
     const remediable = matching.filter(({ remedies }) => remedies.length > 0);
     const selectable = remediable.filter(({ idle }) => idle?.known !== false);
     return {
-      items: selectable
-        .slice(0, MOST_IN_A_BATCH)
-        .map(({ id, bytes, remedies, volumeIds }) => ({
-          id,
-          bytes,
-          remedies,
-          volumeId: volumeIds.length === 1 ? volumeIds[0] : null,
-        })),
+      items: selectable.slice(0, MOST_IN_A_BATCH).map(({ id, bytes, remedies, volumeIds }) => ({
+        id,
+        bytes,
+        remedies,
+        volumeId: volumeIds.length === 1 ? volumeIds[0] : null,
+      })),
       leftOut: {
         noRemedy: matching.length - remediable.length,
         idleUnknown: remediable.length - selectable.length,
