@@ -11,9 +11,9 @@ import { useList } from "@/components/data/use-list";
 import { Button, ButtonLink } from "@/components/ui/button";
 import { Callout } from "@/components/ui/callout";
 import { Card } from "@/components/ui/card";
+import { CursorPager } from "@/components/ui/cursor-pager";
 import { PageHeader } from "@/components/ui/page-header";
 import { Empty, Loaded, NoMatch } from "@/components/ui/states";
-import { formatTime } from "@/components/ui/values";
 import { count } from "@/server/model/words";
 import type { OutputOf } from "@/server/operations";
 import { AUDIT_FILTERS, auditInput, AuditToolbar } from "./audit-filters";
@@ -51,41 +51,6 @@ function Verification({
         </p>
       )}
     </Callout>
-  );
-}
-
-/** The trail grows at its top, so a page is named by the entry that it starts at and not by a number. */
-function Foot({
-  page,
-  cursor,
-  goTo,
-}: {
-  page: OutputOf<"audit.list">;
-  cursor: string | null;
-  goTo: (cursor: string | null) => void;
-}): ReactNode {
-  const { total, totalIsExact, searchedBackTo, nextCursor } = page;
-  if (total === 0 && !cursor && !nextCursor) return null;
-  return (
-    <div className="flex flex-wrap items-center justify-between gap-2 border-t px-4 py-2">
-      <p className="text-[13px] text-dim">
-        {!totalIsExact && "At least "}
-        {count(total, "entry", "entries")}
-        {searchedBackTo !== null && `, searched back to ${formatTime(searchedBackTo)}`}
-      </p>
-      <div className="flex gap-1.5">
-        {cursor && (
-          <Button size="sm" onClick={() => goTo(null)}>
-            Newest
-          </Button>
-        )}
-        {nextCursor && (
-          <Button size="sm" onClick={() => goTo(nextCursor)}>
-            {searchedBackTo === null ? "Older" : "Search further back"}
-          </Button>
-        )}
-      </div>
-    </div>
   );
 }
 
@@ -141,7 +106,8 @@ export function AuditPage(): ReactNode {
           {(page) => (
             <>
               {page.items.length === 0 ? empty : <AuditTable label="Audit trail" entries={page.items} />}
-              <Foot
+              <CursorPager
+                noun={["entry", "entries"]}
                 page={page}
                 cursor={cursor}
                 goTo={(next) => void setCursor(next, { history: "push", scroll: true })}

@@ -5,7 +5,7 @@ import type { ReactNode } from "react";
 import { useSources } from "@/components/data/use-sources";
 import { paths } from "@/components/paths";
 import type { BadgeLook } from "@/components/ui/badge";
-import { Link } from "@/components/ui/link";
+import { Figure } from "@/components/ui/figure";
 import { Absent, Bytes, Money, Unit } from "@/components/ui/values";
 import { VERDICT_LOOKS } from "@/components/ui/verdict";
 import { FINDING_VERDICTS } from "@/server/model/finding";
@@ -13,7 +13,7 @@ import { formatBytes, formatNumber } from "@/server/model/words";
 import type { OutputOf } from "@/server/operations";
 
 export function Total({
-  look: { label, tone, icon: Icon },
+  look: { label, tone, icon },
   href,
   note,
   children,
@@ -26,25 +26,16 @@ export function Total({
   const { all, syncing, complete } = useSources();
   const withheld = syncing.length > 0 && syncing.length === all.length;
   return (
-    <li className="bg-surface">
-      <Link href={href} data-tone={tone} className="block h-full px-4 py-3.5 -outline-offset-2 hover:bg-hover/60">
-        <span className="flex items-center gap-1.5 caps text-soft">
-          <Icon className="size-3.5 stroke-2 text-tone" />
-          {label}
-        </span>
-        <span className="mt-2 block text-[28px] leading-8 font-medium tracking-tight tabular-nums">
-          {withheld ? (
-            <Absent label="Still reading" />
-          ) : (
-            <>
-              {!complete && <Unit>at least </Unit>}
-              {children}
-            </>
-          )}
-        </span>
-        <span className="mt-1 block text-xs text-dim">{note}</span>
-      </Link>
-    </li>
+    <Figure label={label} icon={icon} tone={tone} href={href} note={note} noteClassName="block text-xs">
+      {withheld ? (
+        <Absent label="Still reading" />
+      ) : (
+        <>
+          {!complete && <Unit>at least </Unit>}
+          {children}
+        </>
+      )}
+    </Figure>
   );
 }
 

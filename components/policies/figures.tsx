@@ -1,39 +1,14 @@
 import clsx from "clsx";
-import { Gauge, PiggyBank, Radar, Trash2, type LucideIcon } from "lucide-react";
+import { Gauge, PiggyBank, Radar, Trash2 } from "lucide-react";
 import type { ReactNode } from "react";
 import { useSources } from "@/components/data/use-sources";
 import { paths } from "@/components/paths";
-import { Link } from "@/components/ui/link";
+import { Figure } from "@/components/ui/figure";
 import { Progress } from "@/components/ui/progress";
-import type { Tone } from "@/components/ui/tone";
 import { Bytes, Money, Unit } from "@/components/ui/values";
 import { count, formatNumber } from "@/server/model/words";
 import type { PolicyView } from "@/server/policies/policy-view";
 import type { Sum } from "@/server/views/tally";
-
-interface FigureProps {
-  label: string;
-  icon: LucideIcon;
-  tone: Tone;
-  href: string;
-  note: ReactNode;
-  children: ReactNode;
-}
-
-function Figure({ label, icon: Icon, tone, href, note, children }: FigureProps): ReactNode {
-  return (
-    <li className="bg-surface">
-      <Link href={href} data-tone={tone} className="block h-full px-4 py-3.5 -outline-offset-2 hover:bg-hover/60">
-        <span className="flex items-center gap-1.5 caps text-soft">
-          <Icon className="size-3.5 stroke-2 text-tone" />
-          {label}
-        </span>
-        <span className="mt-2 block text-[28px] leading-8 font-medium tracking-tight tabular-nums">{children}</span>
-        <span className="mt-1 flex min-h-5 flex-wrap items-center gap-x-2 text-[13px] text-dim">{note}</span>
-      </Link>
-    </li>
-  );
-}
 
 function Amounts({ sum, none }: { sum: Sum; none: string }): ReactNode {
   if (sum.count === 0) return none;

@@ -2,10 +2,8 @@
 
 import type { ReactNode } from "react";
 import { StateBadge } from "@/components/ui/badge";
-import { Button } from "@/components/ui/button";
+import { CursorPager } from "@/components/ui/cursor-pager";
 import { DataTable, type Column } from "@/components/ui/data-table";
-import { formatTime } from "@/components/ui/values";
-import { count } from "@/server/model/words";
 import type { EventPage, ListedEvent } from "@/server/timeline/read/list-events";
 import { DoneBy } from "./done-by";
 import { EVENT_LOOKS } from "./event-looks";
@@ -73,33 +71,12 @@ interface EventListProps {
   empty: ReactNode;
 }
 
-/** The timeline grows at its top, so a page is named by the time that it starts at and not by a number. */
 export function EventList({ page, cursor, goTo, empty }: EventListProps): ReactNode {
-  const { items, total, totalIsExact, searchedBackTo, nextCursor } = page;
+  const { items } = page;
   return (
     <>
       {items.length === 0 ? empty : <DataTable label="Events" columns={COLUMNS} rows={items} rowKey={({ id }) => id} />}
-      {(total > 0 || cursor || nextCursor) && (
-        <div className="flex flex-wrap items-center justify-between gap-2 border-t px-4 py-2">
-          <p className="text-[13px] text-dim">
-            {!totalIsExact && "At least "}
-            {count(total, "event")}
-            {searchedBackTo !== null && `, searched back to ${formatTime(searchedBackTo)}`}
-          </p>
-          <div className="flex gap-1.5">
-            {cursor && (
-              <Button size="sm" onClick={() => goTo(null)}>
-                Newest
-              </Button>
-            )}
-            {nextCursor && (
-              <Button size="sm" onClick={() => goTo(nextCursor)}>
-                {searchedBackTo === null ? "Older" : "Search further back"}
-              </Button>
-            )}
-          </div>
-        </div>
-      )}
+      <CursorPager page={page} noun={["event"]} cursor={cursor} goTo={goTo} />
     </>
   );
 }
