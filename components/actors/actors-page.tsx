@@ -69,7 +69,7 @@ function NoActors({ sources }: Pick<OutputOf<"actors.list">, "sources">): ReactN
   if (sources.length === 0) {
     return (
       <Empty icon={Bot} title="Agent Substrate is not connected" action={toSources}>
-        Its actors attach disks with no PV or claim. Until it is connected, such disks count as unknown.
+        Its actors attach disks with no PV or PVC. Until it is connected, such disks count as unknown.
       </Empty>
     );
   }

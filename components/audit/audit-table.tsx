@@ -29,7 +29,7 @@ export function AuditTable({ label, entries }: { label: string; entries: ListedE
           <button type="button" onClick={() => void open(sequence)} className="text-left hover:text-accent">
             <span className="line-clamp-2">{summary}</span>
           </button>
-          {claim && !summary.includes(claim) && <p className="mt-0.5 text-xs text-soft">Claim {claim}</p>}
+          {claim && !summary.includes(claim) && <p className="mt-0.5 text-xs text-soft">PVC {claim}</p>}
           <p className="mt-0.5 line-clamp-1 text-xs text-dim">
             <span className="font-mono">{action}</span>
             {reason && ` · ${reason}`}

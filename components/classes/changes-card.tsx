@@ -38,7 +38,7 @@ function Journey({ row: { current, target, requested } }: { row: ChangeRow }): R
 const COLUMNS: Column<ChangeRow>[] = [
   {
     id: "claim",
-    header: "Claim",
+    header: "PVC",
     className: "wrap-anywhere md:min-w-44",
     cell: ({ claim }) => (
       <>
@@ -78,7 +78,7 @@ export function ChangesCard({ source, q }: { source?: string; q?: string }): Rea
   const paging = { limit: LIMIT, cursor: String((page - 1) * LIMIT) };
   const query = useOperation("classes.changes", { source, q, ...paging }, { keepPrevious: true });
   return (
-    <Card title="Changes in flight or failed" actions={query.data && count(query.data.total, "claim")}>
+    <Card title="Changes in flight or failed" actions={query.data && count(query.data.total, "PVC")}>
       <PagedTable
         query={query}
         list={{ page, paging, setPage: (next) => void setPage(next) }}
@@ -86,7 +86,7 @@ export function ChangesCard({ source, q }: { source?: string; q?: string }): Rea
           q ? (
             <p className="p-4 text-dim">No change matches this search.</p>
           ) : (
-            <NothingFound title="No change is under way">Every claim has the class that it requests.</NothingFound>
+            <NothingFound title="No change is under way">Every PVC has the class that it requests.</NothingFound>
           )
         }
         label="Class changes"

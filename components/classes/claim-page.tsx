@@ -22,8 +22,8 @@ export function ClaimClassPage(): ReactNode {
   return (
     <>
       <PageHeader
-        title={name || "Claim"}
-        description={name && `A claim in ${namespace}, on ${source}.`}
+        title={name || "PVC"}
+        description={name && `A PVC in ${namespace}, on ${source}.`}
         parent={{ label: "Classes", href: paths.classes }}
         actions={
           query.data && (

@@ -14,8 +14,7 @@ import type { ClassRow, QuotaUse } from "@/server/extensions/volume-attributes-c
 const NEARLY_FULL = 0.85;
 
 function QuotaBar({ use: { quota, resource, unit, used, hard } }: { use: QuotaUse }): ReactNode {
-  const amount =
-    unit === "bytes" ? `${formatBytes(used)} of ${formatBytes(hard)}` : `${used} of ${count(hard, "claim")}`;
+  const amount = unit === "bytes" ? `${formatBytes(used)} of ${formatBytes(hard)}` : `${used} of ${count(hard, "PVC")}`;
   return (
     <li className="space-y-1.5">
       <p className="flex flex-wrap justify-between gap-x-3 text-xs">
@@ -48,7 +47,7 @@ export function ClassFacts({ row: { parameters, claims, bytes, quotas, quotaCoun
       </dl>
       <div className="flex flex-wrap items-baseline gap-x-5 gap-y-1.5">
         <span className="text-xl font-medium tabular-nums">
-          {formatNumber(claims.current)} <Unit>{claims.current === 1 ? "claim" : "claims"}</Unit>
+          {formatNumber(claims.current)} <Unit>{claims.current === 1 ? "PVC" : "PVCs"}</Unit>
         </span>
         {bytes > 0 && (
           <span className="text-xl font-medium">
@@ -74,7 +73,7 @@ export function ClassFacts({ row: { parameters, claims, bytes, quotas, quotaCoun
 export function ClassAction({ row: { ref, deletedAt }, ...look }: { row: ClassRow } & ButtonLook): ReactNode {
   const remedy: Remedy =
     deletedAt === null
-      ? { playbook: "change-classes", target: ref, title: "Move claims here" }
+      ? { playbook: "change-classes", target: ref, title: "Move PVCs here" }
       : { playbook: "unblock-delete", target: ref, title: "Release its holders" };
   return <RemedyButton {...look} remedy={remedy} />;
 }
@@ -105,7 +104,7 @@ export function ClassCard({ row, showSource }: { row: ClassRow; showSource: bool
       </div>
       <footer className="flex items-center justify-between gap-3 border-t px-4 py-2 text-[13px]">
         <Link href={paths.class(ref)} className="link py-1">
-          {row.deletedAt === null ? "See its claims" : "See every holder"}
+          {row.deletedAt === null ? "See its PVCs" : "See every holder"}
         </Link>
         <ClassAction row={row} size="sm" />
       </footer>

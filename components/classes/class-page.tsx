@@ -23,7 +23,7 @@ import { StageBadge } from "./stage";
 const COLUMNS: Column<OutputOf<"classes.get">["holders"]["items"][number]>[] = [
   {
     id: "holder",
-    header: "Claim or PV",
+    header: "PVC or PV",
     className: "wrap-anywhere",
     cell: ({ ref }) => (
       <Link href={ref.namespace ? paths.claimClass(ref) : paths.volume(refKey(ref))} className="link font-medium">
@@ -72,7 +72,7 @@ export function ClassPage(): ReactNode {
                   </>
                 }
               >
-                It stays for as long as any claim or PV names it, stale targets included. Until then its name cannot be
+                It stays for as long as any PVC or PV names it, stale targets included. Until then its name cannot be
                 used again.
               </Callout>
             )}

@@ -54,7 +54,7 @@ function Facts({ view: { stage, driverError, generation, next, nextStep, quotas,
   ));
   const busy = stage !== "settled";
   const told =
-    generation === "unknown" ? "as the claim has no condition to tell by" : "as told from the claim's conditions";
+    generation === "unknown" ? "as the PVC has no condition to tell by" : "as told from the PVC's conditions";
   return (
     <Properties
       items={[

@@ -28,8 +28,8 @@ function SupportNote({ support: { source, state, reason } }: { support: ClassSup
   if (state === "out-of-scope")
     return (
       <Callout icon={ScanEye} title={`The classes of ${source} are out of sight`}>
-        A VolumeAttributesClass has no namespace, and these credentials may not list them. Changes to your own claims
-        are still shown.
+        A VolumeAttributesClass has no namespace, and these credentials may not list them. Changes to your own PVCs are
+        still shown.
       </Callout>
     );
   return (
@@ -58,7 +58,7 @@ export function ClassesPage(): ReactNode {
             </Badge>
           )
         }
-        description="A volume attributes class sets a disk's performance. A change that fails can leave a claim with three classes, and quota charged for each."
+        description="A volume attributes class sets a disk's performance. A change that fails can leave a PVC with three classes, and quota charged for each."
       />
       <Toolbar>
         <SearchField label="Search by name" value={q} onChange={(text) => list.setFilters({ q: text })} />
@@ -77,7 +77,7 @@ export function ClassesPage(): ReactNode {
                   <NoMatch clear={() => list.setFilters({ q: null, source: null })} />
                 ) : (
                   <Empty icon={SlidersHorizontal} title="No class yet">
-                    Create a VolumeAttributesClass, and it appears here with its claims and quota use.
+                    Create a VolumeAttributesClass, and it appears here with its PVCs and quota use.
                   </Empty>
                 )}
               </Card>

@@ -39,7 +39,7 @@ export function StateDiagram({ stage }: { stage: Stage }): ReactNode {
       viewBox="0 0 370 210"
       // oxlint-disable-next-line jsx-a11y/prefer-tag-over-role -- it is drawn from the claim's state
       role="img"
-      aria-label={`State diagram. The claim is at: ${STAGES[stage].label}`}
+      aria-label={`State diagram. The PVC is at: ${STAGES[stage].label}`}
       data-tone={STAGES[stage].tone}
       className="mx-auto w-full max-w-[26rem]"
     >

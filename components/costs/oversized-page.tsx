@@ -60,7 +60,7 @@ export function OversizedPage(): ReactNode {
       <PageHeader
         parent={{ href: paths.costs, label: "Costs" }}
         title="Oversized volumes"
-        description="These hold a quarter of their size at most. They are wanted, so they are not waste. To save the spare, move the data to a smaller volume under the same claim. Check first that the size does not buy speed that you need."
+        description="These hold a quarter of their size at most. They are wanted, so they are not waste. To save the spare, move the data to a smaller volume under the same PVC. Check first that the size does not buy speed that you need."
       />
       <ListTotal sum={volumes.data?.sum} of="volume" note="with room to spare" />
       <Card>

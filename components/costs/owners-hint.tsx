@@ -12,7 +12,7 @@ export function OwnersHint(): ReactNode {
       <p className="font-medium">Owners are not set up</p>
       <p className="text-soft">
         In the config file, name the label that says which team a volume belongs to, and restart Unberth. It is looked
-        for on the claim, then its workload, then its namespace.
+        for on the PVC, then its workload, then its namespace.
       </p>
       <Command label="Copy the config">{"owners:\n  label: team"}</Command>
     </div>

@@ -55,7 +55,7 @@ const COLUMNS: Column<NodeRow>[] = [
 
 const EMPTY = {
   title: "No node has local volumes",
-  text: "Nodes appear here when a claim is stored on their own drives, or when they are down or cordoned.",
+  text: "Nodes appear here when a PVC is stored on their own drives, or when they are down or cordoned.",
   needs: { kind: Nodes, name: "Nodes" },
 };
 

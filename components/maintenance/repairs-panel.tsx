@@ -14,7 +14,7 @@ export function RepairsPanel({ volume: { id } }: { volume: VolumeRow }): ReactNo
       <div className="flex flex-wrap items-center gap-2">
         <p className="mr-auto text-soft">
           <span className="font-medium text-ink">{data.policy}.</span>{" "}
-          {data.policy === "Retain" ? "The data outlives its claim." : "The data is destroyed once its claim is gone."}
+          {data.policy === "Retain" ? "The data outlives its PVC." : "The data is destroyed once its PVC is gone."}
         </p>
         {data.remedies.map((remedy) => (
           <RemedyButton key={remedy.playbook} size="sm" remedy={remedy} />

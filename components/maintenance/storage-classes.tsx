@@ -56,7 +56,7 @@ const COLUMNS: Column<StorageClassRow>[] = [
 
 const EMPTY = {
   title: "There are no storage classes",
-  text: "A class decides whether a new volume's disk outlives its claim.",
+  text: "A class decides whether a new volume's disk outlives its PVC.",
   needs: { kind: StorageClasses, name: "StorageClasses" },
 };
 

@@ -8,13 +8,13 @@ import type { RunView } from "@/server/views/run-view";
 export function RescueOffer({ run }: { run: RunView }): ReactNode {
   const { remedies } = run;
   if (remedies.length === 0) return null;
-  const title = remedies.length === 1 ? "A deleted claim is" : `${remedies.length} deleted claims are`;
+  const title = remedies.length === 1 ? "A deleted PVC is" : `${remedies.length} deleted PVCs are`;
   const buttons = remedies.map((remedy) => <RemedyButton key={remedy.target.uid} remedy={remedy} variant="primary" />);
   return (
     <Callout tone="danger" icon={LifeBuoy} title={`${title} still there, and can be rescued`} actions={buttons}>
       <p>
         Kubernetes finishes the delete as soon as nothing holds it back. A rescue keeps the data, and stops no pod.
-        {!hasEnded(run) && " Cancel this run first: it holds the claim's lock until it ends."}
+        {!hasEnded(run) && " Cancel this run first: it holds the PVC's lock until it ends."}
       </p>
     </Callout>
   );

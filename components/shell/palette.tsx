@@ -138,7 +138,7 @@ export function Palette({ onClose }: { onClose: () => void }): ReactNode {
                   key === "Enter" && !nativeEvent.isComposing && setEntered(deletedAwaited && !first)
                 }
                 maxLength={500}
-                placeholder="Claim, PV, disk id, pod, workload, node or actor"
+                placeholder="PVC, PV, disk id, pod, workload, node or actor"
                 className="h-12 min-w-0 flex-1 text-[15px] outline-none placeholder:text-dim"
               />
               <kbd className="rounded border px-1.5 caps text-dim">Esc</kbd>
@@ -167,7 +167,7 @@ export function Palette({ onClose }: { onClose: () => void }): ReactNode {
                     >
                       <span className="min-w-0 flex-1">
                         <Name namespace={namespace} name={name} />
-                        <span className={NOTE}>{matched ?? (formerClaim && `former claim ${formerClaim}`)}</span>
+                        <span className={NOTE}>{matched ?? (formerClaim && `former PVC ${formerClaim}`)}</span>
                       </span>
                       <Bytes value={bytes} />
                       <VerdictBadge verdict={verdict} />

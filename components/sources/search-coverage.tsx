@@ -34,11 +34,11 @@ export function UnreadKinds({ source, search, isScoped }: SearchProps & { isScop
       tone="warning"
       title={
         canDecide
-          ? `${count(unread.length, "kind")} of custom resource could name a claim, and cannot be read`
+          ? `${count(unread.length, "kind")} of custom resource could name a PVC, and cannot be read`
           : "Custom resources cannot be searched"
       }
     >
-      <p className="text-[13px]">Until that is settled, an unused claim here is unknown, and cannot be deleted.</p>
+      <p className="text-[13px]">Until that is settled, an unused PVC here is unknown, and cannot be deleted.</p>
       {[...failures].map(([reason, resources]) => (
         <p key={reason} className="text-[13px]">
           <span className="font-medium text-ink">{listOf(resources, 5)}:</span> {reason}
@@ -52,7 +52,7 @@ export function UnreadKinds({ source, search, isScoped }: SearchProps & { isScop
           <Command label="Copy rules">{rbacRulesFor(forbidden)}</Command>
         </>
       )}
-      {canDecide && <Decide source={source} title="Say that they hold no claims…" />}
+      {canDecide && <Decide source={source} title="Say that they hold no PVCs…" />}
     </Callout>
   );
 }
@@ -64,7 +64,7 @@ export function KindsOutOfSight({ search: { unread } }: Pick<SearchProps, "searc
   return (
     <Disclosure summary={`Custom resources: ${count(refused.length, "kind")} out of sight`}>
       <p className="text-[13px] text-soft">
-        These could name a claim, and may not be listed. To have them searched, ask for these rules. A kind that has no
+        These could name a PVC, and may not be listed. To have them searched, ask for these rules. A kind that has no
         namespace needs a ClusterRole.
       </p>
       <Command label="Copy rules">{rbacRulesFor(refused)}</Command>
@@ -76,12 +76,12 @@ export function SearchedKinds({ source, search: { searched, holdNoClaims } }: Se
   if (searched.length + holdNoClaims.length === 0) return null;
   const aside = holdNoClaims.length > 0 ? `, ${holdNoClaims.length} set aside` : "";
   return (
-    <Disclosure summary={`Custom resources: ${count(searched.length, "kind")} searched for claims${aside}`}>
+    <Disclosure summary={`Custom resources: ${count(searched.length, "kind")} searched for PVCs${aside}`}>
       {searched.length > 0 && <p className="text-xs wrap-anywhere text-dim">Searched: {searched.join(", ")}.</p>}
       {holdNoClaims.length > 0 && (
         <>
           <p className="text-xs wrap-anywhere text-dim">
-            Set aside, because a person or the config says that they hold no claims: {holdNoClaims.join(", ")}.
+            Set aside, because a person or the config says that they hold no PVCs: {holdNoClaims.join(", ")}.
           </p>
           <Decide source={source} title="Change what is on the record…" />
         </>

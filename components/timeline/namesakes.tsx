@@ -25,7 +25,7 @@ export function Namesakes({ id, createdAt }: { id: string; createdAt: number | n
         {items.map(({ id: other, pv, diskId, createdAt: made, deleted, deletedAt }) => (
           <li key={other}>
             <Link href={paths.volume(other)} className="link">
-              {pv ? `PV ${pv}` : diskId ? `Disk ${lastPart(diskId)}` : "A claim with no PV"}
+              {pv ? `PV ${pv}` : diskId ? `Disk ${lastPart(diskId)}` : "A PVC with no PV"}
             </Link>
             : created <Time at={made} />
             {deletedAt !== null && (

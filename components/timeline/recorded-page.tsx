@@ -30,7 +30,7 @@ function Facts({ volume }: { volume: Recorded }): ReactNode {
     <Card title="As last seen" padded className="text-[13px]">
       <Properties
         items={[
-          ["Claim", copyable(claim, "claim's name")],
+          ["PVC", copyable(claim, "PVC's name")],
           ["PV", copyable(pv, "PV's name")],
           ["Disk", copyable(diskId, "disk's id")],
           ["Driver", driver],

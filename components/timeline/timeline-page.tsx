@@ -133,7 +133,7 @@ export function TimelinePage(): ReactNode {
         }
       />
       <Toolbar>
-        <SearchField label="Claim, PV, disk id or UID" value={q} onChange={(text) => set({ q: text })} />
+        <SearchField label="PVC, PV, disk id or UID" value={q} onChange={(text) => set({ q: text })} />
         <div className="flex w-48">
           <SearchField label="Namespace, exactly" value={namespace} onChange={(text) => set({ namespace: text })} />
         </div>

@@ -9,7 +9,7 @@ import type { VolumeRow } from "@/server/views/volume-row";
 import { IdleTime } from "./idle-time";
 import { UsedCell } from "./used";
 
-const HEADS: Record<string, string> = { PersistentVolumeClaim: "Claim", PersistentVolume: "PV" };
+const HEADS: Record<string, string> = { PersistentVolumeClaim: "PVC", PersistentVolume: "PV" };
 
 const UNKNOWN = <span className="text-dim">Unknown</span>;
 

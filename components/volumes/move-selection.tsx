@@ -35,8 +35,8 @@ export function selectColumn({ selected, setSelected }: Selection): Column<Volum
 }
 
 function whyNotOnePlan(selected: VolumeRow[]): string | false {
-  if (new Set(selected.map(({ source }) => source)).size > 1) return "One plan moves the claims of one cluster.";
-  return selected.length > MOST_IN_A_MOVE && `One plan moves at most ${MOST_IN_A_MOVE} claims.`;
+  if (new Set(selected.map(({ source }) => source)).size > 1) return "One plan moves the PVCs of one cluster.";
+  return selected.length > MOST_IN_A_MOVE && `One plan moves at most ${MOST_IN_A_MOVE} PVCs.`;
 }
 
 export function MoveSelectionBar({ selected, setSelected }: Selection): ReactNode {

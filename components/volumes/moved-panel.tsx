@@ -22,7 +22,7 @@ export function MovedPanel({ volume: { id } }: { volume: VolumeRow }): ReactNode
       <div className="flex flex-wrap items-center gap-2">
         <p className="mr-auto flex-1 basis-64 text-soft wrap-anywhere">
           <span className="font-medium text-ink">
-            The claim moved {move.direction} PV {move.other.name} ({describeOther(move)}) <TimeAgo at={move.at} />.
+            The PVC moved {move.direction} PV {move.other.name} ({describeOther(move)}) <TimeAgo at={move.at} />.
           </span>{" "}
           {isNew ? "That PV is in the recycle bin, with" : "This PV keeps"} the data as it was then.
         </p>

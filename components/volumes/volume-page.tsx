@@ -97,7 +97,7 @@ function Detail({ volume, from }: { volume: Volume; from: string | null }): Reac
         badge={<VerdictBadge verdict={volume.verdict} />}
         description={[
           kindOf(volume),
-          volume.formerClaim ? `was claim ${volume.formerClaim}` : volume.namespace,
+          volume.formerClaim ? `was PVC ${volume.formerClaim}` : volume.namespace,
           volume.source,
           volume.zones.join(", "),
         ]

@@ -34,9 +34,9 @@ const GROUPINGS = {
   node: { label: "Node", column: "node", description: "Where each volume is attached, mounted or kept." },
   actor: { label: "Actor", column: "actor", description: "What uses each volume: a workload, or a Substrate actor." },
   claim: {
-    label: "Claim",
+    label: "PVC",
     column: "namespace",
-    description: "Each namespace's claims, and the volumes that its claims left behind.",
+    description: "Each namespace's PVCs, and the volumes that its PVCs left behind.",
   },
 } as const satisfies Record<Grouping, object>;
 

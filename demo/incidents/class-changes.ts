@@ -125,7 +125,7 @@ export const stuckClass: Incident = {
   id: "stuck-class",
   title: "A class that will not delete",
   story:
-    "No claim requests gold-2025, yet it stays Terminating. An old resizer left it as the stale target of a change that was cancelled.",
+    "No PVC requests gold-2025, yet it stays Terminating. An old resizer left it as the stale target of a change that was cancelled.",
   link: `/classes/class?${new URLSearchParams({ source: CLUSTER_NAME, name: "gold-2025" })}`,
   async stage(stage) {
     const { kube } = stage.lab;
@@ -142,7 +142,7 @@ export const stuckClass: Incident = {
 
 export const batchClassChange: Incident = {
   id: "batch-class-change",
-  title: "Many claims to move to a faster class",
+  title: "Many PVCs to move to a faster class",
   story:
     "Move six shards from bronze to gold: a canary, then batches. One disk will refuse. See the run stop there, and roll the batch back.",
   link: `${planLink("change-classes", "VolumeAttributesClass", "gold")}&${new URLSearchParams({ options: JSON.stringify({ from: "bronze", namespace: "sessions", batchSize: 2 }) })}`,

@@ -106,7 +106,7 @@ export const leakedDisks: Incident = {
   id: "leaked-disks",
   title: "Disks with no PV",
   story:
-    "Two PVs were deleted before their claims, which leaked their disks. Two more disks look unused, but their owner cannot be proved until you say whose they are.",
+    "Two PVs were deleted before their PVCs, which leaked their disks. Two more disks look unused, but their owner cannot be proved until you say whose they are.",
   link: findingsLink({ q: "disk" }),
   async stage(stage) {
     const gce = await stage.once(demoGce);

@@ -8,7 +8,7 @@ export const deletedVolume: Incident = {
   id: "deleted-volume",
   title: "What happened to a volume that is gone?",
   story:
-    "Just after the demo started, someone made a claim, used it, grew it and deleted it with kubectl. It keeps its page, with its history, its last manifests and its disk id.",
+    "Just after the demo started, someone made a PVC, used it, grew it and deleted it with kubectl. It keeps its page, with its history, its last manifests and its disk id.",
   link: "/timeline?q=year-end-export",
   async stage(stage) {
     await stage.once(resizers);

@@ -8,7 +8,7 @@ export const heldVolumes: Incident = {
   id: "held-volumes",
   title: "Idle, but still wanted",
   story:
-    "No pod mounts these claims, so a simpler tool would delete them. A quarterly job, a scaled-down set, a paused service and a keep mark each still want one.",
+    "No pod mounts these PVCs, so a simpler tool would delete them. A quarterly job, a scaled-down set, a paused service and a keep mark each still want one.",
   link: volumesLink({ verdict: "held" }),
   async stage({ lab }) {
     const shard = { size: "120Gi", storageClass: "ssd", labels: { app: "cassandra" } };

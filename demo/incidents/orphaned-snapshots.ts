@@ -21,7 +21,7 @@ export const orphanedSnapshots: Incident = {
   id: "orphaned-snapshots",
   title: "Snapshots of a database that is gone",
   story:
-    "Two snapshots were taken before upgrades. The claim has since been deleted, and so has one VolumeSnapshot, whose retained content is still paid for.",
+    "Two snapshots were taken before upgrades. The PVC has since been deleted, and so has one VolumeSnapshot, whose retained content is still paid for.",
   link: findingsLink({ q: "snap" }),
   async stage({ lab }) {
     await lab.kube.apply(

@@ -9,7 +9,7 @@ export const orphans: Incident = {
   id: "orphans",
   title: "Volumes that nothing wants",
   story:
-    "An uninstalled Elasticsearch left its claims, deleted claims left their retained disks, and a migration left a volume that was never claimed. Clean up one, or select them all.",
+    "An uninstalled Elasticsearch left its PVCs, deleted PVCs left their retained disks, and a migration left a volume that was never claimed. Clean up one, or select them all.",
   link: findingsLink({ verdict: "orphan" }),
   async stage(stage) {
     const { lab } = stage;

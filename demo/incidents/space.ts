@@ -28,7 +28,7 @@ export const oversized: Incident = {
   id: "oversized",
   title: "2 TiB for 40 GiB of data",
   story:
-    "A claim was sized for a migration that is long over. It is in use, so it is no orphan, but most of it is spare.",
+    "A PVC was sized for a migration that is long over. It is in use, so it is no orphan, but most of it is spare.",
   link: "/costs/oversized",
   async stage(stage) {
     (await stage.once(demoContents)).set("archive/scans-data", { bytes: 0.021 });

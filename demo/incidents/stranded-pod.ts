@@ -8,9 +8,9 @@ const DATABASE = "shipping/tracking-db";
 
 export const strandedPod: Incident = {
   id: "stranded-pod",
-  title: "A pod that outlived its claim",
+  title: "A pod that outlived its PVC",
   story:
-    "Someone reclaimed a node by hand and deleted the claims, but not the pod. The database has sat at 4 of 5 instances for 40 minutes, and one click ends that.",
+    "Someone reclaimed a node by hand and deleted the PVCs, but not the pod. The database has sat at 4 of 5 instances for 40 minutes, and one click ends that.",
   link: findingsLink({ q: "tracking-db" }),
   addons: [zfs, cloudNativePg],
   async stage({ lab }) {

@@ -6,9 +6,9 @@ import { findingsLink } from "../links";
 
 export const stuckClaim: Incident = {
   id: "stuck-claim",
-  title: "A claim that will not go",
+  title: "A PVC that will not go",
   story:
-    "A claim has been Terminating for 40 minutes. The pod of a finished migration job still holds it; remove that, and leave the finalizer alone.",
+    "A PVC has been Terminating for 40 minutes. The pod of a finished migration job still holds it; remove that, and leave the finalizer alone.",
   link: findingsLink({ q: "migration-workdir" }),
   async stage({ lab }) {
     await lab.kube.apply(
@@ -25,7 +25,7 @@ export const stuckNamespace: Incident = {
   id: "stuck-namespace",
   title: "A namespace stuck Terminating",
   story:
-    "A preview environment was deleted, but its claim carries the finalizer of a backup tool that has since been uninstalled. The wizard asks before it removes that one finalizer.",
+    "A preview environment was deleted, but its PVC carries the finalizer of a backup tool that has since been uninstalled. The wizard asks before it removes that one finalizer.",
   link: findingsLink({ q: "preview-4812" }),
   async stage({ lab }) {
     const key = "preview-4812/uploads";

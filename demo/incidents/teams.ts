@@ -10,9 +10,9 @@ const PIPELINES: [space: string, team: string, claims: string[], idle: string][]
 
 export const leakyPipelines: Incident = {
   id: "leaky-pipelines",
-  title: "CI leaks claims every day",
+  title: "CI leaks PVCs every day",
   story:
-    "Each failed pipeline leaves a claim behind. A policy in preview shows which ones it would tell their teams about and quarantine, when, and which it would skip.",
+    "Each failed pipeline leaves a PVC behind. A policy in preview shows which ones it would tell their teams about and quarantine, when, and which it would skip.",
   link: "/policies/policy?name=ci-leftovers",
   async stage(stage) {
     const { lab } = stage;
@@ -35,7 +35,7 @@ export const openQuestion: Incident = {
   id: "open-question",
   title: "A team has been asked about its volumes",
   story:
-    "Nothing has used two of the ml team's claims for weeks, and the team has been asked. The demo has no sign-in, so you record their answer: Keep or Release.",
+    "Nothing has used two of the ml team's PVCs for weeks, and the team has been asked. The demo has no sign-in, so you record their answer: Keep or Release.",
   link: "/questions",
   asks: Object.keys(ASKED).map((name) => ({ source: CLUSTER_NAME, namespace: "ranking", name })),
   async stage({ lab }) {

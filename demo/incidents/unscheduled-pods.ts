@@ -39,7 +39,7 @@ export const quotaRefusal: Incident = {
   id: "quota-refusal",
   title: "A replica that was never created",
   story:
-    "A StatefulSet was scaled to three, and the namespace's storage quota has room for two. There is no pod and no claim to look at, so the finding is on the set.",
+    "A StatefulSet was scaled to three, and the namespace's storage quota has room for two. There is no pod and no PVC to look at, so the finding is on the set.",
   link: findingsLink({ q: "sandbox" }),
   async stage({ lab }) {
     const hard = { "requests.storage": "250Gi" };
@@ -64,7 +64,7 @@ export const endlessWaits: Incident = {
   id: "endless-waits",
   title: "Two waits that never end",
   story:
-    "One pod sets nodeName, so the scheduler never binds its claim. Another needs a ReadWriteOncePod claim that its own Deployment's other replica has.",
+    "One pod sets nodeName, so the scheduler never binds its PVC. Another needs a ReadWriteOncePod PVC that its own Deployment's other replica has.",
   link: findingsLink({ q: "imports" }),
   async stage({ lab }) {
     await lab.kube.apply(

@@ -18,12 +18,12 @@ const FILL = `
     FROM numbers)
   INSERT INTO AuditEntry (sequence, at, who, action, outcome, source, namespace, targetKey, targetUid, runId, words, previousHash, hash, event)
   SELECT n, ${Date.now() - ENTRIES * 30_000} + n * 30000, who, action, outcome, 'lab', namespace,
-    'lab|PersistentVolumeClaim|' || namespace || '|' || name, uid, run, who || ' ' || action || ' delete claim ' || namespace || '/' || name,
+    'lab|PersistentVolumeClaim|' || namespace || '|' || name, uid, run, who || ' ' || action || ' delete PVC ' || namespace || '/' || name,
     hex(randomblob(32)), hex(randomblob(32)),
-    json_object('who', who, 'action', action, 'outcome', outcome, 'summary', 'Delete claim ' || namespace || '/' || name, 'runId', run,
+    json_object('who', who, 'action', action, 'outcome', outcome, 'summary', 'Delete PVC ' || namespace || '/' || name, 'runId', run,
       'target', json_object('source', 'lab', 'kind', 'PersistentVolumeClaim', 'namespace', namespace, 'name', name, 'uid', uid))
   FROM entries;
-  INSERT INTO AuditLink (sequence, key, words, source, namespace, claim, shown)
+  INSERT INTO AuditLink (sequence, key, words, source, namespace, PVC, shown)
   SELECT sequence, targetKey || link, namespace || '/' || targetUid || link, source, namespace, targetUid, link = ''
   FROM AuditEntry, (SELECT '' AS link UNION ALL SELECT '-pv' UNION ALL SELECT '-disk');
   INSERT OR REPLACE INTO Setting VALUES ('audit.linked-through', '${ENTRIES}')`;

@@ -91,7 +91,7 @@ export const SHAPES: Shape[] = [
     ...times(n, (i) => claimOn(i, nfs("/a"), "Delete")),
   ]),
   crowd("PVs in use on one NFS folder", (i) => usedOn(i, SHARE)),
-  crowd("PVs of unused claims on one NFS folder", (i) => claimOn(i, SHARE)),
+  crowd("PVs of unused PVCs on one NFS folder", (i) => claimOn(i, SHARE)),
   crowd("Released PVs on one NFS folder", (i) => leftOn(i, SHARE)),
   crowd("PVs with policy Delete on one NFS folder", (i) => claimOn(i, SHARE, "Delete")),
   shape("PVs on an NFS export, and as many in its folders", 2000, (n) =>
@@ -100,7 +100,7 @@ export const SHAPES: Shape[] = [
   shape("Released PVs and CronJobs on one NFS folder", 500, (n) =>
     times(n, (i) => [leftOn(i, SHARE), cronJob(`ops/job-${i}`, naming(SHARE))]),
   ),
-  crowd("PVs of unused claims on one cloud disk", (i) => claimOn(i, ONE_DISK)),
+  crowd("PVs of unused PVCs on one cloud disk", (i) => claimOn(i, ONE_DISK)),
   crowd("Released PVs on one cloud disk", (i) => leftOn(i, ONE_DISK)),
   shape("Released PVs and finished pods on one cloud disk", 500, (n) =>
     times(n, (i) => [
@@ -112,13 +112,10 @@ export const SHAPES: Shape[] = [
     leftOn(i, { csi: { driver: "pd.csi.storage.gke.io", volumeHandle: `projects/team-${i}/zones/a/disks/data` } }),
   ),
   crowd("Released PVs on one host path", (i) => leftOn(i, { hostPath: { path: "/mnt/data" } })),
-  shape("Available PVs, and as many Pending claims of their class", 1500, (n) =>
+  shape("Available PVs, and as many Pending PVCs of their class", 1500, (n) =>
     times(n, (i) => [available(i), pending(i)]),
   ),
-  crowd("Available PVs, and as many Pending claims too large for them", (i) => [
-    available(i),
-    pending(i, `${i + 2}Gi`),
-  ]),
+  crowd("Available PVs, and as many Pending PVCs too large for them", (i) => [available(i), pending(i, `${i + 2}Gi`)]),
   crowd("Available PVs of nodes that have left, and as many nodes", (i) => [
     available(i, pinnedTo(`gone-${i}`)),
     liveNode(`node-${i}`),
@@ -128,7 +125,7 @@ export const SHAPES: Shape[] = [
     namespace(`team-${i}`),
   ]),
   shape(
-    "finished pods on one claim",
+    "finished pods on one PVC",
     5000,
     (n) => [...bound("shop/data"), ...times(n, (i) => podOn(`shop/job-${i}`, "n1", ["data"], { phase: "Succeeded" }))],
     (world, [, , pvc]) => {
@@ -136,14 +133,14 @@ export const SHAPES: Shape[] = [
       return world.plan("delete-orphan", pvc, { overrule: values.map(({ value }) => value), overruleReason: "Done" });
     },
   ),
-  shape("pods waiting for one claim that is attached elsewhere", 2000, (n) => [
+  shape("pods waiting for one PVC that is attached elsewhere", 2000, (n) => [
     ...bound("shop/data"),
     liveNode("n2"),
     attachmentOf("pv-data", "n1"),
     podOn("shop/first", "n1", ["data"]),
     ...times(n, (i) => podOn(`shop/app-${i}`, "n2", ["data"], { phase: "Pending" })),
   ]),
-  shape("nodes with a pod on one claim", 2000, (n) => [
+  shape("nodes with a pod on one PVC", 2000, (n) => [
     ...bound("shop/data").map((each) => withFields(each, { spec: { accessModes: ["ReadWriteMany"] } })),
     ...times(n, (i) => [
       liveNode(`node-${i}`),
@@ -151,7 +148,7 @@ export const SHAPES: Shape[] = [
       podOn(`shop/app-${i}`, `node-${i}`, ["data"]),
     ]),
   ]),
-  crowd("Released PVs of one claim name, and as many pods, Jobs and snapshots that name it", (i) => [
+  crowd("Released PVs of one PVC name, and as many pods, Jobs and snapshots that name it", (i) => [
     withFields(released(`shop/data-${i}`), {
       spec: { claimRef: { namespace: "shop", name: "data", uid: `uid-${i}` } },
     }),
@@ -159,7 +156,7 @@ export const SHAPES: Shape[] = [
     job(`shop/job-${i}`, { claims: ["data"] }),
     volumeSnapshot(`shop/snapshot-${i}`, "data"),
   ]),
-  shape("snapshots of one claim", 5000, (n) => [
+  shape("snapshots of one PVC", 5000, (n) => [
     ...bound("shop/data"),
     ...times(n, (i) => volumeSnapshot(`shop/snapshot-${i}`, "data")),
   ]),
@@ -174,7 +171,7 @@ export const SHAPES: Shape[] = [
   crowd("Released PVs on one NFS folder in a plan to quarantine", (i) => leftOn(i, SHARE), batchOf("quarantine")),
   crowd("Released PVs on one cloud disk in a plan to quarantine", (i) => leftOn(i, ONE_DISK), batchOf("quarantine")),
   crowd(
-    "Available PVs in a plan to delete, and as many Pending claims",
+    "Available PVs in a plan to delete, and as many Pending PVCs",
     (i) => [available(i), pending(i)],
     batchOf("delete-orphan"),
   ),
@@ -184,13 +181,13 @@ export const SHAPES: Shape[] = [
     (world) => world.plan("set-reclaim-policy", namespace("shop"), { policy: "Delete" }),
   ),
   shape(
-    "claims in a plan to change their class",
+    "PVCs in a plan to change their class",
     500,
     (n) => [...ABC, ...times(n, (i) => classClaim(`shop/data-${i}`, { spec: "a", current: "a" }))],
     (world) => world.plan("change-classes", ABC[1], { from: "a" }),
   ),
   shape(
-    "claims in use, in a plan to tear their cluster down",
+    "PVCs in use, in a plan to tear their cluster down",
     1000,
     (n) => [
       namespace("kube-system"),

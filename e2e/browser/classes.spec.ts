@@ -33,7 +33,7 @@ const callsFor = (key: string) =>
 async function openFromClassesPage(page: Page, name: string, stage: string) {
   await page.goto("/classes");
   await page.getByRole("table", { name: "Class changes" }).getByRole("link", { name, exact: true }).click();
-  await expect(page.getByRole("img", { name: `State diagram. The claim is at: ${stage}` })).toBeVisible();
+  await expect(page.getByRole("img", { name: `State diagram. The PVC is at: ${stage}` })).toBeVisible();
   return page.getByRole("region", { name: "Attributes class" });
 }
 
@@ -128,7 +128,7 @@ test("a typo is fixed at once where there is no current class", async ({ page })
   await expect(panel.getByRole("button")).toHaveText(["Un-set the class", "Change to another class"]);
   await panel.getByRole("button", { name: "Change to another class" }).click();
   await choose(page, "New class", "silver");
-  await expect(page.getByRole("main")).toContainText("Request silver for claim shop/receipts");
+  await expect(page.getByRole("main")).toContainText("Request silver for PVC shop/receipts");
   await applyPlan(page);
   await expectRunToEnd(page);
   expect([callsFor("shop/receipts"), await classesOf("shop/receipts")]).toEqual([
@@ -174,26 +174,26 @@ test("a batch stops at its first failure, and is rolled back", async ({ page }) 
   ]);
 
   await page.goto("/classes");
-  await expect(page.getByRole("region", { name: "Class bronze" })).toContainText("4 claims");
-  await page.getByRole("region", { name: "Class gold" }).getByRole("button", { name: "Move claims here" }).click();
-  await choose(page, "Claims that now have", "bronze");
+  await expect(page.getByRole("region", { name: "Class bronze" })).toContainText("4 PVCs");
+  await page.getByRole("region", { name: "Class gold" }).getByRole("button", { name: "Move PVCs here" }).click();
+  await choose(page, "PVCs that now have", "bronze");
   await choose(page, "In", "fleet");
   await page.getByRole("checkbox", { name: keys[3] }).click();
-  await expect(page.getByRole("heading", { level: 1 })).toContainText("Move 3 claims from bronze");
-  await choose(page, "Claims that now have", "silver");
+  await expect(page.getByRole("heading", { level: 1 })).toContainText("Move 3 PVCs from bronze");
+  await choose(page, "PVCs that now have", "silver");
   await expect(page.getByRole("heading", { level: 1 })).toContainText("from silver");
-  await choose(page, "Claims that now have", "bronze");
-  await expect(page.getByRole("heading", { level: 1 })).toContainText("Move 4 claims from bronze");
-  await page.getByLabel("Claims in a batch").fill("2");
-  await page.getByLabel("Claims in a batch").press("Enter");
+  await choose(page, "PVCs that now have", "bronze");
+  await expect(page.getByRole("heading", { level: 1 })).toContainText("Move 4 PVCs from bronze");
+  await page.getByLabel("PVCs in a batch").fill("2");
+  await page.getByLabel("PVCs in a batch").press("Enter");
   await expect(page.getByRole("main")).toContainText("then 2 batches");
   await applyPlan(page);
   await expectRunToEnd(page, "failed");
   await expect(page.getByRole("main")).toContainText(
     "fleet/shard-2: The change to gold failed with Internal: Changed too recently",
   );
-  await expect(page.getByRole("main")).toContainText("(claim fleet/shard-2)");
-  await expect(page.getByRole("main")).not.toContainText("(claim fleet/shard-1)");
+  await expect(page.getByRole("main")).toContainText("(PVC fleet/shard-2)");
+  await expect(page.getByRole("main")).not.toContainText("(PVC fleet/shard-1)");
   expect(callsFor(keys[3])).toEqual([]);
 
   await page.getByRole("button", { name: "Roll back the last batch" }).click();

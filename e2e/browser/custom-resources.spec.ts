@@ -65,7 +65,7 @@ test(
     const card = page.getByRole("region", { name: "lab" });
     await expect(card).toContainText("resources: [challenges, orders]");
 
-    await card.getByRole("button", { name: "Say that they hold no claims…" }).click();
+    await card.getByRole("button", { name: "Say that they hold no PVCs…" }).click();
     for (const name of ["challenges", "orders"]) {
       await page.getByRole("checkbox", { name: `${name}.acme.example.test` }).click();
       await expect(page.getByRole("checkbox", { name: `${name}.acme.example.test` })).toBeChecked();
@@ -77,7 +77,7 @@ test(
     await expectRunToEnd(page);
     await product.untilFinding({ key: "batch/spare", verdict: "orphan" });
     await openVolume(page, "spare");
-    await expect(page.getByRole("main")).toContainText("on record as holding no claims");
+    await expect(page.getByRole("main")).toContainText("on record as holding no PVCs");
   },
 );
 

@@ -37,7 +37,7 @@ test("a leaked Hetzner volume is found and deleted, and no other is touched", { 
 
   await page.goto("/findings?verdict=orphan");
   const row = page.getByRole("listitem", { name: leaked.name });
-  await expect(row).toContainText("claim shop/old-orders");
+  await expect(row).toContainText("PVC shop/old-orders");
   await expect(row).toContainText("$6.37");
   await row.getByRole("link", { name: leaked.name }).click();
   await expect(page.getByText("It is tagged for cluster prod.")).toBeVisible();

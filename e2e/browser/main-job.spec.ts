@@ -22,7 +22,7 @@ test("from the overview to an orphan, its plan, the run and the audit trail", as
   await page.goto("/");
   const row = page.getByRole("region", { name: "Needs attention" }).getByRole("listitem", { name: orphan.name });
   await expect(row).toContainText("Orphan");
-  await expect(row).toContainText("claim shop/old");
+  await expect(row).toContainText("PVC shop/old");
   await row.getByRole("link", { name: orphan.name }).click();
   await expect(page.getByRole("list", { name: "Chain" }).getByRole("listitem", { name: "Claim" })).toContainText(
     "Was shop/old",

@@ -49,14 +49,14 @@ test.describe("a volume keeps its name", { tag: "@slow" }, () => {
     await product.carryOut("quarantine", claimRef(key));
     await page.goto("/bin");
     await page.getByRole("row", { name: key }).getByRole("button", { name: "Purge…" }).click();
-    await expect(title(page)).toContainText(`(was claim ${key})`);
+    await expect(title(page)).toContainText(`(was PVC ${key})`);
     await applyPlan(page, "The index was rebuilt");
     await expectRunToEnd(page);
-    await expect(title(page)).toContainText(`(was claim ${key})`);
+    await expect(title(page)).toContainText(`(was PVC ${key})`);
 
     await page.goto(`/audit?q=${key}`);
     const purge = page.getByRole("row").filter({ hasText: "The index was rebuilt" });
-    await expect(purge.filter({ hasText: "act.copy-disk" }).first()).toContainText(`Claim ${key}`);
+    await expect(purge.filter({ hasText: "act.copy-disk" }).first()).toContainText(`PVC ${key}`);
     await page.goto(pageOf(key));
     await expect(page.getByRole("list", { name: "History" })).toContainText("The index was rebuilt");
   });
@@ -72,7 +72,7 @@ test.describe("a volume keeps its name", { tag: "@slow" }, () => {
     await expect(page.getByText(`This page has followed it to PV ${pv.metadata.name}`)).toBeVisible();
     await lab.kube.remove("PersistentVolume", pv.metadata.name);
     await expect(page.getByText("This page has followed it to disk")).toBeVisible();
-    await expect(page.getByText(`Claim ${key} is gone, and its volume remains`)).toBeVisible();
+    await expect(page.getByText(`PVC ${key} is gone, and its volume remains`)).toBeVisible();
     await expect(page.getByRole("listitem", { name: "PV" })).toContainText(`Was ${pv.metadata.name}`);
   });
 
@@ -95,7 +95,7 @@ test.describe("a volume keeps its name", { tag: "@slow" }, () => {
   test("in search, where Enter waits for the answer to what was typed", async ({ page }) => {
     await page.goto("/");
     await typeInPalette(page, "data-es-2");
-    await expect(page.getByRole("option", { name: /former claim logging\/data-es-2/ })).toBeVisible();
+    await expect(page.getByRole("option", { name: /former PVC logging\/data-es-2/ })).toBeVisible();
 
     let answer!: () => void;
     const held = new Promise<void>((resolve) => (answer = resolve));
@@ -105,6 +105,6 @@ test.describe("a volume keeps its name", { tag: "@slow" }, () => {
     await expect(page.getByRole("option", { name: /data-es-2/ })).toBeDisabled();
     answer();
     await expect(page.getByRole("listitem", { name: "Claim" })).toContainText("Was billing/ledger-0");
-    await expect(page.getByText("claim billing/ledger-0", { exact: true })).toBeVisible();
+    await expect(page.getByText("PVC billing/ledger-0", { exact: true })).toBeVisible();
   });
 });

@@ -19,7 +19,7 @@ test("an admin of two namespaces deletes an unused claim, on their own word", { 
   await expect(main).toContainText("nothing in its namespace uses it");
 
   await page.getByRole("button", { name: "Delete", exact: true }).click();
-  await expect(main).toContainText("The reclaim policy and other holders of claim shop/uploads could not be read");
+  await expect(main).toContainText("The reclaim policy and other holders of PVC shop/uploads could not be read");
   await expect(page.getByRole("button", { name: /^Apply/ })).toBeDisabled();
   await applyPlan(page);
   await expectRunToEnd(page);

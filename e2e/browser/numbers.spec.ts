@@ -100,14 +100,14 @@ test("an export with no pods calls no claim unused", { tag: "@slow" }, async ({ 
     await expect(main).not.toContainText(/unused|idle for|nothing (has )?use[sd]|on no node|overrule/i);
   };
   await page.goto(`/findings?source=${source}`);
-  await expectDoubt("Claim search/index may be in use: pods could not be read. Export them too");
+  await expectDoubt("PVC search/index may be in use: pods could not be read. Export them too");
   await page.goto(`/volumes?source=${source}`);
   await expectDoubt("Node unknown");
   await page.goto(`/idle?source=${source}`);
   await expectDoubt("They may be in use right now");
   await page.getByRole("link", { name: "See 2 volumes" }).click();
   await page.getByRole("link", { name: "pg-1" }).click();
-  await expectDoubt("Claim billing/pg-1 may be in use");
+  await expectDoubt("PVC billing/pg-1 may be in use");
   await expect(page.getByRole("list", { name: "Evidence" }).getByRole("listitem")).toHaveCount(1);
 });
 

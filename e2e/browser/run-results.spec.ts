@@ -65,14 +65,14 @@ test(
     proxy.keep(deletes("denied"), 422);
     const plan = await planBatch(mixed.map((name) => item(name === "deleted" ? "delete-orphan" : "quarantine", name)));
     await page.goto(`/plans/${plan.id}`);
-    await expect(page.getByText("This deletes 1 of the 3 items: claim shop/deleted.")).toBeVisible();
+    await expect(page.getByText("This deletes 1 of the 3 items: PVC shop/deleted.")).toBeVisible();
     await expect(page.locator("input[data-expected]")).toHaveAttribute("data-expected", "delete 1");
     await applyPlan(page);
     await expectRunToEnd(page, "failed");
     await expect(page.getByText(/Injected 422.*were taken back/)).toBeVisible();
     await expect(page.getByRole("table", { name: "Items" }).getByRole("row")).toHaveText([
       /Item/,
-      /shop\/denied.*Failed at “Delete claim shop\/denied”.*Untouched/,
+      /shop\/denied.*Failed at “Delete PVC shop\/denied”.*Untouched/,
       /shop\/binned.*Done/,
       /shop\/deleted.*Done.*10 GiB/,
     ]);

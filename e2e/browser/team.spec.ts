@@ -133,7 +133,7 @@ test("one person plans a delete, a viewer is refused, a second person approves, 
       .filter({ hasText: `${who}@example.test` })
       .filter({ hasText: text })
       .first();
-  await expect(row("planner", /Delete claim shop\/old-orders/)).toBeVisible();
+  await expect(row("planner", /Delete PVC shop\/old-orders/)).toBeVisible();
   await expect(row("approver", /approv/i)).toBeVisible();
   await expect(row("viewer", /refused/i)).toBeVisible();
   expect(await get(viewer, "/api/v1/audit/verify")).toMatchObject({ intact: true });
@@ -212,7 +212,7 @@ test("an owner with no role follows the link, keeps one volume, releases the res
   const planner = await signIn(browser, "planner", "/findings?namespace=games&verdict=orphan");
   for (const name of ["saves", "replays"]) await planner.getByLabel(`Select ${name}`).check();
   await planner.getByRole("button", { name: "Ask the owners" }).click();
-  await expect(planner.getByRole("dialog").getByRole("listitem", { name: "games" })).toContainText("Claim games/saves");
+  await expect(planner.getByRole("dialog").getByRole("listitem", { name: "games" })).toContainText("PVC games/saves");
   await planner.getByLabel("Time to answer").selectOption("3 days");
   await planner.getByLabel("Note").fill("Spring cleaning");
   await planner.getByRole("button", { name: "Ask", exact: true }).click();
@@ -226,7 +226,7 @@ test("an owner with no role follows the link, keeps one volume, releases the res
   await expect(owner).toHaveURL(link);
   await owner.reload();
   await expect(owner.getByText("2 unanswered")).toBeVisible();
-  await owner.getByRole("listitem", { name: "claim games/saves" }).getByRole("button", { name: "Keep" }).click();
+  await owner.getByRole("listitem", { name: "PVC games/saves" }).getByRole("button", { name: "Keep" }).click();
   await owner.getByLabel("Reason").fill("Players come back");
   await owner.getByLabel("Until").fill("2999-06-30");
   await owner.getByRole("dialog").getByRole("button", { name: "Keep" }).click();

@@ -51,7 +51,7 @@ test.each([
   for (const plan of plans)
     await expect(product.apply(plan)).rejects.toMatchObject({
       code: "stale",
-      message: expect.stringContaining(`${kind} ${key}: It names this claim at spec.`),
+      message: expect.stringContaining(`${kind} ${key}: It names this PVC at spec.`),
     });
   expect(lab.disks.has(handle)).toBe(true);
   await product.untilNoFinding(`${where}/data`);

@@ -121,7 +121,7 @@ test("the three pods of the lost zone are one finding, and the second loader ano
     .poll(summaries)
     .toEqual([
       "3 pods cannot start. Their disks are in us-central1-f, and no node is.",
-      expect.stringContaining("Claim loader-state is ReadWriteOncePod"),
+      expect.stringContaining("PVC loader-state is ReadWriteOncePod"),
     ]);
 });
 

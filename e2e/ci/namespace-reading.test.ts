@@ -89,7 +89,7 @@ describe.concurrent("with rights in some namespaces", () => {
     await grant(lab, "blink", subject, { rules: [] });
     // A watch that is open outlives the right to open it.
     await eventually("the fall-back", () => cluster.renewWatches().then(() => cluster.status().fellBack));
-    expect(await eventually("a note on the claim", () => noteAt(data.uid))).toMatchObject({ usedUntil });
+    expect(await eventually("a note on the PVC", () => noteAt(data.uid))).toMatchObject({ usedUntil });
     expect(cluster.get(Claims, "other/data")).toBeUndefined();
 
     await grant(lab, "blink", subject, { rules: [everything] });
@@ -121,14 +121,14 @@ describe.concurrent("with rights in some namespaces", () => {
     const result = await scan({ kubeconfig: (await developer("nobody", [])).kubeconfig });
     expect(exitCodeOf(result)).toBe(2);
     expect(said(result)).toEqual([
-      expect.stringMatching(/may not list claims in the whole cluster, or in namespace default/),
+      expect.stringMatching(/may not list PVCs in the whole cluster, or in namespace default/),
     ]);
   });
 
   test("a namespace that is refused or does not exist is named, and fails a gate", async () => {
     const { kubeconfig } = await developer("one", ["shop"]);
     const refused = await scan({ kubeconfig, namespace: ["shop", "other"] });
-    expect(said(refused).slice(1)).toEqual([expect.stringContaining("may not list claims in namespace other.")]);
+    expect(said(refused).slice(1)).toEqual([expect.stringContaining("may not list PVCs in namespace other.")]);
     expect([refused.volumes, exitCodeOf(refused), exitCodeOf(refused, ["stuck"])]).toEqual([1, 0, 2]);
 
     const misspelt = await scan({ kubeconfig: lab.kubeconfig, namespace: ["shpo"] });

@@ -128,7 +128,7 @@ describe.concurrent("on a cluster in memory, a policy", () => {
     expect((await product.view()).paused).toMatchObject({ cause: "restored", why: expect.stringContaining("wanted") });
     const elsewhere = await product.as(person("bo", { namespaces: ["ci-b"] })).call("policies.list", {});
     expect(JSON.stringify(elsewhere)).not.toContain("wanted");
-    await context.expect.poll(() => operators.texts).toEqual([expect.stringContaining("restored claim ci-a/wanted")]);
+    await context.expect.poll(() => operators.texts).toEqual([expect.stringContaining("restored PVC ci-a/wanted")]);
 
     await product.call("policies.resume", { name: "ci", reason: "A one-off" });
     await eventually("the purge", async () => (await purgeBin(product.runtime), (await product.view()).saved.count));
@@ -239,7 +239,7 @@ describe.concurrent("on a cluster in memory, a policy", () => {
     await eventually("a run", async () => (await product.look(), (await product.all("/runs")).length));
     await product.look();
     expect((await product.all("/runs")).map(({ title, status }) => [title, status])).toEqual([
-      ["Quarantine claim ci-a/refused", "failed"],
+      ["Quarantine PVC ci-a/refused", "failed"],
     ]);
     expect((await product.rowOn("refused")).why).toMatch(/failed\. The next try is a day later\..*webhook says no/);
     cluster.onAct = () => {};

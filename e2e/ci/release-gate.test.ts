@@ -41,7 +41,7 @@ test("an owner outlasts its workload and a restart, and its Keep stops a run tha
   expect(owner).toBe("web");
   const blocked = await product.plan("delete-orphan", subject);
   expect(blocked.blockers).toEqual([
-    { message: "The owner, web, has not released claim shop/data. Ask the owner first." },
+    { message: "The owner, web, has not released PVC shop/data. Ask the owner first." },
   ]);
   expect(blocked.awaitsOwners).toEqual(volumeIds);
 

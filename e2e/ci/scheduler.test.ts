@@ -104,7 +104,7 @@ const INCIDENTS: Record<string, { first?: any[]; refused: any[]; cause?: string;
       app("topology"),
     ],
     cause: "makes volumes only where",
-    reported: "has a PV for its claim",
+    reported: "has a PV for its PVC",
   },
   local: {
     refused: [
@@ -113,7 +113,7 @@ const INCIDENTS: Record<string, { first?: any[]; refused: any[]; cause?: string;
       app("local"),
     ],
     cause: "no Available PV",
-    reported: "has a PV for its claim",
+    reported: "has a PV for its PVC",
   },
   pinned: {
     refused: [claim("pinned/data", { storageClass: "late" }), app("pinned", { spec: { nodeName: "n-a" } })],

@@ -41,7 +41,7 @@ async function orphanClaim(name: string, storageClass = "cinder") {
 
 const copyOf = (name: string) =>
   eventually(`a copy of ${name}`, async () =>
-    (await product.all("/safety-copies")).find(({ of, state }) => of === `claim a/${name}` && state === "usable"),
+    (await product.all("/safety-copies")).find(({ of, state }) => of === `PVC a/${name}` && state === "usable"),
   );
 
 test.concurrent.for(["cinder", "aws", "gcp", "azure", "plain"])(

@@ -89,7 +89,7 @@ test.concurrent("a Dataset deleted in the foreground is one finding, with no res
   await Promise.all([lab.untilReady("front/train"), lab.untilBound("front/neighbour")]);
   await lab.kube.remove("Dataset", "front/images", { propagationPolicy: "Foreground" });
   await lab.kube.until("PersistentVolumeClaim", "front/images", isTerminating);
-  const findings = await eventually("the claim's delete to be seen", async () => {
+  const findings = await eventually("the PVC's delete to be seen", async () => {
     const { blockers } = await product.plan("unblock-delete", product.ref("PersistentVolumeClaim", "front/images"));
     const found = (await product.findings()).filter(({ subject }) => subject.namespace === "front");
     return blockers.length === 0 && found.some(({ rule }) => rule === "stuck-dataset") && found;
@@ -110,9 +110,9 @@ test.concurrent("any owner deleted in the foreground is one finding, and its pla
   );
   await lab.untilReady("owned/debug");
   await lab.kube.remove("StatefulSet", "owned/store", { propagationPolicy: "Foreground" });
-  const findings = await eventually("both claims to be seen", async () => {
+  const findings = await eventually("both PVCs to be seen", async () => {
     const found = (await product.findings()).filter(({ subject }) => subject.namespace === "owned");
-    return found.some(({ summary }) => summary.includes("owned/one and claim owned/two")) && found;
+    return found.some(({ summary }) => summary.includes("owned/one and PVC owned/two")) && found;
   });
   expect(findings).toMatchObject([{ rule: "stuck-cascade", subject: { kind: "StatefulSet" } }]);
   await product.remedy({ ...findings[0], remedies: findings[0].remedies.slice(-1) }, { safetyCopy: false });

@@ -52,7 +52,7 @@ test("a batch that stops reports what it freed, and its rest is finished with th
   expect((await product.all("/audit", { run: id, action: "run.finish" }))[0].after).toMatchObject(result);
   expect((await product.call("metrics.get", {})).body).toContain(`unberth_saved_bytes ${GIB}\n`);
   expect(await product.call("runs.items", { id, state: "partlyDone" })).toMatchObject({
-    items: [{ name: "claim shop/stays", at: { status: "failed", note: "Injected 422." } }],
+    items: [{ name: "PVC shop/stays", at: { status: "failed", note: "Injected 422." } }],
   });
   const outsider = product.as(person("outsider", { namespaces: ["other"] }));
   await expect(outsider.call("runs.items", { id })).rejects.toMatchObject({ code: "not-found" });
@@ -62,7 +62,7 @@ test("a batch that stops reports what it freed, and its rest is finished with th
   const rest = await product.call("runs.replan", { id });
   const without = await product.call("plans.revise", { id: rest.id, options: { safetyCopy: false } });
   const revised: any = await product.call("plans.revise", { id: without.id, options: { safetyCopy: true } });
-  expect(revised.steps[0].title).toBe("Use the last run's safety copy of claim shop/stays");
+  expect(revised.steps[0].title).toBe("Use the last run's safety copy of PVC shop/stays");
   await product.untilRun(await product.apply(revised), ({ status }) => status === "succeeded");
   expect([magnum.cloud.copies.size, magnum.cloud.disks.has(stays.handle), await saved()]).toEqual([2, false, 2]);
 });

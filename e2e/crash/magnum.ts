@@ -31,6 +31,6 @@ export async function joinedClaim(lab: Lab, product: Product, key: string, stora
 export async function deletedWithCopy(lab: Lab, product: Product, key: string) {
   const { ref, handle } = await joinedClaim(lab, product, key);
   await product.carryOut("delete-orphan", ref);
-  const listed = async () => (await product.all("/safety-copies")).find(({ of }) => of === `claim ${key}`);
+  const listed = async () => (await product.all("/safety-copies")).find(({ of }) => of === `PVC ${key}`);
   return { handle, copy: (await eventually(`a copy of ${key}`, listed)).target };
 }

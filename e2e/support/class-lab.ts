@@ -45,8 +45,8 @@ export async function stageBatch(lab: Lab, product: ProductClient, namespace: st
     target: product.ref("VolumeAttributesClass", "b"),
     options: { from: "a", namespace },
   };
-  await eventually("both claims to be seen", async () =>
-    (await product.plan(change.playbook, change.target, change.options)).title.includes("2 claims"),
+  await eventually("both PVCs to be seen", async () =>
+    (await product.plan(change.playbook, change.target, change.options)).title.includes("2 PVCs"),
   );
   return { change, expectBothOn: (name: RegExp) => Promise.all(keys.map((key) => expectSettledOn(lab, key, name))) };
 }

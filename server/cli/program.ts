@@ -126,7 +126,7 @@ export function buildProgram(): Command {
 
   const whyCommand = program
     .command("why")
-    .summary("Say why a pod, a workload, a claim or a PV is stuck")
+    .summary("Say why a pod, a workload, a PVC or a PV is stuck")
     .description("Print the chain from workload to disk, what is stuck in it and why, and the next step.")
     .usage("KIND/NAME [options]")
     .argument("<object...>", `KIND/NAME or KIND NAME. KIND is ${KINDS}`);

@@ -270,7 +270,7 @@ test.each([true, false])("a workload is explained by its pod that waits (Replica
       "Pod            new      Pending",
       "Node           b        Ready",
       "Pod            and 1 more",
-      "Claim          data     Bound, 1 GiB, ReadWriteOnce",
+      "PVC          data     Bound, 1 GiB, ReadWriteOnce",
       "PV             pv-data  Bound, disk.csi.lab.test, policy Delete",
       "Attachment     a        Attached",
       "Disk           disk-shop/data",
@@ -303,7 +303,7 @@ describe("a volume that is not stuck", () => {
     const [pvc, pv] = bound("shop/data");
     const world = worldOf([pvc, pv, liveNode("a"), holder]);
     const before = await askLive(factIn(world, Pods, "old"), world.store);
-    expect([before.state, before.notLookedAt]).toEqual(["ok", ["How full claim data is: there is no reading."]]);
+    expect([before.state, before.notLookedAt]).toEqual(["ok", ["How full PVC data is: there is no reading."]]);
     const sizes = { usedBytes: 0.97 * GIB, availableBytes: 0.03 * GIB, capacityBytes: GIB, claimBytes: null };
     const rest = { inodes: null, inodesUsed: null, bytesPerHour: null, inodesPerHour: null, from: "kubelet", at: NOW };
     const { source, namespace, name, uid } = factIn(world, Claims, "data");
@@ -369,7 +369,7 @@ describe("naming the object", () => {
     await expect(ask("pod/web", pods)).rejects.toThrow("There is a pod web in namespaces a and b. Name one with -n.");
     expect((await ask("pod/web", pods, { namespace: ["b"] })).object.namespace).toBe("b");
     await expect(ask("pod/a/web", pods, { namespace: ["b"] })).rejects.toThrow("-n names another");
-    await expect(ask("pvc/web", pods, { complete: false })).rejects.toThrow("Cannot look for claim web");
+    await expect(ask("pvc/web", pods, { complete: false })).rejects.toThrow("Cannot look for PVC web");
   });
 });
 

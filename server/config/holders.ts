@@ -15,10 +15,7 @@ export const holderConfig = z
       .pipe(
         z
           .string()
-          .regex(
-            /^[\w-]+(\.[\w-]+)+$/,
-            'must be a dotted path to the name of a claim, such as "spec.storage.claimName"',
-          ),
+          .regex(/^[\w-]+(\.[\w-]+)+$/, 'must be a dotted path to the name of a PVC, such as "spec.storage.claimName"'),
       ),
     clusterScoped: z.boolean().default(false),
   })

@@ -10,7 +10,7 @@ const leaving = (labels = {}) =>
   withFields(released("ci/old"), { metadata: { name: "x", labels }, spec: { storageClassName: "cache" } });
 
 test.each([
-  ["the claim of a runner that has finished", [labelled, claimed]],
+  ["the PVC of a runner that has finished", [labelled, claimed]],
   ["a PV that is about to be made Available", [leaving({ "pending-cleanup": "runners-7kq2x" })]],
   ["an Available PV", [withFields(pv("x", { storageClass: "cache" }), { status: { phase: "Available" } })]],
 ])("%s is held by its RunnerSet, unknown while those are unread, and else an orphan", (_what, objects) => {
@@ -20,5 +20,5 @@ test.each([
 
 test.each([
   ["a Released PV that the controller has not marked", [leaving(), runners()]],
-  ["the claim of another set's runner", [labelled, claimed, runners("ci/other"), runners("other/runners")]],
+  ["the PVC of another set's runner", [labelled, claimed, runners("ci/other"), runners("other/runners")]],
 ])("%s is an orphan", (_what, objects) => expect(worldOf(objects).volume("x").verdict).toBe("orphan"));

@@ -44,12 +44,12 @@ export const actionsRunner: Extension = {
     const sets = runner ? cluster.list(RunnerSets, namespace) : [];
     return sets
       .filter(({ name }) => runner?.startsWith(`${name}-`.slice(0, 58)))
-      .map((set) => heldBy(set, "It deletes this claim itself, and keeps the PV for its next runner."));
+      .map((set) => heldBy(set, "It deletes this PVC itself, and keeps the PV for its next runner."));
   },
   holdsVolume({ claim, pv }, inventory) {
     if (claim || !pv || (pv.status.phase !== "Available" && !("pending-cleanup" in pv.labels))) return [];
     return setsServedBy(pv, inventory.at(pv)).map((set) =>
-      heldBy(set, "Its next runner may claim this PV, and the cache on it."),
+      heldBy(set, "Its next runner may PVC this PV, and the cache on it."),
     );
   },
 };

@@ -88,12 +88,12 @@ export const argoCd: Extension = {
   recreates(claim, cluster) {
     const application = applicationOf(claim, cluster);
     if (!application) return null;
-    return `Argo CD application ${application} brings this claim back empty at its next sync. Remove it from Git first.`;
+    return `Argo CD application ${application} brings this PVC back empty at its next sync. Remove it from Git first.`;
   },
   reconciles,
   ownsSize(claim, size, cluster) {
     const application = applicationOf(claim, cluster);
     if (!application) return null;
-    return `Argo CD application ${application} has this claim's size in Git. Set it to ${size} there too, or its next sync will try to lower the request, and fail.`;
+    return `Argo CD application ${application} has this PVC's size in Git. Set it to ${size} there too, or its next sync will try to lower the request, and fail.`;
   },
 };

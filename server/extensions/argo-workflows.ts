@@ -90,9 +90,9 @@ export const argoWorkflows: Extension = {
   holdsClaim: (claim, cluster) => [
     ...finders
       .flatMap((find) => find(claim, cluster))
-      .map((object) => heldBy(object, "It names this claim, as a volume or a parameter.")),
+      .map((object) => heldBy(object, "It names this PVC, as a volume or a parameter.")),
     ...ownerOfKind(Workflows, claim, cluster).map((workflow) =>
-      heldBy(workflow, "It made this claim, and keeps it for a retry until the workflow is deleted."),
+      heldBy(workflow, "It made this PVC, and keeps it for a retry until the workflow is deleted."),
     ),
   ],
 };

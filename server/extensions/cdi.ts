@@ -49,7 +49,7 @@ function workHolders({ name, namespace }: Claim, cluster: Scope): Holder[] {
     ...waitingClaimNamedIn(name, "tmp-pvc-", cluster),
     ...(filled && (phase ? phase !== "Succeeded" : filled.status.phase === "Pending") ? [filled] : []),
   ];
-  return targets.map((target) => heldBy(target, "CDI is using this claim to fill it.", { overrulable: false }));
+  return targets.map((target) => heldBy(target, "CDI is using this PVC to fill it.", { overrulable: false }));
 }
 
 function importHolders({ labels, namespace }: Claim, cluster: Scope): Holder[] {
@@ -78,7 +78,7 @@ const reportsFullDisk: FullDiskReporter = (_pod, claims) => {
   if (!claim) return null;
   return {
     claim,
-    evidence: [{ text: `CDI reports on the claim: "${TOO_SMALL}".`, ref: claim }],
+    evidence: [{ text: `CDI reports on the PVC: "${TOO_SMALL}".`, ref: claim }],
     insteadOfExpanding: "Make the DataVolume again, with a size above the image's virtual size.",
   };
 };
@@ -92,7 +92,7 @@ export const cdi: Extension = {
   holdsClaim(claim, cluster) {
     const dataVolume = cluster.get(DataVolumes, claim.name, claim.namespace);
     return [
-      ...(dataVolume ? [heldBy(dataVolume, "This is its claim.")] : []),
+      ...(dataVolume ? [heldBy(dataVolume, "This is its PVC.")] : []),
       ...importHolders(claim, cluster),
       ...claimSourceHolders(claim, cluster),
       ...workHolders(claim, cluster),

@@ -75,20 +75,20 @@ function holders(claim: Claim, cluster: Scope): Holder[] {
       heldByMark(
         "cnpg-hibernated",
         "A hibernated CloudNativePG cluster",
-        "These claims are all that is left of the database.",
+        "These PVCs are all that is left of the database.",
       ),
     ];
   if (isDetached(claim))
     return [
-      heldByMark("cnpg-detached", "CloudNativePG", "This claim was kept on purpose when its instance was destroyed."),
+      heldByMark("cnpg-detached", "CloudNativePG", "This PVC was kept on purpose when its instance was destroyed."),
     ];
   const database = clusterOf(claim, cluster);
   if (!database) return [];
   if (primariesOf(database).includes(instanceOf(claim)))
-    return [heldBy(database, "This claim belongs to its primary.", { overrulable: false })];
+    return [heldBy(database, "This PVC belongs to its primary.", { overrulable: false })];
   const reason = isHibernating(database)
-    ? "It is hibernating, and starts again from this claim."
-    : `It means to start instance ${instanceOf(claim)} on this claim.`;
+    ? "It is hibernating, and starts again from this PVC."
+    : `It means to start instance ${instanceOf(claim)} on this PVC.`;
   return [heldBy(database, reason)];
 }
 
@@ -145,7 +145,7 @@ function sizeFieldOf({ labels }: Claim): string {
 function ownsSize(claim: Claim, size: string): string | null {
   const name = claim.labels[CLUSTER];
   if (!name || isDetached(claim)) return null;
-  return `CloudNativePG sets this claim's size. Set ${sizeFieldOf(claim)} to ${size} in Cluster ${name} instead, and it expands every instance. If only this claim grows, the other instances and any new one keep the old size.`;
+  return `CloudNativePG sets this PVC's size. Set ${sizeFieldOf(claim)} to ${size} in Cluster ${name} instead, and it expands every instance. If only this PVC grows, the other instances and any new one keep the old size.`;
 }
 
 function exitedForSpace(pod: Pod | undefined): boolean {

@@ -53,14 +53,14 @@ export const flux: Extension = {
   ),
   recreates(claim) {
     const manager = managerOf(claim);
-    return manager && `Flux ${manager} brings this claim back empty when it next reconciles. Remove it from Git first.`;
+    return manager && `Flux ${manager} brings this PVC back empty when it next reconciles. Remove it from Git first.`;
   },
   reconciles,
   ownsSize(claim, size) {
     const manager = managerOf(claim);
     return (
       manager &&
-      `Flux ${manager} has this claim's size in Git. Set it to ${size} there too, or Flux will try to lower the request, and fail.`
+      `Flux ${manager} has this PVC's size in Git. Set it to ${size} there too, or Flux will try to lower the request, and fail.`
     );
   },
 };

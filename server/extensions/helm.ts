@@ -14,7 +14,7 @@ export const helm: Extension = {
   recreates({ annotations }) {
     const release = annotations[RELEASE];
     if (!release) return null;
-    return `If Helm release ${release} is still installed, its next upgrade brings this claim back empty. Remove it from the chart's values first.`;
+    return `If Helm release ${release} is still installed, its next upgrade brings this PVC back empty. Remove it from the chart's values first.`;
   },
   reconciles({ annotations }) {
     const release = annotations[RELEASE];
@@ -23,6 +23,6 @@ export const helm: Extension = {
   ownsSize({ annotations }, size) {
     const release = annotations[RELEASE];
     if (!release) return null;
-    return `Helm release ${release} has this claim's size in its values. Set it to ${size} there too, or its next upgrade will try to lower the request, and fail.`;
+    return `Helm release ${release} has this PVC's size in its values. Set it to ${size} there too, or its next upgrade will try to lower the request, and fail.`;
   },
 };

@@ -65,12 +65,12 @@ export const kubeVirt: Extension = {
   holdsClaim(claim, cluster) {
     const stateOf = claim.labels[STATE] && cluster.get(VirtualMachines, claim.labels[STATE], claim.namespace);
     return [
-      ...machinesCloning(claim, cluster).map((vm) => heldBy(vm, "It makes its disk from a clone of this claim.")),
-      ...machinesNaming(claim, cluster).map((vm) => heldBy(vm, "It needs this claim whenever it starts.")),
+      ...machinesCloning(claim, cluster).map((vm) => heldBy(vm, "It makes its disk from a clone of this PVC.")),
+      ...machinesNaming(claim, cluster).map((vm) => heldBy(vm, "It needs this PVC whenever it starts.")),
       ...instancesNaming(claim, cluster).map((vmi) =>
-        heldBy(vmi, "It has this claim as a disk.", { overrulable: false }),
+        heldBy(vmi, "It has this PVC as a disk.", { overrulable: false }),
       ),
-      ...(stateOf ? [heldBy(stateOf, "This claim has its TPM and EFI state.")] : []),
+      ...(stateOf ? [heldBy(stateOf, "This PVC has its TPM and EFI state.")] : []),
     ];
   },
 };

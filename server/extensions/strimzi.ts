@@ -17,7 +17,7 @@ export const strimzi: Extension = {
     const { "strimzi.io/cluster": name, "strimzi.io/pool-name": pool } = labels;
     if (!name) return null;
     const place = pool ? `spec.storage of KafkaNodePool ${pool}` : `the storage of Kafka ${name}`;
-    return `Strimzi sets this claim's size, and fails to reconcile while a claim is larger than it asks. Set size: ${size} in ${place} instead, and it expands the claims of all those nodes.`;
+    return `Strimzi sets this PVC's size, and fails to reconcile while a PVC is larger than it asks. Set size: ${size} in ${place} instead, and it expands the PVCs of all those nodes.`;
   },
   holdsClaim({ labels, namespace }, cluster) {
     const { "strimzi.io/cluster": name, "strimzi.io/pool-name": pool } = labels;

@@ -55,20 +55,20 @@ export const tekton: Extension = {
   unsearched: [{ group: "tekton.dev", kinds: ["PipelineRun", "TaskRun"] }],
   kinds: [...kinds, TriggerTemplates],
   holdsClaim: (claim, cluster) => [
-    ...templatesNaming(claim, cluster).map((each) => heldBy(each, "One of its parameters defaults to this claim.")),
+    ...templatesNaming(claim, cluster).map((each) => heldBy(each, "One of its parameters defaults to this PVC.")),
     // A workspace that runs share, such as a cache, may be named by nothing between runs but the runs that came before.
     ...finders.flatMap((find) => {
       const runs = find(claim, cluster);
       const active = runs.filter((run) => !hasEnded(run));
       if (active.length > 0)
-        return active.map((run) => heldBy(run, "It has this claim as a workspace.", { overrulable: false }));
+        return active.map((run) => heldBy(run, "It has this PVC as a workspace.", { overrulable: false }));
       const latest = runs.toSorted((a, b) => (b.createdAt ?? 0) - (a.createdAt ?? 0)).slice(0, 1);
-      return latest.map((run) => heldBy(run, "It had this claim as a workspace, and the next run may too."));
+      return latest.map((run) => heldBy(run, "It had this PVC as a workspace, and the next run may too."));
     }),
     ...kinds
       .flatMap((kind) => ownerOfKind(kind, claim, cluster))
       .map((run) =>
-        heldBy(run, "It made this claim, which stays until the run is deleted.", { overrulable: hasEnded(run) }),
+        heldBy(run, "It made this PVC, which stays until the run is deleted.", { overrulable: hasEnded(run) }),
       ),
   ],
 };

@@ -37,7 +37,7 @@ function worldFor([, , others, metadata = {}, name = "data"]: Case, options = {}
 }
 
 const CASES: Case[] = [
-  ["a stopped VM's claim", "VirtualMachine a/vm", [vmWith(mount("data"))]],
+  ["a stopped VM's PVC", "VirtualMachine a/vm", [vmWith(mount("data"))]],
   ["a VM's data volume", "VirtualMachine a/vm", [vmWith({ dataVolume: { name: "data" } })]],
   ["a VM's ephemeral base", "VirtualMachine a/vm", [vmWith({ ephemeral: mount("data") })]],
   ["a VM's memory dump", "VirtualMachine a/vm", [vmWith({ memoryDump: { claimName: "data" } })]],
@@ -50,7 +50,7 @@ const CASES: Case[] = [
     null,
     [vm({ template: { spec: { volumes: [mount("data")] } } }, "b/vm")],
   ],
-  ["a DataVolume's claim", "DataVolume a/data", [cdi("DataVolume", "a/data")]],
+  ["a DataVolume's PVC", "DataVolume a/data", [cdi("DataVolume", "a/data")]],
   ["a clone's source", "DataVolume b/copy", [cdi("DataVolume", "b/copy", fromData, { phase: "CloneInProgress" })]],
   ["a finished clone's source", null, [cdi("DataVolume", "b/copy", fromData, { phase: "Succeeded" })]],
   ["a golden image", "DataSource b/fedora", [cdi("DataSource", "b/fedora", fromData)]],
@@ -60,16 +60,16 @@ const CASES: Case[] = [
     [cdi("DataImportCron", "a/nightly")],
     { labels: { "cdi.kubevirt.io/dataImportCron": "nightly" } },
   ],
-  ["CDI's temporary claim", "Claim b/target", [waiting], {}, "tmp-pvc-1234"],
+  ["CDI's temporary PVC", "PVC b/target", [waiting], {}, "tmp-pvc-1234"],
   [
     "CDI's scratch space",
-    "Claim a/disk",
+    "PVC a/disk",
     [claim("a/disk", { annotations: { "cdi.kubevirt.io/storage.pod.phase": "Pending" } })],
     {},
     "disk-scratch",
   ],
-  ["a populator's work claim", "Claim b/target", [waiting], {}, "prime-1234"],
-  ["a work claim whose target is gone", null, [], {}, "prime-1234"],
+  ["a populator's work PVC", "PVC b/target", [waiting], {}, "prime-1234"],
+  ["a work PVC whose target is gone", null, [], {}, "prime-1234"],
   ["a JupyterHub home", "JupyterHub user 42", [], { annotations: { "hub.jupyter.org/username": "42" } }],
   [
     "a JupyterHub home with only its component label",
@@ -78,7 +78,7 @@ const CASES: Case[] = [
     { labels: { component: "singleuser-storage" } },
   ],
   [
-    "a notebook's claim",
+    "a notebook's PVC",
     "Notebook a/lab",
     [object("kubeflow.org/v1", "Notebook", "a/lab", { template: { spec: { volumes: [mount("data")] } } })],
   ],
@@ -88,29 +88,29 @@ const CASES: Case[] = [
     [namespace("a", { labels: { "app.kubernetes.io/part-of": "kubeflow-profile" } })],
   ],
   [
-    "a failed workflow's own claim",
+    "a failed workflow's own PVC",
     "Workflow a/w",
     [argo("Workflow", "a/w")],
     { ownerReferences: ownerOf(argo("Workflow", "a/w")) },
   ],
-  ["the claim of a workflow that is gone", null, [], { ownerReferences: ownerOf(argo("Workflow", "a/w")) }],
+  ["the PVC of a workflow that is gone", null, [], { ownerReferences: ownerOf(argo("Workflow", "a/w")) }],
   [
-    "a workflow template's claim",
+    "a workflow template's PVC",
     "WorkflowTemplate a/t",
     [argo("WorkflowTemplate", "a/t", { templates: [{ volumes: [mount("data")] }] })],
   ],
   [
-    "a cron workflow's claim",
+    "a cron workflow's PVC",
     "CronWorkflow a/c",
     [argo("CronWorkflow", "a/c", { workflowSpec: { volumes: [mount("data")] } })],
   ],
   [
-    "a cluster template's claim",
+    "a cluster template's PVC",
     "ClusterWorkflowTemplate t",
     [argo("ClusterWorkflowTemplate", "t", { volumes: [mount("data")] })],
   ],
   [
-    "a claim named by a parameter",
+    "a PVC named by a parameter",
     "WorkflowTemplate a/t",
     [
       argo("WorkflowTemplate", "a/t", {
@@ -120,12 +120,12 @@ const CASES: Case[] = [
     ],
   ],
   [
-    "a claim that a cron workflow passes to a template",
+    "a PVC that a cron workflow passes to a template",
     "CronWorkflow a/c",
     [argo("CronWorkflow", "a/c", { workflowSpec: { arguments: { parameters: [{ value: "data" }] } } })],
   ],
   [
-    "a claim that a step passes on",
+    "a PVC that a step passes on",
     "WorkflowTemplate a/t",
     [
       argo("WorkflowTemplate", "a/t", {
@@ -134,20 +134,20 @@ const CASES: Case[] = [
     ],
   ],
   [
-    "a claim that fits a templated name",
+    "a PVC that fits a templated name",
     "WorkflowTemplate a/t",
     [argo("WorkflowTemplate", "a/t", { volumes: [mount("data-{{env}}")] })],
     {},
     "data-eu",
   ],
   [
-    "a claim that does not fit one",
+    "a PVC that does not fit one",
     null,
     [argo("WorkflowTemplate", "a/t", { volumes: [mount("logs-{{env}}")] })],
     {},
     "data-eu",
   ],
-  ["a claim that a Task mounts", "Task a/t", [object("tekton.dev/v1", "Task", "a/t", { volumes: [mount("data")] })]],
+  ["a PVC that a Task mounts", "Task a/t", [object("tekton.dev/v1", "Task", "a/t", { volumes: [mount("data")] })]],
   [
     "a workspace of runs to come",
     "TriggerTemplate a/t",
@@ -158,26 +158,26 @@ const CASES: Case[] = [
     ],
   ],
   [
-    "a claim that a finished workflow once mounted",
+    "a PVC that a finished workflow once mounted",
     null,
     [argo("Workflow", "a/w", { volumes: [mount("data")] }, { phase: "Succeeded" })],
   ],
   ["a running pipeline's workspace", "PipelineRun a/build", [run("PipelineRun", "Unknown")]],
   ["a workspace between runs", "TaskRun a/build", [run("TaskRun", "True")]],
-  ["a broker's claim", "Kafka a/events", [kafka], { labels: { "strimzi.io/cluster": "events" } }],
-  ["the claim of a Kafka that is gone", null, [], { labels: { "strimzi.io/cluster": "events" } }],
+  ["a broker's PVC", "Kafka a/events", [kafka], { labels: { "strimzi.io/cluster": "events" } }],
+  ["the PVC of a Kafka that is gone", null, [], { labels: { "strimzi.io/cluster": "events" } }],
   [
-    "a claim being backed up",
+    "a PVC being backed up",
     "DataUpload velero/job",
     [transfer("DataUpload", { sourceNamespace: "a", sourcePVC: "data" })],
   ],
   [
-    "a claim being restored",
+    "a PVC being restored",
     "DataDownload velero/job",
     [transfer("DataDownload", { targetVolume: { namespace: "a", pvc: "data" } })],
   ],
   [
-    "a claim that was once restored",
+    "a PVC that was once restored",
     null,
     [transfer("DataUpload", { sourceNamespace: "a", sourcePVC: "data" }, "Completed")],
     { labels: { "velero.io/restore-name": "r" } },
@@ -195,33 +195,33 @@ const CASES: Case[] = [
     [],
     { annotations: { "cnpg.io/pvcStatus": "detached" } },
   ],
-  ["the claim of a database that is gone", null, [], pgLabels],
-  ["a Dataset's claim", "Dataset a/data", [fluid("Dataset", "a/data")], { annotations: { CreatedBy: "fluid" } }],
+  ["the PVC of a database that is gone", null, [], pgLabels],
+  ["a Dataset's PVC", "Dataset a/data", [fluid("Dataset", "a/data")], { annotations: { CreatedBy: "fluid" } }],
   [
-    "a lone runtime's claim",
+    "a lone runtime's PVC",
     "JuiceFSRuntime a/data",
     [fluid("JuiceFSRuntime", "a/data")],
     { annotations: { CreatedBy: "fluid" } },
   ],
   [
-    "a claim that a Dataset reads",
+    "a PVC that a Dataset reads",
     "Dataset a/cache",
     [fluid("Dataset", "a/cache", { mounts: [{ mountPoint: "pvc://data/images" }] })],
   ],
-  ["a Fluid backup's claim", "DataBackup a/b", [fluid("DataBackup", "a/b", { backupPath: "pvc://data/b" })]],
+  ["a Fluid backup's PVC", "DataBackup a/b", [fluid("DataBackup", "a/b", { backupPath: "pvc://data/b" })]],
   [
-    "a claim that Helm keeps",
+    "a PVC that Helm keeps",
     "Helm release shop",
     [],
     { annotations: { "helm.sh/resource-policy": "keep", "meta.helm.sh/release-name": "shop" } },
   ],
   [
-    "a claim that Argo CD keeps",
+    "a PVC that Argo CD keeps",
     "Argo CD",
     [],
     { annotations: { "argocd.argoproj.io/sync-options": "ServerSideApply=true,Prune=false" } },
   ],
-  ["a claim that Flux keeps", "Flux", [], { labels: { "kustomize.toolkit.fluxcd.io/prune": "disabled" } }],
+  ["a PVC that Flux keeps", "Flux", [], { labels: { "kustomize.toolkit.fluxcd.io/prune": "disabled" } }],
 ];
 
 test.each(CASES)("%s is held by %s", (...testCase) => {
@@ -317,7 +317,7 @@ describe("volumes with no claim", () => {
       [withFields(released("velero/job"), { metadata: { name: "x" } }), transfer("DataDownload", {})],
     ],
     [
-      "a Fluid PV between claims",
+      "a Fluid PV between PVCs",
       "held",
       [withFields(fluidPv, { metadata: { name: "x" }, status: { phase: "Released" } }), dataset],
     ],
@@ -336,7 +336,7 @@ describe("volumes with no claim", () => {
     ["a Longhorn volume attached to a host", "held", [longhorn("x", {}, { state: "attached" })]],
     ["the source of a Longhorn clone", "held", [longhorn("x"), longhorn("y", { dataSource: "vol://x" })]],
     [
-      "a Longhorn volume that had a claim an hour ago",
+      "a Longhorn volume that had a PVC an hour ago",
       "held",
       [longhorn("x", {}, { kubernetesStatus: { lastPVCRefAt: "2026-12-26T11:00:00Z" } })],
     ],

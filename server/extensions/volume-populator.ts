@@ -12,16 +12,10 @@ export const volumePopulator: Extension = {
     const filling = source && !BUILT_IN_SOURCES.includes(source.kind) && claim.status.phase === "Pending";
     return [
       ...(filling
-        ? [
-            heldByMark(
-              "populator",
-              "A volume populator",
-              `It is to fill this claim from ${source.kind} ${source.name}.`,
-            ),
-          ]
+        ? [heldByMark("populator", "A volume populator", `It is to fill this PVC from ${source.kind} ${source.name}.`)]
         : []),
       ...waitingClaimNamedIn(claim.name, "prime-", cluster).map((target) =>
-        heldBy(target, "A volume populator is filling this claim for it.", { overrulable: false }),
+        heldBy(target, "A volume populator is filling this PVC for it.", { overrulable: false }),
       ),
     ];
   },

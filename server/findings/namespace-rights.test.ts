@@ -13,9 +13,9 @@ function judged(objects: any[], namespace?: string, role?: (typeof ROLES)[number
 const pending = (key: string, spec = {}) => withFields(claim(key), { spec, status: { phase: "Pending" } });
 
 test.each([
-  ["a Pending claim whose class is missing", [pending("shop/data", { storageClassName: "gone" })]],
+  ["a Pending PVC whose class is missing", [pending("shop/data", { storageClassName: "gone" })]],
   [
-    "a claim that is being cloned into another namespace",
+    "a PVC that is being cloned into another namespace",
     [
       storageClass("standard"),
       withFields(bound("shop/data")[0], {

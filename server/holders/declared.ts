@@ -30,6 +30,6 @@ export const declared: HolderSource = {
   id: "declared",
   holdsClaim: (claim, cluster) =>
     cluster.inventory.settings.holders.flatMap((holder) =>
-      finderFor(holder)(claim, cluster).map((object) => heldBy(object, `It names this claim at ${holder.path}.`)),
+      finderFor(holder)(claim, cluster).map((object) => heldBy(object, `It names this PVC at ${holder.path}.`)),
     ),
 };

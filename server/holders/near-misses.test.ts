@@ -33,7 +33,7 @@ function withActor(world, driver: string, handle: string | null, uid = "actor") 
 }
 
 describe.each([
-  ["the PV of an unused claim", bound("a/data")],
+  ["the PV of an unused PVC", bound("a/data")],
   ["a backend volume with no PV", [n1, zfsVolume("left", "n1")]],
   ["a snapshot content with no snapshot", [content]],
 ])("%s", (_what, objects) => {

@@ -35,10 +35,10 @@ export function podsOfReplica({ claims }: Replica, cluster: Scope): Pod[] {
 /** Why a replica does not count as healthy, or null. It asks the pods, as a workload's own status lags behind them. */
 export function unhealthyReason({ workload }: Replicated, replica: Replica, cluster: Scope): string | null {
   const pod = podsOfReplica(replica, cluster).find(({ owners }) => owners.some(({ uid }) => uid === workload.uid));
-  if (replica.claims.some(({ deletedAt }) => deletedAt !== null)) return "has a claim that is being deleted";
+  if (replica.claims.some(({ deletedAt }) => deletedAt !== null)) return "has a PVC that is being deleted";
   if (!pod) return "has no pod";
   if (pod.deletedAt !== null) return "is terminating";
   if (!pod.spec.nodeName) return "is not scheduled";
-  if (replica.claims.some(({ status }) => status.phase !== "Bound")) return "has a claim that is not bound";
+  if (replica.claims.some(({ status }) => status.phase !== "Bound")) return "has a PVC that is not bound";
   return isPodReady(pod) ? null : "is not ready";
 }

@@ -19,7 +19,7 @@ function templateMismatch(set: StatefulSet, claim: Claim, size: string): string[
     ? `${operator.kind} ${operator.name} makes that set, so set ${size} there.`
     : `To change that, delete the set with --cascade=orphan, which leaves its pods running, and create it again with ${size}.`;
   return [
-    `${capitalize(describeRef(set))} will still give a new replica ${given}, and its other claims do not grow with this one. ${change}`,
+    `${capitalize(describeRef(set))} will still give a new replica ${given}, and its other PVCs do not grow with this one. ${change}`,
   ];
 }
 
@@ -28,10 +28,10 @@ function unknownOwner(claim: Claim, size: string, { registry }: Inventory): stri
   const owner = claim.owners.find(({ controller }) => controller);
   if (owner?.kind === "Pod")
     return [
-      `This claim goes with pod ${owner.name}. Set ${size} in the pod's volumeClaimTemplate, or the next pod gets the old size.`,
+      `This PVC goes with pod ${owner.name}. Set ${size} in the pod's volumeClaimTemplate, or the next pod gets the old size.`,
     ];
   const name = owner ? `${owner.kind} ${owner.name}` : managersOf(claim, registry)[0]?.name;
-  return name ? [`This claim is managed by ${name}. If that has a size of its own, set it to ${size} too.`] : [];
+  return name ? [`This PVC is managed by ${name}. If that has a size of its own, set it to ${size} too.`] : [];
 }
 
 /** Who else has a record of this claim's size, each with what to change there so that it says `size` too. */

@@ -9,7 +9,7 @@ import { heldByMark, type HolderSource } from "./holder-source";
 function heldByDamagedMark(pv: PersistentVolume, inventory: Inventory): Holder[] {
   const marked = damagedSwapInvolving(pv, inventory);
   if (!marked) return [];
-  const reason = `The mark of a swap on PV ${marked.name} cannot be read, so this PV may have a claim's only current data.`;
+  const reason = `The mark of a swap on PV ${marked.name} cannot be read, so this PV may have a PVC's only current data.`;
   return [heldByMark("damaged-move", "A move", reason)];
 }
 
@@ -21,7 +21,7 @@ export const unfinishedSwaps: HolderSource = {
     const find = (): ReturnType<typeof swapInvolving> => swapInvolving(pv, inventory);
     const swap = movedOn(pv) ? find() : inventory.optional(find);
     if (!swap) return heldByDamagedMark(pv, inventory);
-    const reason = `Claim ${qualifiedName(swap.mark.claim)} is being moved ${swap.pv.uid === pv.uid ? "to" : "from"} this PV, and the swap has not ended.`;
+    const reason = `PVC ${qualifiedName(swap.mark.claim)} is being moved ${swap.pv.uid === pv.uid ? "to" : "from"} this PV, and the swap has not ended.`;
     return [{ id: "move", title: "A move", reason, overrulable: false }];
   },
 };

@@ -48,7 +48,7 @@ function formerClaimHolders(volume: Volume, inventory: Inventory, unheld: boolea
     );
     return [...searchHolders(claim, cluster, unheld && watched.length === 0), ...watched].map((holder) => ({
       ...holder,
-      reason: `${holder.reason} The claim, ${qualifiedName(claim)}, is gone, and this PV has its data.`,
+      reason: `${holder.reason} The PVC, ${qualifiedName(claim)}, is gone, and this PV has its data.`,
     }));
   };
   // An export of PVs and claims alone still shows which PVs were left behind, and no run can rest on it.

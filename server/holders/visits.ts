@@ -20,7 +20,7 @@ function twinHolders(visit: Visit, inventory: Inventory): Holder[] {
     if (!twin || !isPartOf(visit, twin)) return [];
     const stranger = volumeOfPv(twin, inventory).users.some(({ helper }) => !helper);
     return stranger
-      ? heldBy(twin, "Unberth made it on the same disk to look inside, and another pod names its claim.", {
+      ? heldBy(twin, "Unberth made it on the same disk to look inside, and another pod names its PVC.", {
           overrulable: false,
         })
       : heldForVisit(twin, "Unberth made it on the same disk to look inside, and removes it afterwards.");

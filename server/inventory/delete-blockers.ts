@@ -145,7 +145,7 @@ export function pvDeleteBlockers(cluster: Scope, pv: PersistentVolume): DeleteBl
 function podState(pod: Pod): string {
   if (pod.deletedAt !== null) return `is itself stuck Terminating on node ${pod.spec.nodeName}`;
   return isFinished(pod)
-    ? `has finished (${pod.status.phase}), but a finished pod still holds its claims`
+    ? `has finished (${pod.status.phase}), but a finished pod still holds its PVCs`
     : `is ${pod.status.phase ?? "scheduled"} on node ${pod.spec.nodeName} and mounts it`;
 }
 

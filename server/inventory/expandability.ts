@@ -29,7 +29,7 @@ export function whyNoResizer({ spec }: PersistentVolume, { registry }: Inventory
   if (!driverTraitsOf(spec, registry)?.sizeless) return null;
   return {
     text: `The volumes of ${spec.csi?.driver} have no size to expand.`,
-    nextStep: "The claim's number limits nothing. If it is short of room, look at the limits of the storage itself.",
+    nextStep: "The PVC's number limits nothing. If it is short of room, look at the limits of the storage itself.",
   };
 }
 
@@ -54,7 +54,7 @@ function whyClassForbids(claim: Claim, inventory: Inventory): ExpansionObstacle 
     };
   return {
     text: `StorageClass ${name} does not allow expansion.`,
-    nextStep: `If ${found.provisioner} can expand volumes, set allowVolumeExpansion: true on the class. Otherwise move the claim to a larger volume.`,
+    nextStep: `If ${found.provisioner} can expand volumes, set allowVolumeExpansion: true on the class. Otherwise move the PVC to a larger volume.`,
   };
 }
 
@@ -62,11 +62,11 @@ function whyClassForbids(claim: Claim, inventory: Inventory): ExpansionObstacle 
 export function whyNotExpandable(claim: Claim, inventory: Inventory): ExpansionObstacle | null {
   const { phase = "Pending", modifyVolumeStatus } = claim.status;
   if (claim.deletedAt !== null)
-    return { text: "It is being deleted.", nextStep: "To get more room, make a larger claim and copy the data to it." };
+    return { text: "It is being deleted.", nextStep: "To get more room, make a larger PVC and copy the data to it." };
   if (phase !== "Bound")
     return {
-      text: `It is ${phase}, and only a Bound claim can be expanded.`,
-      nextStep: "Let it bind first, or make the claim again with the larger size.",
+      text: `It is ${phase}, and only a Bound PVC can be expanded.`,
+      nextStep: "Let it bind first, or make the PVC again with the larger size.",
     };
   const pv = inventory.probe(() => boundPv(inventory.at(claim), claim)).value;
   const obstacle = (pv && whyNoResizer(pv, inventory)) ?? whyClassForbids(claim, inventory);

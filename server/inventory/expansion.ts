@@ -83,7 +83,7 @@ function whyNotLower(phase: ExpansionPhase, diskHasGrown: boolean, canRecover: b
   if (phase === "node-failing") return cannotHelp("The kubelet keeps trying, so mend the cause on the node.");
   if (diskHasGrown) return cannotHelp("The disk has already grown to the requested size, and nothing ever shrinks.");
   if (!canRecover)
-    return "This cluster does not let a request be lowered (RecoverVolumeExpansionFailure, on from 1.32). The way out is to set the PV to Retain and make the claim again against it.";
+    return "This cluster does not let a request be lowered (RecoverVolumeExpansionFailure, on from 1.32). The way out is to set the PV to Retain and make the PVC again against it.";
   if (phase === "running")
     return "Lowering the request cannot help yet. The resizer stays on the larger size until the driver gives a definite answer, and that size may still land.";
   if (phase === "undetermined")

@@ -54,7 +54,7 @@ export function idleOf(volume: Volume, inventory: Inventory, without: Without): 
   const visit = upToNow(visitOf(volume, inventory), inventory);
   const released = !claim && pv && (pv.spec.claimRef || pv.status.phase !== "Available");
   const records: Clue[] = [
-    ["the claim's Unused condition", claim && withoutVisit(unusedSince(claim), claim, visit)],
+    ["the PVC's Unused condition", claim && withoutVisit(unusedSince(claim), claim, visit)],
     ["its release", released ? timeOf(pv.status.lastPhaseTransitionTime) : null],
     ...disks.map((disk): Clue => ["its last detach", withoutVisit(disk.detachedAt, disk, visit)]),
   ];

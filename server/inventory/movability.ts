@@ -60,7 +60,7 @@ export function whyNotMovable(claim: Claim, inventory: Inventory): Blocker | nul
       message: `${name} is a raw block device (volumeMode: Block), and only files can be moved. Use the application's own backup, or restore a VolumeSnapshot.`,
     };
   const pv = boundPv(inventory.at(claim), claim);
-  if (!pv) return { message: `${name} names PV ${claim.spec.volumeName}, which is gone or bound to another claim.` };
+  if (!pv) return { message: `${name} names PV ${claim.spec.volumeName}, which is gone or bound to another PVC.` };
   if (pv.deletedAt !== null)
     return {
       message: `PV ${pv.name} is being deleted, so it could not be kept for a move back.`,

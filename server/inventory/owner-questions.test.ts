@@ -102,7 +102,7 @@ describe.each([
       },
     ],
     [
-      "its PV is bound to a new claim of the same name",
+      "its PV is bound to a new PVC of the same name",
       ({ world, claim, pv }) => {
         world.put(withFields(claim, { metadata: { uid: "again" } }));
         world.put(withFields(pv, { spec: { claimRef: { ...pv.spec.claimRef, uid: "again" } } }));

@@ -81,12 +81,12 @@ function describeOrigin(
   { provider }: DiskCopy,
   inventory: Inventory,
 ): string {
-  if (claim) return `claim ${qualifiedName(claim)}`;
+  if (claim) return `PVC ${qualifiedName(claim)}`;
   const { namespace, name } = (pv?.spec.claimRef ?? {}) as { namespace?: string; name?: string };
   const former = pv
     ? name && qualifiedName({ namespace, name })
     : originalClaimOf({ provider, name: label, displayName: null, tags }, inventory.registry);
-  return `${pv ? `PV ${pv.name}` : `disk ${label}`}${former ? ` (was claim ${former})` : ""}`;
+  return `${pv ? `PV ${pv.name}` : `disk ${label}`}${former ? ` (was PVC ${former})` : ""}`;
 }
 
 function ofDiskCopy(copy: DiskCopy, inventory: Inventory): SafetyCopy | undefined {
@@ -110,7 +110,7 @@ function ofSnapshot(snapshot: Snapshot, inventory: Inventory): SafetyCopy | unde
   return {
     fact: snapshot,
     form: "VolumeSnapshot",
-    of: `claim ${namespace}/${spec.source?.persistentVolumeClaimName}`,
+    of: `PVC ${namespace}/${spec.source?.persistentVolumeClaimName}`,
     namespace: namespace ?? null,
     cluster: snapshot.source,
     state: deletedAt !== null ? "deleting" : status.readyToUse ? "usable" : status.error ? "failed" : "creating",

@@ -57,8 +57,8 @@ function summaryOf(read: readonly string[], { fellBack }: SourceInfo, holdings: 
 function refusalOf(refused: readonly string[], { fellBack }: SourceInfo): string {
   const where = describeNamespaces(refused);
   return fellBack
-    ? `These credentials may not list claims in the whole cluster, or in ${where}. Name a namespace that you have rights in with -n.`
-    : `These credentials may not list claims in ${where}. Check the name, or ask for the role "view" there.`;
+    ? `These credentials may not list PVCs in the whole cluster, or in ${where}. Name a namespace that you have rights in with -n.`
+    : `These credentials may not list PVCs in ${where}. Check the name, or ask for the role "view" there.`;
 }
 
 function absenceOf(missing: readonly string[], { live }: SourceInfo): string {

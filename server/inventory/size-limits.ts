@@ -28,7 +28,7 @@ function quotaLimits(claim: Claim, inventory: Inventory): SizeLimit[] {
   return quotaRoomFor(inventory.at(claim), claim).map(({ quota, resource, used, hard, largest }) => ({
     largest,
     text: `ResourceQuota ${qualifiedName(quota)} lets it have ${formatBytes(largest)} at most: ${formatBytes(used)} of ${formatBytes(hard)} is used.`,
-    nextStep: `Raise ${resource} in that quota, or delete claims that the namespace does not need.`,
+    nextStep: `Raise ${resource} in that quota, or delete PVCs that the namespace does not need.`,
   }));
 }
 
@@ -40,7 +40,7 @@ function rangeLimits(claim: Claim, inventory: Inventory): SizeLimit[] {
       (range.spec.limits ?? []).flatMap(({ type, max }) => {
         const largest = type === Claims.kind ? parseQuantity(max?.storage) : null;
         if (largest === null) return [];
-        const text = `LimitRange ${qualifiedName(range)} lets a claim have ${formatBytes(largest)} at most.`;
+        const text = `LimitRange ${qualifiedName(range)} lets a PVC have ${formatBytes(largest)} at most.`;
         return { largest, text, nextStep: "Raise max.storage in that LimitRange." };
       }),
     );

@@ -107,7 +107,7 @@ describe("many on one share", () => {
 
   test.each([
     ["Released PVs", left],
-    ["unused claims", unused],
+    ["unused PVCs", unused],
     ["PVs and pods", (name: string) => [left(name), mounting(nfs("/export"), `a/${name}`)]],
   ])("twice the %s take about twice the work", (_what, make) => {
     const [few, twice] = [50, 100].map((count) => {

@@ -45,12 +45,12 @@ export function whyMayBeOutdated({ mark }: Incoming, old: PersistentVolume | und
   if (mark.outdatedBy) return `${mark.outdatedBy} used ${name} after the copy was made.`;
   const moved = movedOn(old);
   if (!old || !moved)
-    return `The claim of ${name} was deleted by something else, so a pod may have used it after the copy was made.`;
+    return `The PVC of ${name} was deleted by something else, so a pod may have used it after the copy was made.`;
   if (old.spec.claimRef?.uid !== mark.claimUid)
-    return `${name} has been offered to another claim since the copy was made.`;
+    return `${name} has been offered to another PVC since the copy was made.`;
   const releasedAt = old.status.phase === "Released" ? timeOf(old.status.lastPhaseTransitionTime) : null;
   return releasedAt !== null && releasedAt > moved.releaseBy
-    ? `The claim of ${name} took minutes to go, so a pod may have used it after the copy was made.`
+    ? `The PVC of ${name} took minutes to go, so a pod may have used it after the copy was made.`
     : null;
 }
 

@@ -9,7 +9,7 @@ import type { Inventory } from "./inventory";
 import { hasUnseenPv } from "./scope";
 
 /** The gap's kind for a PV that is bound to a claim which we cannot see. */
-export const ITS_CLAIM = "its claim";
+export const ITS_CLAIM = "its PVC";
 
 export const USE_UNKNOWN = "Use unknown";
 

@@ -7,7 +7,7 @@ export const ELSEWHERE = " of other namespaces";
 
 const SHORT_NAMES: Record<string, string> = {
   persistentvolumes: "PVs",
-  persistentvolumeclaims: "claims",
+  persistentvolumeclaims: "PVCs",
   storageclasses: "StorageClasses",
   volumeattachments: "VolumeAttachments",
   volumesnapshotcontents: "VolumeSnapshotContents",

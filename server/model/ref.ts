@@ -43,7 +43,7 @@ export function qualifiedName({ namespace, name }: { namespace?: string; name: s
 }
 
 const SHORT_KINDS: Record<string, string> = {
-  PersistentVolumeClaim: "claim",
+  PersistentVolumeClaim: "PVC",
   PersistentVolume: "PV",
   DeletedPersistentVolume: "deleted PV",
   Pod: "pod",
@@ -53,7 +53,7 @@ const SHORT_KINDS: Record<string, string> = {
   Namespace: "namespace",
 };
 
-/** For use inside a sentence: "claim shop/data". */
+/** For use inside a sentence: "PVC shop/data". */
 export function describeRef(ref: Pick<Ref, "kind" | "namespace" | "name">): string {
   return `${Object.hasOwn(SHORT_KINDS, ref.kind) ? SHORT_KINDS[ref.kind] : ref.kind} ${qualifiedName(ref)}`;
 }

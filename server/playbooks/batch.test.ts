@@ -15,7 +15,7 @@ test("the typed confirmation of 11 quarantines and one delete counts and names t
   expect(asked([...quarantines, item("delete-orphan", "data-0")])).toEqual([
     {
       id: "name",
-      prompt: "This deletes 1 of the 12 items: claim shop/data-0. The other 11 keep their data.",
+      prompt: "This deletes 1 of the 12 items: PVC shop/data-0. The other 11 keep their data.",
       expected: "delete 1",
     },
   ]);

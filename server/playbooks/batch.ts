@@ -83,7 +83,7 @@ export function batchOf(playbooks: readonly Playbook[]): Playbook<z.output<typeo
     options,
     plan({ options: { items, safetyCopy }, planId, stopped }, inventory) {
       const severalMoves = whyNotBatched(items);
-      if (severalMoves) return refusal("Move several claims", severalMoves);
+      if (severalMoves) return refusal("Move several PVCs", severalMoves);
       const touched = new Set<string>();
       const stoppedOn = entriesOf(stopped);
       const entries = items.map((item, i) => {

@@ -57,22 +57,22 @@ function plan(steps: any[], changed: any[] = [], confirmations = [NAME]) {
 }
 
 test.each<[string, any[], boolean[], any[]?]>([
-  ["a claim's delete under Delete", [remove(doomed)], [true]],
+  ["a PVC's delete under Delete", [remove(doomed)], [true]],
   ["the same after Retain is set", [set(doomedPv, "Retain"), remove(doomed), remove(doomedPv)], [false, false, false]],
   [
     "the same with Retain set in another lane",
     [{ ...set(doomedPv, "Retain"), lane: "x" }, remove(doomed)],
     [false, true],
   ],
-  ["Delete on a bound PV, and then its claim's delete", [set(safePv, "Delete"), remove(safe)], [false, true]],
-  ["a claim's delete, and then Delete on its PV", [remove(safe), set(safePv, "Delete")], [false, true]],
+  ["Delete on a bound PV, and then its PVC's delete", [set(safePv, "Delete"), remove(safe)], [false, true]],
+  ["a PVC's delete, and then Delete on its PV", [remove(safe), set(safePv, "Delete")], [false, true]],
   ["Delete on a Released PV", [set(released("a/old"), "Delete")], [true]],
-  ["a delete of a claim's owner", [remove(owner)], [true], [owned]],
+  ["a delete of a PVC's owner", [remove(owner)], [true], [owned]],
   ["a backend volume's delete", [remove(zfsVolume("z", "n1"))], [true]],
   ["a disk's delete", [onDisk("delete-disk")], [true]],
-  ["freeing a claim that stays", [remove(user), remove(attachment), onDisk("detach-disk")], [false, false, false]],
+  ["freeing a PVC that stays", [remove(user), remove(attachment), onDisk("detach-disk")], [false, false, false]],
   [
-    "freeing a claim that is Terminating",
+    "freeing a PVC that is Terminating",
     [remove(user), remove(attachment), onDisk("detach-disk"), removeFinalizerStep(refTo(doomed), "x", { reason })],
     [true, true, true, true],
     [deleted(doomed)],

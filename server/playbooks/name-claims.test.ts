@@ -27,33 +27,33 @@ describe("the lanes of a batch", () => {
 
   test("go by their claims, though each begins with a copy of its disk", () => {
     expect(batch().steps[0]?.target.kind).toBe("Disk");
-    expect(lanesOf(batch())).toEqual(["claim a/kept", "PV pv-gone (was claim a/gone)"]);
+    expect(lanesOf(batch())).toEqual(["PVC a/kept", "PV pv-gone (was PVC a/gone)"]);
   });
 
   test("go by a claim or PV among their steps, in a plan that recorded no volumes", () => {
-    expect(lanesOf({ ...batch(), volumes: undefined })).toEqual(["claim a/kept", "PV pv-gone"]);
+    expect(lanesOf({ ...batch(), volumes: undefined })).toEqual(["PVC a/kept", "PV pv-gone"]);
   });
 });
 
 describe("a plan for a volume whose claim is gone", () => {
   test("names that claim in its title and where the PV's name is typed", () => {
     const plan = worldOf([released("logging/data-1")]).plan("delete-orphan", pvRef("pv-data-1"));
-    expect(plan.title).toBe("Delete PV pv-data-1 (was claim logging/data-1)");
+    expect(plan.title).toBe("Delete PV pv-data-1 (was PVC logging/data-1)");
     expect(plan.confirmations).toMatchObject([
-      { prompt: expect.stringContaining("PV pv-data-1 (was claim logging/data-1)."), expected: "pv-data-1" },
+      { prompt: expect.stringContaining("PV pv-data-1 (was PVC logging/data-1)."), expected: "pv-data-1" },
     ]);
   });
 
   test("names it in its row of a batch", () => {
     const items = [{ playbook: "quarantine", target: pvRef("pv-data-1") }];
     const { tables } = worldOf([released("logging/data-1")]).plan("batch", pvRef("pv-data-1"), { items });
-    expect(tables[0]?.rows[0]?.cells[0]).toBe("Quarantine PV pv-data-1 (was claim logging/data-1)");
+    expect(tables[0]?.rows[0]?.cells[0]).toBe("Quarantine PV pv-data-1 (was PVC logging/data-1)");
   });
 
   test("takes a leaked disk's claim from its tags", () => {
     const world = cloudWorld("openstack");
     world.disk("0f3c", { displayName: "pvc-1", tags: madeFor("billing", "ledger") });
-    expect(world.plan("delete-orphan", diskRef("0f3c")).title).toBe("Delete disk pvc-1 (was claim billing/ledger)");
+    expect(world.plan("delete-orphan", diskRef("0f3c")).title).toBe("Delete disk pvc-1 (was PVC billing/ledger)");
   });
 
   test("tells nothing of a cluster that it does not reach, though the audit trail will", () => {
@@ -75,7 +75,7 @@ describe("a plan for a volume whose claim is gone", () => {
 
 test("a plan for a bound PV says whose it is", () => {
   expect(worldOf([bound("a/data")]).plan("delete-orphan", pvRef("pv-data")).title).toBe(
-    "Delete PV pv-data (of claim a/data)",
+    "Delete PV pv-data (of PVC a/data)",
   );
 });
 
@@ -123,8 +123,8 @@ describe("the bin names the claim", () => {
       makeCopies(world, plan);
     }
     expect(safetyCopiesIn(world.inventory()).map(({ of }) => of)).toEqual([
-      "PV pv-data (was claim a/data)",
-      "disk 0f3c (was claim billing/ledger)",
+      "PV pv-data (was PVC a/data)",
+      "disk 0f3c (was PVC billing/ledger)",
     ]);
   });
 });

@@ -265,7 +265,7 @@ describe("verdicts for an admin who names namespaces", () => {
   test.each([
     ["a pod elsewhere could mount its share", [data, onShare]],
     ["its backend's objects are elsewhere", localOn("shop/data", "node-a")],
-    ["a claim elsewhere could ask for its Released PV", [released("shop/data")]],
+    ["a PVC elsewhere could ask for its Released PV", [released("shop/data")]],
   ])("a volume is no orphan while %s", (_, objects) => {
     expect(worldOf(objects).findings()[0].verdict).toBe("orphan");
     expect(seenBy("admin", objects).findings()).toMatchObject([{ verdict: "unknown" }]);
@@ -287,7 +287,7 @@ describe("deleting a claim whose PV is out of sight", () => {
     const plan = developer().plan("delete-orphan", data);
     expect([plan.blockers, actsOf(plan)]).toEqual([[], ["delete PersistentVolumeClaim data"]]);
     expect(typedOf(plan)).toEqual(["delete anyway", "data"]);
-    expect(plan.confirmations[0].prompt).toMatch(/^The reclaim policy and other holders of claim shop\/data could not/);
+    expect(plan.confirmations[0].prompt).toMatch(/^The reclaim policy and other holders of PVC shop\/data could not/);
     expect([destroysData(plan), plan.undo.possible, plan.frees.bytes]).toEqual([true, false, 0]);
   });
 
@@ -412,7 +412,7 @@ describe("other plans", () => {
   test("a keep mark goes on the claim alone", () => {
     const plan = developer().plan("keep", data, { reason: "Wanted" });
     expect([plan.blockers, actsOf(plan)]).toEqual([[], ["patch PersistentVolumeClaim data"]]);
-    expect(plan.warnings).toEqual([expect.stringContaining("only the claim is marked")]);
+    expect(plan.warnings).toEqual([expect.stringContaining("only the PVC is marked")]);
   });
 
   test("a stranded pod is deleted, and is not forced off a node that is merely unseen", () => {

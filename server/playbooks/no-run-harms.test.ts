@@ -54,7 +54,7 @@ function stageVolume(stage: Rehearsal, { head, policy, inCloud, handMade, held }
 
 /** Each makes someone want the data, whatever the product thinks. It returns false where it cannot happen. */
 const CHANGES: Record<string, (stage: Rehearsal, shape: Shape) => unknown> = {
-  "a pod names the claim": (stage) =>
+  "a pod names the PVC": (stage) =>
     pvIn(stage) !== undefined && stage.put(podOn("db/user", claimIn(stage) && "n1", [NAME])),
   "a pod comes and goes": (stage) => {
     if (!claimIn(stage)) return false;
@@ -63,12 +63,12 @@ const CHANGES: Record<string, (stage: Rehearsal, shape: Shape) => unknown> = {
     stage.tick();
     return stage.remove(pod);
   },
-  "a CronJob names the claim": (stage) => pvIn(stage) !== undefined && stage.put(cronJob("db/new", { claims: [NAME] })),
-  "a custom resource names the claim": (stage) =>
+  "a CronJob names the PVC": (stage) => pvIn(stage) !== undefined && stage.put(cronJob("db/new", { claims: [NAME] })),
+  "a custom resource names the PVC": (stage) =>
     pvIn(stage) !== undefined &&
     stage.put(manifest("acme.example.test/v1", "Vault", "db/new", { spec: { store: { existingClaim: NAME } } })),
   "a StatefulSet is scaled up": (stage) => pvIn(stage) !== undefined && stage.put(statefulSet("db/db")),
-  "a Pending claim takes the name": (stage) =>
+  "a Pending PVC takes the name": (stage) =>
     pvIn(stage) !== undefined &&
     !claimIn(stage) &&
     stage.put(withFields(claim(KEY), { metadata: { uid: "next" }, status: { phase: "Pending" } })),
@@ -79,7 +79,7 @@ const CHANGES: Record<string, (stage: Rehearsal, shape: Shape) => unknown> = {
   },
   "the disk gets a keep mark": (stage, shape) =>
     hasDisk(shape) && stage.putDisk(HANDLE, { tags: { ...tags, [KEEP_TAG]: "audit" } }),
-  "another claim gets a PV on the disk": (stage, shape) =>
+  "another PVC gets a PV on the disk": (stage, shape) =>
     bound("db/other", hasDisk(shape) ? onDisk : { handle: HANDLE }).forEach(stage.put),
   "a machine attaches the disk": (stage, shape) => {
     stage.world.machine("vm-2");

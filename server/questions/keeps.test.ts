@@ -61,7 +61,7 @@ test("a Keep reaches a disk that was out of sight when it was given, and can be 
   expect(await product.standing("new")).toBe("lapsed");
 });
 
-test.concurrent.for(["the first patch", "the claim's delete", "the bin"])(
+test.concurrent.for(["the first patch", "the PVC's delete", "the bin"])(
   "a Keep that comes at %s of a policy's quarantine saves the data",
   async (moment, context) => {
     const { cluster, start } = await stagePolicies(context, databases);
@@ -72,7 +72,7 @@ test.concurrent.for(["the first patch", "the claim's delete", "the bin"])(
     await product.call("questions.answer", { id, choice: "release" });
     const keep = () => product.call("questions.answer", { id, ...KEEP });
     if (moment === "the first patch") cluster.onAct = keep;
-    if (moment === "the claim's delete") cluster.onAct = ({ type }) => type === "delete" && keep();
+    if (moment === "the PVC's delete") cluster.onAct = ({ type }) => type === "delete" && keep();
     await product.look();
     if (moment === "the bin") await keep();
     const stops = async () => (await purgeBin(product.runtime), (await product.trail("purge.stop")).length);

@@ -31,7 +31,7 @@ export function afterwardsOf(policy: Policy | undefined, { owners }: Site): stri
     policy.purgeAfterMs === null
       ? "An operator can restore it from there, or delete it."
       : `An operator can restore it for ${formatTimeLeft(policy.purgeAfterMs)}. Then it is deleted.`;
-  return `Once you release a volume, or the deadline has passed with no answer, policy ${policy.name} moves it to the recycle bin and removes its claim. ${purge}`;
+  return `Once you release a volume, or the deadline has passed with no answer, policy ${policy.name} moves it to the recycle bin and removes its PVC. ${purge}`;
 }
 
 function sizeAndCost(bytes: number | null, monthlyCost: number | null): string {

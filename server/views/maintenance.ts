@@ -112,7 +112,7 @@ export function repairsFor(volume: Volume, inventory: Inventory): { policy: stri
       },
     !claim &&
       !terminating &&
-      pv.status.phase !== "Bound" && { playbook: "rebind-volume", target, title: "Bind it to a claim" },
+      pv.status.phase !== "Bound" && { playbook: "rebind-volume", target, title: "Bind it to a PVC" },
     (other === "Retain" || (claim && !terminating)) && {
       playbook: "set-reclaim-policy",
       target,

@@ -38,7 +38,7 @@ async function uploadOf(objects: any[]) {
 const CALLS_IT_UNUSED = /unused|idle for|idle time|nothing uses|on no node|no actor|overrule/i;
 
 describe.each([
-  ["an export of PVs and claims alone", () => uploadOf(storage)],
+  ["an export of PVs and PVCs alone", () => uploadOf(storage)],
   [
     "a forbidden list of pods",
     async () => worldOf([storage, cronJob("ops/a", { claims: ["kept"] })], { unread: ["Pod"] }),
@@ -70,7 +70,7 @@ describe.each([
     ];
     for (const answer of answers) expect(JSON.stringify(answer).replaceAll(/"\w+":/g, "")).not.toMatch(CALLS_IT_UNUSED);
     expect(world.findings().map(({ summary, remedies, idle, since }) => [summary, remedies, idle, since])).toEqual([
-      [expect.stringMatching(/^Claim shop\/db may be in use: pods could not be read\./), [], undefined, null],
+      [expect.stringMatching(/^PVC shop\/db may be in use: pods could not be read\./), [], undefined, null],
     ]);
     for (const { head } of items)
       for (const playbook of ["delete-orphan", "quarantine"]) {

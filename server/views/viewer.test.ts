@@ -84,8 +84,8 @@ describe.each([
 });
 
 describe.each([
-  ["its claim", { claim: { namespace: "shop", name: "data" }, pv: { source: "lab", spec: {} } }],
-  ["the claim that its PV once had", { pv: { source: "lab", spec: { claimRef: { namespace: "shop" } } } }],
+  ["its PVC", { claim: { namespace: "shop", name: "data" }, pv: { source: "lab", spec: {} } }],
+  ["the PVC that its PV once had", { pv: { source: "lab", spec: { claimRef: { namespace: "shop" } } } }],
   ["its volume", { namespace: "shop", pv: { source: "lab", spec: {} } }],
 ])("a cloud's safety copy lies in the namespace of %s", (_what, origin) => {
   test.each([

@@ -173,7 +173,7 @@ export function chainView(entry: VolumeEntry, viewer: Viewer): ChainLink[] {
           link(
             "Claim",
             claim ? [item(claim.name, phaseOf(claim), claim.spec.accessModes?.join(", "))] : [],
-            none(Claims, "No claim"),
+            none(Claims, "No PVC"),
             former ? `Was ${qualifiedName(former)}` : reserved && `Reserved for ${reserved}`,
           ),
           link(

@@ -91,7 +91,7 @@ export function namesOf(volume: Volume, inventoryService: InventoryService): [wh
     ...nodes.map((node): [string, string] => ["node", node]),
     ...users.map(({ worker }): [string, string | undefined] => ["worker", worker]),
     ...disks.flatMap(({ attachments }) => attachments.map(({ machine }): [string, string] => ["machine", machine])),
-    ["former claim", former && qualifiedName(former)],
+    ["former PVC", former && qualifiedName(former)],
     ["reserved for", reservationOf(volume)],
     ["former PV", formerPvOf(volume, inventoryService)?.name],
     ["last used by", owner && qualifiedName(owner)],

@@ -160,7 +160,7 @@ describe("one volume", () => {
 
   test("draws what is missing as a gap", async () => {
     const detail = await readerOf(worldOf(fleet()))("volumes.get", { id: idOf("PersistentVolume", "", "pv-old") });
-    expect(chain(detail).slice(0, 3)).toEqual(["Nothing uses it", "No claim", "pv-old"]);
+    expect(chain(detail).slice(0, 3)).toEqual(["Nothing uses it", "No PVC", "pv-old"]);
     expect(detail.chain[1].gap.note).toBe("Was shop/old");
   });
 

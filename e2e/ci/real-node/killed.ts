@@ -11,7 +11,7 @@ const SECOND_NODE = `
   const { pod } = await import("./lab/index.ts");
   const node = await startRealNode();
   await node.addVolume("default/of-a-killed-test");
-  await node.kube.apply(pod("default/app", { claims: ["of-a-killed-test"] }));
+  await node.kube.apply(pod("default/app", { PVCs: ["of-a-killed-test"] }));
   await node.untilReady("default/app");
   console.log(JSON.stringify([node.dir, (await node.run("readlink", "/proc/1/ns/pid")).trim()]));`;
 

@@ -61,7 +61,7 @@ export default function (node: RealNode) {
     const container = { command, terminationMessagePolicy: "FallbackToLogsOnError" };
     await node.kube.apply(pod("no-space/writer", { claims: ["data"], container }));
     expect(await product.untilFinding({ rule: "out-of-space" })).toMatchObject({
-      summary: "Pod no-space/writer cannot start. Claim data is full.",
+      summary: "Pod no-space/writer cannot start. PVC data is full.",
       nextStep: expect.stringContaining("Grow the disk and its file system on the node."),
     });
     await node.kube.remove("Pod", "no-space/writer");

@@ -14,8 +14,8 @@ export default function (node: RealNode) {
     await node.kube.apply(pod("single/second", { claims: ["data"] }));
 
     expect(await product.untilFinding({ key: "single/second", rule: "unschedulable-pod" })).toMatchObject({
-      summary: "Pod single/second cannot start. Claim data is ReadWriteOncePod, and pod first has it.",
-      nextStep: "Stop pod first, or give each pod a claim of its own.",
+      summary: "Pod single/second cannot start. PVC data is ReadWriteOncePod, and pod first has it.",
+      nextStep: "Stop pod first, or give each pod a PVC of its own.",
     });
 
     await node.kube.remove("Pod", "single/first");

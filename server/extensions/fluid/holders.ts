@@ -16,7 +16,7 @@ function makers(claim: { namespace?: string; name: string }, cluster: Scope): Ho
 /** Fluid makes no claim where one has its Dataset's name already, so that one is what the Dataset's users mount. */
 function namesakes({ namespace, name }: KubeObject, cluster: Scope): Holder[] {
   const dataset = cluster.get(Datasets, name, namespace);
-  return dataset ? [heldBy(dataset, "Its users mount the claim of its name.")] : [];
+  return dataset ? [heldBy(dataset, "Its users mount the PVC of its name.")] : [];
 }
 
 export const fluidHolders: HolderSource = {

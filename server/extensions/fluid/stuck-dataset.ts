@@ -21,7 +21,7 @@ import { Datasets, runtimeKinds, type Dataset } from "./kinds";
 
 function podEvidence(pod: Pod): Evidence {
   const state = pod.deletedAt === null ? (pod.status.phase ?? "Pending") : "Terminating";
-  return { text: `Pod ${qualifiedName(pod)} (${state}) mounts its claim.`, ref: pod };
+  return { text: `Pod ${qualifiedName(pod)} (${state}) mounts its PVC.`, ref: pod };
 }
 
 /** This finding stands in for those of the claim and the PV, so it says what holds them. */
@@ -74,7 +74,7 @@ export const stuckDataset: ObjectRule<Dataset> = {
         })),
         ...stale.map((name) => ({ text: `Its status lists ${name} as a reference, and no such Dataset mounts it.` })),
         ...going.map((runtime) => ({
-          text: `${describeRef(runtime)} is being deleted too. Fluid deletes the claim as often as it is made again.`,
+          text: `${describeRef(runtime)} is being deleted too. Fluid deletes the PVC as often as it is made again.`,
           ref: runtime,
         })),
         ...volumeEvidence(cluster, dataset),
@@ -119,7 +119,7 @@ export const stuckRuntimes = runtimeKinds.map((kind): ObjectRule<KubeObject> => 
         ...pods.map(podEvidence),
         ...volumeEvidence(cluster, runtime),
         {
-          text: "Its controller removes the claim, the PV and the cache engine, in that order, and then its finalizer.",
+          text: "Its controller removes the PVC, the PV and the cache engine, in that order, and then its finalizer.",
           ref: runtime,
         },
       ],

@@ -97,8 +97,8 @@ describe.each([
 
   test.each([
     ["it has no id yet", [logicalVolume("x", {}, {})], "x", "TopoLVM"],
-    ["its claim waits for the PV", [logicalVolume(`pvc-${UID}`), waitingClaim], `pvc-${UID}`, "Claim a/new"],
-    ["the same, with another prefix", [logicalVolume(`lv-${UID}`), waitingClaim], `lv-${UID}`, "Claim a/new"],
+    ["its PVC waits for the PV", [logicalVolume(`pvc-${UID}`), waitingClaim], `pvc-${UID}`, "PVC a/new"],
+    ["the same, with another prefix", [logicalVolume(`lv-${UID}`), waitingClaim], `lv-${UID}`, "PVC a/new"],
     [
       "a content has its id",
       [snapshot, contentOf({ snapshotHandle: snapshot.status.volumeID })],

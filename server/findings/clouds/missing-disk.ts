@@ -70,7 +70,7 @@ function draftFor({ claim, pv, disks, users, attachments }: Volume, inventory: I
   const elsewhere = providerOf(handle.provider, inventory.registry)?.disks.ifUnlisted;
   return {
     verdict: claim ? "stuck" : "at-risk",
-    summary: `The disk behind PV ${pv.name} is not in ${cloud.source}. ${claim ? "No pod can mount this claim until it is restored from a backup" : "A claim that binds to it will never mount"}.`,
+    summary: `The disk behind PV ${pv.name} is not in ${cloud.source}. ${claim ? "No pod can mount this PVC until it is restored from a backup" : "A PVC that binds to it will never mount"}.`,
     evidence: [
       { text: `The PV names disk ${handle.id}.`, ref: pv },
       {

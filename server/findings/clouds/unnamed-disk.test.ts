@@ -120,21 +120,21 @@ describe("a disk with a learned tag", () => {
     ["a pod names it inline", (world) => world.put(pod("a/p", inline))],
     ["a CronJob names it inline", (world) => world.put(cronJob("a/c", inline))],
     [
-      "its claim is still being provisioned",
+      "its PVC is still being provisioned",
       (world) => (
         leakWith({ displayName: `pvc-${uuid(7)}` })(world),
         world.put(withFields(claim("a/new"), { metadata: { uid: uuid(7) } }))
       ),
     ],
     [
-      "a Lost claim names the PV that it was made for",
+      "a Lost PVC names the PV that it was made for",
       (world) => (
         leakWith({ tags: { ...ebsTag("prod"), CSIVolumeName: "pv-x" } })(world),
         world.put(claim("a/lost", { volumeName: "pv-x" }))
       ),
     ],
     [
-      "a Lost claim names the PV that we last saw on it",
+      "a Lost PVC names the PV that we last saw on it",
       (world) => {
         const [, lost] = world.claim("a/lost", "vol-leak", null);
         world.findings();

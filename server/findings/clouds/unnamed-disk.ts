@@ -42,7 +42,7 @@ function caseOf(volume: Volume, usage: Usage, inventory: Inventory, applies: Dis
 
 function subjectOf(disk: Disk, registry: Registry): string {
   const claim = originalClaimOf(disk, registry);
-  return claim ? `The disk made for claim ${claim}` : `Disk ${shortName(disk)}`;
+  return claim ? `The disk made for PVC ${claim}` : `Disk ${shortName(disk)}`;
 }
 
 function evidenceOn({ disk, ownership }: Case, inventory: Inventory): Evidence[] {
@@ -57,7 +57,7 @@ function evidenceOn({ disk, ownership }: Case, inventory: Inventory): Evidence[]
     ...(claim || pv
       ? [
           {
-            text: `Its tags say that it was made for ${claim ? `claim ${claim}` : `PV ${pv}`}.`,
+            text: `Its tags say that it was made for ${claim ? `PVC ${claim}` : `PV ${pv}`}.`,
           },
         ]
       : []),

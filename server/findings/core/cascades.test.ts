@@ -68,7 +68,7 @@ describe("any other owner that is deleted in the foreground", () => {
     const world = worldOf([inForeground(set), claims, rest]);
     expect(world.verdicts()).toEqual(["stuck stuck-cascade store"]);
     const [finding] = world.findings();
-    expect(finding.summary).toContain("waits for claim db/data-0 and claim db/data-1");
+    expect(finding.summary).toContain("waits for PVC db/data-0 and PVC db/data-1");
     expect(finding.remedies.map(({ playbook, target }) => `${playbook} ${target.name}`)).toEqual([
       "rescue-volume data-0",
       "rescue-volume data-1",

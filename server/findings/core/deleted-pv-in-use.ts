@@ -4,9 +4,9 @@ import type { VolumeRule } from "../rule";
 
 function volumeOutcomeOf(pv: PersistentVolume): string {
   if (reclaimPolicyOf(pv) === "Retain")
-    return "Once the claim goes, the PV goes too, and the disk is left with no record in the cluster.";
-  if (pv.finalizers.includes(PROVISIONER_FINALIZER)) return "Once the claim goes, the provisioner destroys the disk.";
-  return "Its policy is Delete but it lacks the provisioner's finalizer, so once the claim goes the disk may leak.";
+    return "Once the PVC goes, the PV goes too, and the disk is left with no record in the cluster.";
+  if (pv.finalizers.includes(PROVISIONER_FINALIZER)) return "Once the PVC goes, the provisioner destroys the disk.";
+  return "Its policy is Delete but it lacks the provisioner's finalizer, so once the PVC goes the disk may leak.";
 }
 
 /** The PV is waiting for its claim, as it should, so it is not stuck. */
@@ -21,9 +21,9 @@ export const deletedPvInUse: VolumeRule = {
     const { namespace, name } = pv.spec.claimRef ?? {};
     return {
       verdict: "at-risk",
-      summary: `PV ${pv.name} was deleted while claim ${namespace}/${name} is still bound to it. ${volumeOutcomeOf(pv)}`,
+      summary: `PV ${pv.name} was deleted while PVC ${namespace}/${name} is still bound to it. ${volumeOutcomeOf(pv)}`,
       evidence: [
-        { text: "It stays only as long as its claim does. A delete cannot be called off.", ref: pv },
+        { text: "It stays only as long as its PVC does. A delete cannot be called off.", ref: pv },
         {
           text: "The attacher refuses new attachments for a Terminating PV, so a pod that moves to another node will not start.",
         },

@@ -13,9 +13,9 @@ export const keptButCollectable: VolumeRule = {
       return null;
     return {
       verdict: "at-risk",
-      summary: `Claim ${qualifiedName(claim)} is marked to be kept, but deleting ${owner.kind} ${owner.name} would destroy its data.`,
+      summary: `PVC ${qualifiedName(claim)} is marked to be kept, but deleting ${owner.kind} ${owner.name} would destroy its data.`,
       evidence: [
-        { text: `${owner.kind} ${owner.name} owns the claim, so the garbage collector deletes them together.` },
+        { text: `${owner.kind} ${owner.name} owns the PVC, so the garbage collector deletes them together.` },
         { text: `PV ${pv.name} has policy ${reclaimPolicyOf(pv)}.`, ref: pv },
       ],
       remedies: [

@@ -8,7 +8,7 @@ const worldWith = (claimRef: object, phase: string, spec = {}) =>
 
 test.each([
   ["no UID", undefined, "Available"],
-  ["an earlier claim's UID", "earlier", "Released"],
+  ["an earlier PVC's UID", "earlier", "Released"],
 ])("a Lost claim whose PV has its name and %s is offered a rebind, and no delete", (_what, uid, phase) => {
   // The controller compares neither class nor size for a claim that was bound before.
   const world = worldWith({ namespace: "a", name: "data", uid }, phase, { storageClassName: "renamed" });
@@ -26,7 +26,7 @@ test("one whose PV has gone to another claim is offered no rebind", () => {
     .findings()
     .find(({ rule }) => rule === "lost-claim");
   expect(finding).toMatchObject({
-    summary: expect.stringContaining("another claim"),
+    summary: expect.stringContaining("another PVC"),
     remedies: [{ playbook: "delete-orphan" }],
   });
 });

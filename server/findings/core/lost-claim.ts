@@ -4,7 +4,7 @@ import { PersistentVolumes, type Claim, type PersistentVolume } from "@/server/m
 import { qualifiedName, refOf } from "@/server/model/ref";
 import type { Draft, VolumeRule } from "../rule";
 
-const NO_POD = { text: "No pod can start on a Lost claim." };
+const NO_POD = { text: "No pod can start on a Lost PVC." };
 
 function isReservedFor({ namespace, name }: Claim, { spec: { claimRef }, deletedAt }: PersistentVolume): boolean {
   return deletedAt === null && claimRef?.namespace === namespace && claimRef?.name === name;
@@ -14,15 +14,15 @@ function isReservedFor({ namespace, name }: Claim, { spec: { claimRef }, deleted
 function reserved(claim: Claim, pv: PersistentVolume): Draft {
   const { uid } = pv.spec.claimRef ?? {};
   const cause = uid
-    ? "The PV's claimRef has the UID of an earlier claim of this name, as it does after a restore."
+    ? "The PV's claimRef has the UID of an earlier PVC of this name, as it does after a restore."
     : "The PV's claimRef has no UID. If a GitOps sync removed it, take claimRef out of the PV's manifest, or it will again.";
   return {
     verdict: "stuck",
-    summary: `Claim ${qualifiedName(claim)} is Lost, but its PV ${pv.name} is there, and is reserved for it by name.`,
+    summary: `PVC ${qualifiedName(claim)} is Lost, but its PV ${pv.name} is there, and is reserved for it by name.`,
     evidence: [
       NO_POD,
       uid === claim.uid
-        ? { text: "The PV's claimRef has this claim's UID again, so the PV controller is about to bind them.", ref: pv }
+        ? { text: "The PV's claimRef has this PVC's UID again, so the PV controller is about to bind them.", ref: pv }
         : { text: cause, ref: pv },
     ],
     remedies:
@@ -33,14 +33,14 @@ function reserved(claim: Claim, pv: PersistentVolume): Draft {
 }
 
 function volumeOutcomeOf(pv: PersistentVolume | undefined, unread: boolean): string {
-  if (!pv) return unread ? "is gone or bound to another claim" : "no longer exists";
+  if (!pv) return unread ? "is gone or bound to another PVC" : "no longer exists";
   if (pv.deletedAt !== null) return "is being deleted";
-  return pv.spec.claimRef ? "is bound to another claim" : "has yet to be bound to it again";
+  return pv.spec.claimRef ? "is bound to another PVC" : "has yet to be bound to it again";
 }
 
 export const lostClaim: VolumeRule = {
   id: "lost-claim",
-  title: "Lost claim",
+  title: "Lost PVC",
   check({ claim, users }, usage, inventory) {
     if (claim?.status.phase !== "Lost" || claim.deletedAt !== null) return null;
     const { value: pv, gaps } = inventory.probe(() =>
@@ -53,10 +53,10 @@ export const lostClaim: VolumeRule = {
       usage.state === "in-use" || (usage.state === "held" && usage.holders.some(({ overrulable }) => !overrulable));
     return {
       verdict: "stuck",
-      summary: `Claim ${qualifiedName(claim)} is Lost: its PV ${claim.spec.volumeName} ${volumeOutcomeOf(pv, gaps.length > 0)}.`,
+      summary: `PVC ${qualifiedName(claim)} is Lost: its PV ${claim.spec.volumeName} ${volumeOutcomeOf(pv, gaps.length > 0)}.`,
       evidence: [
         NO_POD,
-        { text: "If the disk still exists, a new PV with that name and handle binds the claim again." },
+        { text: "If the disk still exists, a new PV with that name and handle binds the PVC again." },
         ...(kept ? [{ text: "Unberth saw that PV being deleted, and kept its manifest." }] : []),
       ],
       related,
@@ -66,7 +66,7 @@ export const lostClaim: VolumeRule = {
           : []),
         ...(wanted
           ? []
-          : [{ playbook: "delete-orphan", target: refOf(claim), title: "Delete the claim" } satisfies Remedy]),
+          : [{ playbook: "delete-orphan", target: refOf(claim), title: "Delete the PVC" } satisfies Remedy]),
       ],
     };
   },

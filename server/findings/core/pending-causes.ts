@@ -18,7 +18,7 @@ export interface PendingCause {
 }
 
 /** Next to nothing in a Pending claim's spec can be edited. */
-const AGAIN = "delete the claim and create it again";
+const AGAIN = "delete the PVC and create it again";
 
 function namedPvCause(claim: Claim, name: string, inventory: Inventory): PendingCause {
   const { value: pv, gaps } = inventory.probe(() => inventory.at(claim).get(PersistentVolumes, name));
@@ -26,21 +26,21 @@ function namedPvCause(claim: Claim, name: string, inventory: Inventory): Pending
   if (!pv && gaps.length > 0)
     return {
       text: `${asks}, and has not been bound to it.`,
-      nextStep: `Ask someone who may read PVs whether ${name} exists, is Available, and matches the claim's size, class and modes.`,
+      nextStep: `Ask someone who may read PVs whether ${name} exists, is Available, and matches the PVC's size, class and modes.`,
     };
   if (!pv)
     return { text: `${asks}, which does not exist.`, nextStep: `Create PV ${name}, or ${AGAIN} without volumeName.` };
   const former = `${pv.spec.claimRef?.namespace}/${pv.spec.claimRef?.name}`;
   if (pv.status.phase === "Released")
     return {
-      text: `${asks}, which is Released and still remembers an earlier claim ${former}.`,
-      nextStep: "Rebind the PV to this claim, which then gets the earlier claim's data.",
+      text: `${asks}, which is Released and still remembers an earlier PVC ${former}.`,
+      nextStep: "Rebind the PV to this PVC, which then gets the earlier PVC's data.",
       ref: pv,
     };
   if (pv.status.phase === "Bound")
     return {
-      text: `${asks}, which is bound to claim ${former}.`,
-      nextStep: `A PV takes one claim. Use that claim, or ${AGAIN} with another volumeName.`,
+      text: `${asks}, which is bound to PVC ${former}.`,
+      nextStep: `A PV takes one PVC. Use that PVC, or ${AGAIN} with another volumeName.`,
       ref: pv,
     };
   return {
@@ -69,7 +69,7 @@ function noMatch(className: string | undefined, text: string): PendingCause {
   const pv = className ? `a PV of class ${className}` : "a PV with no class";
   return {
     text,
-    nextStep: `Create ${pv} that has the claim's size and modes, or ${AGAIN} with a class that makes volumes.`,
+    nextStep: `Create ${pv} that has the PVC's size and modes, or ${AGAIN} with a class that makes volumes.`,
   };
 }
 
@@ -82,7 +82,7 @@ function provisioningCause(claim: Claim, provisioner: string | undefined, invent
   if (warning)
     return {
       text: warning,
-      nextStep: `Put right what the error names, and it is tried again. The log of ${who} may say more. If the claim itself is wrong, ${AGAIN}.`,
+      nextStep: `Put right what the error names, and it is tried again. The log of ${who} may say more. If the PVC itself is wrong, ${AGAIN}.`,
     };
   // Copying data in can take hours, and reports nothing while all is well.
   const { graceMs, stuckAfterMs } = inventory.settings;
@@ -147,8 +147,8 @@ export function pendingCauseOf(claim: Claim, pods: readonly Pod[], inventory: In
   const cause = pv && (general ?? placementCause(claim, pods, inventory));
   if (!cause) return general;
   return {
-    text: `PV ${pv.name} is Released, and still remembers an earlier claim of this name. ${cause.text}`,
-    nextStep: `If the claim should have that PV's data, rebind the PV to it. Otherwise: ${cause.nextStep}`,
+    text: `PV ${pv.name} is Released, and still remembers an earlier PVC of this name. ${cause.text}`,
+    nextStep: `If the PVC should have that PV's data, rebind the PV to it. Otherwise: ${cause.nextStep}`,
     ref: pv,
   };
 }

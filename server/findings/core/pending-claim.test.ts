@@ -16,7 +16,7 @@ const waiting = withFields(pod("shop/app", { claims: ["new"] }), {
 test.each([
   ["Create PV gone", [pending({ volumeName: "gone" })], []],
   ["Rebind the PV", [pending({ volumeName: "pv-old" }), released("shop/old")], []],
-  ["A PV takes one claim", [pending({ volumeName: "pv-old" }), bound("shop/old")], []],
+  ["A PV takes one PVC", [pending({ volumeName: "pv-old" }), bound("shop/old")], []],
   ["Compare the two", [pending({ volumeName: "odd" }), pv("odd")], []],
   ["Create a PV with no class", [pending({})], []],
   ["Create StorageClass fast", [pending({ storageClass: "fast" })], []],

@@ -9,7 +9,7 @@ import { pendingCauseOf } from "./pending-causes";
 
 export const pendingClaim: VolumeRule = {
   id: "pending-claim",
-  title: "Claim stuck Pending",
+  title: "PVC stuck Pending",
   check({ claim }, usage, inventory) {
     if (claim?.status.phase !== "Pending" || claim.deletedAt !== null) return null;
     const pods = inventory.optional(() => podsNaming(inventory.at(claim), claim)).filter((pod) => !isFinished(pod));
@@ -24,7 +24,7 @@ export const pendingClaim: VolumeRule = {
     const released = blockedPv && inventory.resolve(blockedPv, PersistentVolumes)?.status.phase === "Released";
     return {
       verdict: "stuck",
-      summary: `Claim ${qualifiedName(claim)} ${since ? `has been Pending for ${formatDuration(inventory.now - since)}` : "is Pending"}. ${cause.text}`,
+      summary: `PVC ${qualifiedName(claim)} ${since ? `has been Pending for ${formatDuration(inventory.now - since)}` : "is Pending"}. ${cause.text}`,
       nextStep: cause.nextStep,
       evidence: [
         { text: cause.text, ref: cause.ref },
@@ -37,12 +37,12 @@ export const pendingClaim: VolumeRule = {
             {
               playbook: "rebind-volume",
               target: blockedPv,
-              title: "Rebind the PV to this claim",
+              title: "Rebind the PV to this PVC",
               options: { claim: qualifiedName(claim) },
             },
           ]
         : usage.state === "unwanted"
-          ? [{ playbook: "delete-orphan", target: refOf(claim), title: "Delete the claim" }]
+          ? [{ playbook: "delete-orphan", target: refOf(claim), title: "Delete the PVC" }]
           : [],
       since,
     };

@@ -50,7 +50,7 @@ export const retainedPvDeleted: ObjectRule = {
     if (!pv || !inventory.at(pv).hasRead(PersistentVolumes)) return null;
     if (isAccountedFor(pv, inventory) || isInSightOfCloud(pv, inventory) || hasItsClaim(pv, inventory)) return null;
     const { claimRef, capacity, storageClassName = null } = pv.spec;
-    const was = claimRef?.name ? ` (was claim ${qualifiedName({ ...claimRef, name: claimRef.name })})` : "";
+    const was = claimRef?.name ? ` (was PVC ${qualifiedName({ ...claimRef, name: claimRef.name })})` : "";
     const target = { source: pv.source, kind: DeletedPvs.kind, name: pv.name, uid: pv.uid };
     const bytes = parseQuantity(capacity?.storage);
     const links = { head: pv, pv, disks: [], attachments: [], users: [], nodes: [] };

@@ -55,7 +55,7 @@ describe("scratch objects", () => {
   };
 
   test.each([
-    ["a temporary claim", temporary],
+    ["a temporary PVC", temporary],
     ["one that is not provisioned", (world) => [asScratch(world, claim("a/new", { storageClass: "gone" }))]],
     [
       "a helper that has no node",
@@ -102,9 +102,9 @@ describe("scratch objects", () => {
   const [lost] = bound("a/data");
   test.each([
     ["a pod that is no helper", "token", missing, []],
-    ["a claim, with no token", "", claim("a/new", { storageClass: "gone" }), []],
+    ["a PVC, with no token", "", claim("a/new", { storageClass: "gone" }), []],
     [
-      "a claim that an ordinary pod uses",
+      "a PVC that an ordinary pod uses",
       "token",
       withFields(lost, { status: { phase: "Lost" } }),
       [podOn("a/web", "n1", ["data"])],

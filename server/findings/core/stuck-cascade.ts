@@ -13,7 +13,7 @@ const [MOST_EXPLAINED, MOST_RESCUES] = [20, 3];
 
 export const stuckCascade: VolumeRule = {
   id: "stuck-cascade",
-  title: "Delete stuck on its claims",
+  title: "Delete stuck on its PVCs",
   check({ claim }, _usage, inventory) {
     const head = claim && cascadeHeadOf(claim, inventory);
     if (!claim || !head || !inventory.isOverdue(head.deletedAt) || isCoveredByNamespace(claim, inventory)) return null;
@@ -29,18 +29,18 @@ export const stuckCascade: VolumeRule = {
         ...blockerEvidence(inventory, () => claimDeleteBlockers(inventory.at(each), each)),
       }));
     const waitsFor = claims.filter((each) => each !== head).map(describeRef);
-    const rescues = volumes.flatMap((volume) => rescueOf(volume, `Rescue claim ${volume.head.name}`, inventory));
+    const rescues = volumes.flatMap((volume) => rescueOf(volume, `Rescue PVC ${volume.head.name}`, inventory));
     return {
       verdict: "stuck",
       subject: head,
       summary: `${capitalize(describeRef(head))} was deleted with all that it owns, and waits for ${listOf(waitsFor)}.`,
       evidence: [
         ...blocked.flatMap(({ each, evidence }) =>
-          evidence.map((item) => ({ ...item, text: `Claim ${each.name}: ${item.text}`, ref: item.ref ?? each })),
+          evidence.map((item) => ({ ...item, text: `PVC ${each.name}: ${item.text}`, ref: item.ref ?? each })),
         ),
         ...volumes
           .slice(0, MOST_EXPLAINED)
-          .map((volume) => ({ text: `Claim ${volume.head.name}: ${outcomeOf(volume)}` })),
+          .map((volume) => ({ text: `PVC ${volume.head.name}: ${outcomeOf(volume)}` })),
       ],
       related: [...volumes.flatMap(chainOf), ...blocked.flatMap(({ related }) => related)],
       ...rescueFirst(rescues.slice(0, MOST_RESCUES), [

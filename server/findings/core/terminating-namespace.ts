@@ -37,7 +37,7 @@ export const terminatingNamespace: ObjectRule<Namespace> = {
       ...blocked.flatMap(({ claim, evidence: items }) =>
         items.map((item) => ({
           ...item,
-          text: `It waits for claim ${claim.name}. ${item.text}`,
+          text: `It waits for PVC ${claim.name}. ${item.text}`,
           ref: item.ref ?? claim,
         })),
       ),

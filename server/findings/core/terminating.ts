@@ -71,7 +71,7 @@ export function rescueOf(volume: Volume, title: string, inventory: Inventory): R
 /** Unblocking stops pods and may destroy their data, while a rescued claim can still be deleted. */
 export function rescueFirst(rescues: Remedy[], others: Remedy[] = []): Pick<Draft, "nextStep" | "remedies"> {
   const nextStep =
-    "A claim that is being deleted is still in use. Rescue it, unless you are sure that the delete was meant. Only then unblock it.";
+    "A PVC that is being deleted is still in use. Rescue it, unless you are sure that the delete was meant. Only then unblock it.";
   return { ...(rescues.length > 0 && { nextStep }), remedies: [...rescues, ...others] };
 }
 
@@ -96,7 +96,7 @@ function stuckVolume(volume: Volume, object: KubeObject, read: () => DeleteBlock
 
 export const terminatingClaim: VolumeRule = {
   id: "terminating-claim",
-  title: "Claim stuck Terminating",
+  title: "PVC stuck Terminating",
   check(volume, _usage, inventory) {
     const { claim } = volume;
     if (!claim || claim.deletedAt === null || !inventory.isOverdue(claim.deletedAt)) return null;

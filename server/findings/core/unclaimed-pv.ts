@@ -9,10 +9,10 @@ import { listOf } from "@/server/model/words";
 import { orphanDraft } from "../disuse";
 import type { VolumeRule } from "../rule";
 
-const UNSHARED = { text: "No claim asks for it, no attachment names it, and no wanted PV shares its disk." };
+const UNSHARED = { text: "No PVC asks for it, no attachment names it, and no wanted PV shares its disk." };
 
 function formerClaim({ spec }: PersistentVolume): string {
-  return spec.claimRef?.name ? `claim ${spec.claimRef.namespace}/${spec.claimRef.name}` : "its claim";
+  return spec.claimRef?.name ? `PVC ${spec.claimRef.namespace}/${spec.claimRef.name}` : "its PVC";
 }
 
 function inPhase(
@@ -42,7 +42,7 @@ function inPhase(
 
 export const releasedPv = inPhase("released-pv", "Released volume", ["Released"], (pv) => [
   `PV ${pv.name} was left behind by ${formerClaim(pv)}`,
-  `Its claim was deleted. Its policy is ${reclaimPolicyOf(pv)}, and no new claim can bind to it.`,
+  `Its PVC was deleted. Its policy is ${reclaimPolicyOf(pv)}, and no new PVC can bind to it.`,
 ]);
 
 export const failedPv = inPhase("failed-pv", "Failed volume", ["Failed"], (pv) => [
@@ -51,14 +51,14 @@ export const failedPv = inPhase("failed-pv", "Failed volume", ["Failed"], (pv) =
 ]);
 
 export const neverClaimedPv = inPhase("never-claimed-pv", "Unclaimed volume", ["Available"], (pv, cluster) => [
-  `No claim has taken PV ${pv.name}`,
+  `No PVC has taken PV ${pv.name}`,
   hasLostItsNode(pv, cluster)
     ? `It is Available only on node ${listOf(pinnedTo(pv))}, which is no longer in the cluster.`
     : "It is Available, reserved for nobody, and not part of a pool of spare capacity.",
 ]);
 
 /** Always ends as unknown: such a PV's holders can never be read in full. */
-export const claimlessPv = inPhase("claimless-pv", "Volume with no visible claim", ["Bound", "Pending"], (pv) => [
+export const claimlessPv = inPhase("claimless-pv", "Volume with no visible PVC", ["Bound", "Pending"], (pv) => [
   `PV ${pv.name} names ${formerClaim(pv)}, which we cannot see`,
   `Its phase is ${pv.status.phase ?? "not set"}.`,
 ]);

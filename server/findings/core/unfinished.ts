@@ -29,12 +29,12 @@ export const unfinishedRescue: VolumeRule = {
     if (claim?.deletedAt != null && users.some(({ active }) => active) && missingPvOf(claim, inventory))
       return {
         verdict: "stuck",
-        summary: `Claim ${qualifiedName(claim)} is in use and being deleted, and its PV ${claim.spec.volumeName} is gone.`,
+        summary: `PVC ${qualifiedName(claim)} is in use and being deleted, and its PV ${claim.spec.volumeName} is gone.`,
         evidence: [
-          { text: "When its last pod ends, the claim goes too, and nothing in the cluster names the disk." },
+          { text: "When its last pod ends, the PVC goes too, and nothing in the cluster names the disk." },
           { text: "Unberth kept the PV's manifest." },
         ],
-        remedies: [{ playbook: "rescue-volume", target: refOf(claim), title: "Rescue the claim and its PV" }],
+        remedies: [{ playbook: "rescue-volume", target: refOf(claim), title: "Rescue the PVC and its PV" }],
         since: claim.deletedAt,
       };
 
@@ -42,10 +42,10 @@ export const unfinishedRescue: VolumeRule = {
     if (!kept) return null;
     return {
       verdict: "stuck",
-      summary: `A rescue of claim ${qualifiedName(kept.claim)} has not made it again. PV ${pv.name} has its data.`,
-      evidence: [{ text: "No new pod can start until the claim is back." }, { text: "Unberth kept its manifest." }],
+      summary: `A rescue of PVC ${qualifiedName(kept.claim)} has not made it again. PV ${pv.name} has its data.`,
+      evidence: [{ text: "No new pod can start until the PVC is back." }, { text: "Unberth kept its manifest." }],
       remedies: [
-        { playbook: "rescue-volume", target: refOf(pv), title: "Make the claim again" },
+        { playbook: "rescue-volume", target: refOf(pv), title: "Make the PVC again" },
         ...(usage.state === "unwanted"
           ? [{ playbook: "quarantine", target: refOf(pv), title: "Quarantine" } satisfies Remedy]
           : []),
@@ -64,11 +64,11 @@ export const unfinishedRestore: VolumeRule = {
     if (usage.state === "unwanted" || !inventory.isOverdue(claim.createdAt)) return null;
     return {
       verdict: "at-risk",
-      summary: `PV ${pv.name} is bound to claim ${qualifiedName(claim)}, but is still marked as in quarantine.`,
+      summary: `PV ${pv.name} is bound to PVC ${qualifiedName(claim)}, but is still marked as in quarantine.`,
       evidence: [
         { text: "A quarantine or a restore stopped half-way.", ref: pv },
         {
-          text: "If the claim is deleted, the PV is in the recycle bin under the old date, and with the old manifest.",
+          text: "If the PVC is deleted, the PV is in the recycle bin under the old date, and with the old manifest.",
         },
       ],
       remedies: [{ playbook: "restore-volume", target: refOf(pv), title: "Take the mark off" }],

@@ -9,7 +9,7 @@ import type { VolumeRule } from "../rule";
 
 export const unusedClaim: VolumeRule = {
   id: "unused-claim",
-  title: "Unused claim",
+  title: "Unused PVC",
   forPolicies: true,
   check(volume, usage, inventory) {
     const { claim, pv } = volume;
@@ -21,7 +21,7 @@ export const unusedClaim: VolumeRule = {
         ? `It says that it is bound to PV ${claim.spec.volumeName}, and we see no such binding.`
         : "It is bound to no volume, so it holds no data.";
     return orphanDraft(volume, usage, inventory, {
-      what: `Nothing uses or wants claim ${qualifiedName(claim)}`,
+      what: `Nothing uses or wants PVC ${qualifiedName(claim)}`,
       evidence: [
         { text: "No pod names it, and no workload's template does." },
         { text: "No StatefulSet, owner, clone or snapshot holds it." },
@@ -41,7 +41,7 @@ export const claimUnusedInNamespace: VolumeRule = {
     const { claim } = volume;
     if (claim?.deletedAt !== null || !isUnwantedInScope(usage) || unreadUseOf(volume, usage)) return null;
     const draft = orphanDraft(volume, usage, inventory, {
-      what: `Claim ${qualifiedName(claim)} may be an orphan: nothing in its namespace uses it`,
+      what: `PVC ${qualifiedName(claim)} may be an orphan: nothing in its namespace uses it`,
       evidence: [
         { text: "No pod names it, and nothing else that can be read in its namespace holds it." },
         ...settledManagersOf(volume, inventory).map(({ evidence }) => evidence),

@@ -122,9 +122,9 @@ describe("what still counts as a use", () => {
       meanwhile() {
         expect(check().state).toBe("met");
         world.put(user);
-        expect([world.volume("data").verdict, check().note]).toEqual(["in-use", "Pod a/web is using claim a/data."]);
+        expect([world.volume("data").verdict, check().note]).toEqual(["in-use", "Pod a/web is using PVC a/data."]);
         world.remove(user);
-        expect(check()).toMatchObject({ state: "failed", note: "Pod a/web has used claim a/data meanwhile." });
+        expect(check()).toMatchObject({ state: "failed", note: "Pod a/web has used PVC a/data meanwhile." });
       },
     });
     expect(world.verdicts()).toEqual([]);

@@ -17,7 +17,7 @@ export const expansionStalled: VolumeRule = {
     const [has, wants] = [expansion.capacity, expansion.requested].map(formatBytes);
     return {
       verdict: "stuck",
-      summary: `Claim ${qualifiedName(claim)} stays at ${has}, though it requests ${wants}. ${text}`,
+      summary: `PVC ${qualifiedName(claim)} stays at ${has}, though it requests ${wants}. ${text}`,
       evidence: [{ text: expansion.summary, ref: claim }],
       group: driver
         ? { id: `no-resizer:${claim.source}:${driver}`, title: `Expansions that wait for a resizer of ${driver}` }

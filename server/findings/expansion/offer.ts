@@ -16,7 +16,7 @@ export interface ExpansionOffer {
 }
 
 function cannot({ text, nextStep }: { text: string; nextStep: string }): ExpansionOffer {
-  return { remedies: [], nextStep: `The claim cannot be expanded. ${text} ${nextStep}` };
+  return { remedies: [], nextStep: `The PVC cannot be expanded. ${text} ${nextStep}` };
 }
 
 /** The remedy for a claim that needs more room, or why there is none and what to do. It leaves no gap. */

@@ -49,7 +49,7 @@ function noResizer(claim: Claim, { requested, floor }: Expansion, inventory: Inv
   const whose = driver ?? "its driver";
   return {
     text: `No resizer of ${whose} has taken up the request.`,
-    nextStep: `Check that the controller pod of ${whose} is running with a csi-resizer container, and read that container's log. If the driver cannot expand volumes, move the claim to a larger volume.`,
+    nextStep: `Check that the controller pod of ${whose} is running with a csi-resizer container, and read that container's log. If the driver cannot expand volumes, move the PVC to a larger volume.`,
     since,
     related: [],
     driver,

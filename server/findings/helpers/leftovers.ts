@@ -25,7 +25,7 @@ export const leftoverHelper: ObjectRule<Pod> = {
     const names = [...new Set([pod, ...others].flatMap(claimNamesOf))];
     const claims = inventory.optional(() => names.flatMap((name) => cluster.get(Claims, name, pod.namespace) ?? []));
     const harm =
-      isActive(pod) && names.length > 0 ? ` It keeps ${listOf(names.map((name) => `claim ${name}`))} mounted.` : "";
+      isActive(pod) && names.length > 0 ? ` It keeps ${listOf(names.map((name) => `PVC ${name}`))} mounted.` : "";
     return {
       verdict: "stuck",
       summary: `Unberth's helper pod ${qualifiedName(pod)} has outlived its run.${harm}`,
@@ -64,8 +64,8 @@ export const leftoverScratchVolume: VolumeRule = {
       return null;
     return {
       ...common,
-      summary: `${name} is the temporary claim of a move that did not finish. It may hold a part of the copy.`,
-      nextStep: "Check that the claim which was to be moved still has its data, then delete this one.",
+      summary: `${name} is the temporary PVC of a move that did not finish. It may hold a part of the copy.`,
+      nextStep: "Check that the PVC which was to be moved still has its data, then delete this one.",
       remedies: [{ playbook: "delete-orphan", target: refOf(claim), title: "Delete" }],
     };
   },

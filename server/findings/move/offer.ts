@@ -25,6 +25,6 @@ export function offerMove(
   const [first, ...others] = claims.filter(canMove).slice(0, MOST_IN_A_MOVE);
   if (!first) return [];
   const isNamed = others.length === 0 && first.name.length <= LONGEST_NAME;
-  const what = isNamed ? first.name : count(others.length + 1, "claim");
+  const what = isNamed ? first.name : count(others.length + 1, "PVC");
   return [{ ...moveRequest(first, others, options), title: `Move ${what} ${to}` }];
 }

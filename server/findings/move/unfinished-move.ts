@@ -22,7 +22,7 @@ function waysOn({ pv, old, doubt }: SwapState): Remedy[] {
     title,
     options: { onto: side },
   });
-  const [finish, back] = [onto("new", "Finish the move"), onto("old", "Put the claim back on its old PV")];
+  const [finish, back] = [onto("new", "Finish the move"), onto("old", "Put the PVC back on its old PV")];
   if (!old) return [finish];
   return doubt
     ? [back, { ...finish, caution: "What was written after the copy stays behind on the old PV." }]
@@ -34,13 +34,13 @@ function whileGoing(state: SwapState & { stage: "going" }, inventory: Inventory)
   const isHeld = podsNaming(inventory.at(claim), claim).some(isActive);
   return {
     verdict: "stuck",
-    summary: `A move of ${describeRef(claim)} stopped, and the claim is being deleted${isHeld ? " while a pod uses it" : ""}.`,
+    summary: `A move of ${describeRef(claim)} stopped, and the PVC is being deleted${isHeld ? " while a pod uses it" : ""}.`,
     cause: "Once it has gone, no new pod can start until it is made again.",
     nextStep: isHeld
-      ? "Rescue the claim, which keeps the pod running. Then end the move."
-      : "Let the claim go. Then finish the move.",
+      ? "Rescue the PVC, which keeps the pod running. Then end the move."
+      : "Let the PVC go. Then finish the move.",
     remedies: isHeld
-      ? [{ playbook: "rescue-volume", target: refOf(claim), title: "Rescue the claim" }]
+      ? [{ playbook: "rescue-volume", target: refOf(claim), title: "Rescue the PVC" }]
       : [finishRemedy(pv)],
   };
 }
@@ -53,15 +53,15 @@ function wordsFor(state: SwapState, inventory: Inventory): Words {
       return {
         verdict: "stuck",
         summary: `${capitalize(name)} is missing: a move deleted it, and stopped before making it again. Its data is safe.`,
-        cause: "No pod can start until the claim is back. A StatefulSet could make it anew, on an empty volume.",
+        cause: "No pod can start until the PVC is back. A StatefulSet could make it anew, on an empty volume.",
         remedies: waysOn(state),
       };
     case "taken":
       return {
         verdict: "stuck",
         summary: `${capitalize(name)} does not have its data: something else made it again in the middle of a move.`,
-        cause: `The data is safe on PV ${pv.name}. A pod that starts on the claim now finds none of it.`,
-        nextStep: "Pause whatever made the claim, such as a GitOps tool, or it will make it again.",
+        cause: `The data is safe on PV ${pv.name}. A pod that starts on the PVC now finds none of it.`,
+        nextStep: "Pause whatever made the PVC, such as a GitOps tool, or it will make it again.",
         remedies: waysOn(state),
       };
     case "going":
@@ -79,7 +79,7 @@ function wordsFor(state: SwapState, inventory: Inventory): Words {
       return {
         verdict: "at-risk",
         summary: `A move of ${name} stopped before its swap, and left PV ${pv.name} waiting for it.`,
-        cause: `The claim is still on PV ${mark.from.name}. If it is deleted and made again, it may get the other, which is out of date.`,
+        cause: `The PVC is still on PV ${mark.from.name}. If it is deleted and made again, it may get the other, which is out of date.`,
         remedies: [finishRemedy(pv, "Call the move off")],
       };
     case "abandoned":
@@ -98,9 +98,9 @@ function damagedMark({ name }: PersistentVolume, isBound: boolean): Draft {
     summary: `PV ${name} has the mark of a move that has not ended, and the mark cannot be read.`,
     evidence: [
       { text: `Its annotation ${MOVING_IN_ANNOTATION} is not as Unberth writes it, so no plan can finish the swap.` },
-      { text: "This PV or the one that the claim left may have the only current data, so both are held." },
+      { text: "This PV or the one that the PVC left may have the only current data, so both are held." },
     ],
-    nextStep: `See that the claim is on a PV that has its data, and rebind or restore one if it is not. Then remove the annotation: kubectl annotate pv ${name} ${MOVING_IN_ANNOTATION}-`,
+    nextStep: `See that the PVC is on a PV that has its data, and rebind or restore one if it is not. Then remove the annotation: kubectl annotate pv ${name} ${MOVING_IN_ANNOTATION}-`,
   };
 }
 

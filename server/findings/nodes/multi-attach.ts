@@ -92,7 +92,7 @@ export const multiAttach: ObjectRule<Pod> = {
     if (!cause) return null;
     return {
       verdict: "stuck",
-      summary: `Pod ${qualifiedName(pod)} cannot start on node ${pod.spec.nodeName}: claim ${context.claim?.name} is attached to node ${attachment.spec.nodeName}, ${cause.clause}.`,
+      summary: `Pod ${qualifiedName(pod)} cannot start on node ${pod.spec.nodeName}: PVC ${context.claim?.name} is attached to node ${attachment.spec.nodeName}, ${cause.clause}.`,
       evidence: [
         { text: `PV ${context.pv?.name} can be attached to one node at a time.`, ref: context.pv },
         ...(cause.evidence ? [cause.evidence] : []),

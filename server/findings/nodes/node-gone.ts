@@ -23,7 +23,7 @@ export const localVolumeWithoutNode: VolumeRule = {
     const rebuildable = inventory.optional(() => replicaOf(claim, cluster)) !== undefined;
     return {
       verdict: "stuck",
-      summary: `Claim ${qualifiedName(claim)} is stored on node ${home}, which is no longer in the cluster.`,
+      summary: `PVC ${qualifiedName(claim)} is stored on node ${home}, which is no longer in the cluster.`,
       evidence: [
         { text: `The node affinity of PV ${pv.name} matches the labels of no node.`, ref: pv },
         ...pods.map((pod) => ({ text: `Pod ${pod.name} can run nowhere else.`, ref: pod })),
@@ -31,7 +31,7 @@ export const localVolumeWithoutNode: VolumeRule = {
       ],
       nextStep: rebuildable
         ? `Bring node ${home} back if you can. If it is gone for good, rebuild the replica elsewhere.`
-        : `Bring node ${home} back with its drives and its labels. If it is gone for good, delete the claim and restore its data from a backup.`,
+        : `Bring node ${home} back with its drives and its labels. If it is gone for good, delete the PVC and restore its data from a backup.`,
       related: pods,
       remedies: rebuildable
         ? [{ playbook: "rebuild-replica", target: claim, title: "Rebuild the replica elsewhere" }]

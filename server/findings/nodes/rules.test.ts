@@ -31,13 +31,13 @@ describe("a stranded pod", () => {
 
   test("of a set that makes its claim has a one-click fix", () => {
     const finding = only([nodes, set, podOn("a/db-0", undefined, ["data-db-0"], { owner: set })]);
-    expect(finding.summary).toBe("Pod a/db-0 can never start: claim data-db-0 does not exist.");
+    expect(finding.summary).toBe("Pod a/db-0 can never start: PVC data-db-0 does not exist.");
     expect(playbooksOf(finding)).toEqual(["delete-stranded-pod"]);
   });
 
   test.each([
     ["a Deployment's", deployment("a/web"), "data"],
-    ["a set's, on a claim that the set does not make", set, "shared"],
+    ["a set's, on a PVC that the set does not make", set, "shared"],
     ["a bare one", undefined, "data"],
   ])("has no fix when it is %s", (_what, owner, claim) => {
     expect(only([nodes, owner ?? [], podOn("a/db-0", undefined, [claim], { owner })]).remedies).toEqual([]);

@@ -77,11 +77,11 @@ function adviceWithoutRemedy(
 ): Pick<Draft, "cause" | "nextStep"> {
   if (lost)
     return {
-      nextStep: `If the disk still exists, create PV ${lost.spec.volumeName} for it again. Otherwise delete the claim, and restore from a backup.`,
+      nextStep: `If the disk still exists, create PV ${lost.spec.volumeName} for it again. Otherwise delete the PVC, and restore from a backup.`,
     };
   return {
     cause: { id: `${namespace}/${lack}`, text: `${capitalize(lack)}.` },
-    nextStep: "Create the claim, or change the workload so that it names one that exists.",
+    nextStep: "Create the PVC, or change the workload so that it names one that exists.",
   };
 }
 
@@ -102,15 +102,15 @@ export const strandedPod: ObjectRule<Pod> = {
     const advice =
       workload && remedies.length > 0
         ? `${capitalize(describeRef(workload))} builds no replacement while this pod is there.`
-        : "Nothing that we know of would make the claim again. Create it, or change the workload that names it.";
-    const lack = listOf(missingClaims.map(({ claimName, cause }) => `claim ${claimName} ${WORDS[cause]}`));
+        : "Nothing that we know of would make the PVC again. Create it, or change the workload that names it.";
+    const lack = listOf(missingClaims.map(({ claimName, cause }) => `PVC ${claimName} ${WORDS[cause]}`));
     return {
       verdict: "stuck",
       summary: `Pod ${qualifiedName(pod)} can never start: ${lack}.`,
       ...(remedies.length === 0 && adviceWithoutRemedy(pod, lack, lost)),
       evidence: [
         ...missingClaims.map(({ claimName, claim, cause }) => ({
-          text: `It mounts claim ${claimName}, which ${WORDS[cause]}.`,
+          text: `It mounts PVC ${claimName}, which ${WORDS[cause]}.`,
           ref: claim,
         })),
         { text: advice, ref: workload },

@@ -14,7 +14,7 @@ import { waitingSince } from "./stranded-pod";
 export type AttachmentTrouble = "pv-gone" | "node-gone" | "detach-failed" | "attach-failed";
 
 export const CHECK_THE_HANDLE =
-  "Look for the PV's volumeHandle in the storage. If it is there, the driver is using another account or region. If it was restored under a new id, make the PV again with that. If it is gone, restore the data from a backup to a new claim.";
+  "Look for the PV's volumeHandle in the storage. If it is there, the driver is using another account or region. If it was restored under a new id, make the PV again with that. If it is gone, restore the data from a backup to a new PVC.";
 
 /** It reads only the node and the PV, since it is asked of every attachment. */
 function troubleOf(attachment: Attachment, inventory: Inventory): AttachmentTrouble | null {

@@ -84,7 +84,7 @@ describe("nearly full", () => {
     ["grows slowly", data, 78, { bytesPerHour: GIB / 10 }],
     ["has no inode table", data, 10, { inodes: 0, inodesUsed: 0 }],
     ["was read long ago", data, 93, { at: NOW - 31 * MINUTE }],
-    ["was read under an earlier claim of its name", data, 93, { uid: "earlier" }],
+    ["was read under an earlier PVC of its name", data, 93, { uid: "earlier" }],
     ["was read before a resize", data, 93, { claimBytes: 99 * GIB }],
     ["reports a far larger file system", data, 93, { capacityBytes: 500 * GIB }],
     ["reports a far smaller one", data, 93, { capacityBytes: 60 * GIB }],

@@ -22,8 +22,8 @@ export const leftoverBackendObject: VolumeRule = {
       summary: `${describeRef(head)} still takes up space${nodes[0] ? ` on ${nodes[0]}` : ""}, and no PV names it.`,
       evidence: [
         { text: `No PV of ${backend.driver} has it as its volume handle.` },
-        { text: `${dependents}, and is not being made for a claim.` },
-        ...(name ? [{ text: `It last belonged to claim ${qualifiedName({ namespace, name })}.` }] : []),
+        { text: `${dependents}, and is not being made for a PVC.` },
+        ...(name ? [{ text: `It last belonged to PVC ${qualifiedName({ namespace, name })}.` }] : []),
       ],
       remedies: [{ playbook: "delete-orphan", target: head, title: "Delete it" }],
       idle,

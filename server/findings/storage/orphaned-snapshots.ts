@@ -15,11 +15,11 @@ const WORDS: Record<Disuse, { summary: string; evidence: string }> = {
     evidence: "The VolumeSnapshotContent that it was bound to does not exist.",
   },
   "never-finished": {
-    summary: "was never taken, and its claim is gone",
-    evidence: "It is not ready, the driver holds nothing for it, and there is no claim left to take it from.",
+    summary: "was never taken, and its PVC is gone",
+    evidence: "It is not ready, the driver holds nothing for it, and there is no PVC left to take it from.",
   },
   "source-gone": {
-    summary: "outlived its claim, and may be kept as a backup",
+    summary: "outlived its PVC, and may be kept as a backup",
     evidence: "Whether anyone means to restore it cannot be read. Keeping it says so, with unberth.io/keep.",
   },
   "snapshot-gone": {
@@ -46,7 +46,7 @@ function check(object: Snapshot | SnapshotContent, inventory: Inventory): Draft 
       ? [...danglingEvidence(holders), ...(unproven ? [] : [cause])]
       : [
           cause,
-          { text: "It has no owner, belongs to no backup that we know of, and no claim is being restored from it." },
+          { text: "It has no owner, belongs to no backup that we know of, and no PVC is being restored from it." },
         ],
     related: content ? [content] : [],
     remedies: [{ playbook: "delete-orphan", target: object, title: "Delete the snapshot" }],

@@ -149,7 +149,7 @@ describe("an overdue delete is one finding", () => {
 
   test("and calls no finalizer spent while claims are unread", () => {
     const [finding] = stuckIn([snap(PROVISIONER), content()], ["PersistentVolumeClaim"]);
-    expect(JSON.stringify(finding.evidence)).not.toContain("No claim");
+    expect(JSON.stringify(finding.evidence)).not.toContain("No PVC");
     expect([finding.remedies, finding.evidence.at(-1)?.missing]).toEqual([[], true]);
   });
 });
@@ -229,7 +229,7 @@ describe("unblocking it", () => {
     narrow(world.store, ["shop"], "admin");
     const { steps, blockers } = world.plan("unblock-delete", SNAP, { removeFinalizers: [PROVISIONER], keepDisk });
     expect([steps, blockers]).toMatchObject([[], [{ message: expect.stringContaining("out of sight") }]]);
-    expect(JSON.stringify(world.findings())).toContain("No claim of its namespace is being restored");
+    expect(JSON.stringify(world.findings())).toContain("No PVC of its namespace is being restored");
   });
 
   test.each<[string, any[], object, (string | null)[]]>([
@@ -245,8 +245,8 @@ describe("unblocking it", () => {
 
   test("says that its claim was, only once that is gone", () => {
     const objects = [snap(PROVISIONER), content()];
-    expect(plan(objects).title).toContain("(was claim shop/data)");
-    expect(plan([...objects, bound("shop/data")]).title).toContain("(of claim shop/data)");
+    expect(plan(objects).title).toContain("(was PVC shop/data)");
+    expect(plan([...objects, bound("shop/data")]).title).toContain("(of PVC shop/data)");
   });
 
   test("never strips a finalizer that guards a stored snapshot, unless that is retained", () => {

@@ -117,10 +117,10 @@ describe("snapshots", () => {
   const restore = withFields(claim("a/new", { spec: { dataSource: { kind: "VolumeSnapshot", name: "snap" } } }), {});
 
   test.each([
-    ["a snapshot of a live claim", [...source, snapshot(ready), content()], []],
+    ["a snapshot of a live PVC", [...source, snapshot(ready), content()], []],
     ["a snapshot whose content is gone", [...source, snapshot(ready)], ["orphan orphaned-snapshot snap"]],
-    ["a failed snapshot of a deleted claim", [snapshot({ readyToUse: false })], ["orphan orphaned-snapshot snap"]],
-    ["a good snapshot of a deleted claim", [snapshot(ready), content()], ["unknown orphaned-snapshot snap"]],
+    ["a failed snapshot of a deleted PVC", [snapshot({ readyToUse: false })], ["orphan orphaned-snapshot snap"]],
+    ["a good snapshot of a deleted PVC", [snapshot(ready), content()], ["unknown orphaned-snapshot snap"]],
     [
       "one that is marked to be kept",
       [snapshot(ready, { annotations: { "unberth.io/keep": "audit" } }), content()],
@@ -156,7 +156,7 @@ describe("snapshots", () => {
     const kept = world.plan("delete-orphan", snapshot(), { keepDisk: true });
     expect(actsOf(kept)).toEqual(["delete VolumeSnapshot snap", "delete VolumeSnapshotContent content"]);
     world.put(restore);
-    expect(world.judge(kept.steps[0].preconditions).note).toContain("Claim a/new holds it");
+    expect(world.judge(kept.steps[0].preconditions).note).toContain("PVC a/new holds it");
   });
 
   test("one that may be a backup is deleted only when that is overruled with a reason", () => {
@@ -172,9 +172,7 @@ describe("snapshots", () => {
   });
 
   test("a content is not deleted while a Pending claim asks for its vanished snapshot", () => {
-    expect(blockersOf(worldOf([content(), restore]).plan("delete-orphan", content()))).toContain(
-      "Claim a/new holds it",
-    );
+    expect(blockersOf(worldOf([content(), restore]).plan("delete-orphan", content()))).toContain("PVC a/new holds it");
   });
 
   test("a snapshot of a live claim is refused", () => {

@@ -60,7 +60,7 @@ describe("a claim", () => {
         spec: { dataSourceRef: { kind: "PersistentVolumeClaim", name: "data", namespace: "shop" } },
         status: { phase: "Pending" },
       }),
-      "Claim dev/copy",
+      "PVC dev/copy",
     ],
     [
       "an attachment that says it is detached",
@@ -170,7 +170,7 @@ describe("a PV with no claim", () => {
     expect(holders(worldOf([available({ storageClass: "pool" }), pool]), "spare")).toEqual([
       "The pool of spare capacity",
     ]);
-    expect(holders(worldOf([available({ claim: "shop/soon" })]), "spare")).toEqual(["Claim shop/soon"]);
+    expect(holders(worldOf([available({ claim: "shop/soon" })]), "spare")).toEqual(["PVC shop/soon"]);
   });
 
   test("is unknown when it says Bound and its claim is not in sight", () => {

@@ -16,9 +16,9 @@ export const pods: HolderSource = {
   holdsClaim(claim, cluster) {
     const { finished, unplaced } = byState(podsNaming(cluster, claim));
     return [
-      ...heldByEach(finished, cluster.inventory, (pod) => heldBy(pod, "It has finished, and still names this claim.")),
+      ...heldByEach(finished, cluster.inventory, (pod) => heldBy(pod, "It has finished, and still names this PVC.")),
       ...heldByEach(unplaced, cluster.inventory, (pod) =>
-        heldBy(pod, "It is waiting for a node, and names this claim.", { overrulable: false }),
+        heldBy(pod, "It is waiting for a node, and names this PVC.", { overrulable: false }),
       ),
     ];
   },
@@ -28,7 +28,7 @@ export const pods: HolderSource = {
     if (claim || !pv || !name || inventory.at(pv).get(Claims, name, namespace)) return [];
     const { unfinished } = byState(inventory.optional(() => podsNaming(inventory.at(pv), { namespace, name })));
     return heldByEach(unfinished, inventory, (pod) =>
-      heldBy(pod, `It still names claim ${namespace}/${name}, whose data this is.`),
+      heldBy(pod, `It still names PVC ${namespace}/${name}, whose data this is.`),
     );
   },
 };

@@ -14,13 +14,10 @@ function isPaused({ set, ordinal }: SetMember): boolean {
 function holderOf(member: SetMember): Holder {
   const { set, ordinal, live } = member;
   const firm = { overrulable: false };
-  if (live) return heldBy(set, `This is the claim of its replica ${ordinal}, which should be running.`, firm);
+  if (live) return heldBy(set, `This is the PVC of its replica ${ordinal}, which should be running.`, firm);
   if (isPaused(member))
-    return heldBy(set, `This is the claim of its replica ${ordinal}, which a move has stopped.`, firm);
-  return heldBy(
-    set,
-    `It is scaled to ${set.spec.replicas ?? 1}, and would use this claim again for replica ${ordinal}.`,
-  );
+    return heldBy(set, `This is the PVC of its replica ${ordinal}, which a move has stopped.`, firm);
+  return heldBy(set, `It is scaled to ${set.spec.replicas ?? 1}, and would use this PVC again for replica ${ordinal}.`);
 }
 
 export const statefulSet: HolderSource = {

@@ -10,10 +10,10 @@ import { heldBy, type HolderSource } from "../holder-source";
 import { heldByEach } from "../many-holders";
 
 function reasonFor({ spec }: Templated): string {
-  if (spec.suspend) return "It is suspended, and its pod template names this claim.";
+  if (spec.suspend) return "It is suspended, and its pod template names this PVC.";
   return spec.replicas === 0
-    ? "It is scaled to zero, and its pod template names this claim."
-    : "Its pod template names this claim.";
+    ? "It is scaled to zero, and its pod template names this PVC."
+    : "Its pod template names this PVC.";
 }
 
 const topsOf = perList(
@@ -24,12 +24,12 @@ const topsOf = perList(
 function holderOf(workload: Templated, inventory: Inventory): Holder {
   const mark = stopMarkOf(workload);
   if (mark && isAsStopped(workload, mark))
-    return heldBy(workload, "A move has stopped it, and its pod template names this claim.", { overrulable: false });
+    return heldBy(workload, "A move has stopped it, and its pod template names this PVC.", { overrulable: false });
   const oldRevision = workload.kind === ReplicaSets.kind && workload.owners.length > 0 && workload.spec.replicas === 0;
   return heldBy(
     workload,
     oldRevision
-      ? `It is an earlier revision of ${topOwner(inventory, workload).name}, and a rollback would mount this claim.`
+      ? `It is an earlier revision of ${topOwner(inventory, workload).name}, and a rollback would mount this PVC.`
       : reasonFor(workload),
   );
 }

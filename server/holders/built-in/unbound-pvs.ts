@@ -23,7 +23,7 @@ function successorHolders(pv: PersistentVolume, cluster: Scope): Holder[] {
   const { namespace, name } = pv.spec.claimRef ?? {};
   const claim = name ? cluster.get(Claims, name, namespace) : undefined;
   if (!claim || !uidsIn(pvsAwaitedBy(cluster, claim)).has(pv.uid)) return [];
-  return [{ ...heldBy(claim, "It has the name of this PV's last claim, and is Pending."), id: SUCCESSOR_HOLDER }];
+  return [{ ...heldBy(claim, "It has the name of this PV's last PVC, and is Pending."), id: SUCCESSOR_HOLDER }];
 }
 
 /** A local PV whose node has left can serve no claim. With no node in sight at all, that shows nothing. */
@@ -65,11 +65,11 @@ export const RESERVED_HOLDER = "reserved";
 function reservation(pv: PersistentVolume, namespace: string, name: string, cluster: Scope): Holder {
   const [key, claim] = [`${namespace}/${name}`, cluster.get(Claims, name, namespace)];
   const inVain = (why: string): Holder =>
-    danglingMark(RESERVED_HOLDER, "A reservation", `It is reserved for claim ${key}, but ${why}.`);
+    danglingMark(RESERVED_HOLDER, "A reservation", `It is reserved for PVC ${key}, but ${why}.`);
   const taken = claim?.spec.volumeName;
   if (taken && taken !== pv.name) return inVain(`that has PV ${taken}`);
   if (!claim && lacksNamespace(namespace, cluster)) return inVain(`there is no namespace ${namespace}`);
-  return heldByMark(RESERVED_HOLDER, `Claim ${key}`, "This PV is reserved for a claim of that name.");
+  return heldByMark(RESERVED_HOLDER, `PVC ${key}`, "This PV is reserved for a PVC of that name.");
 }
 
 function availableHolders(pv: PersistentVolume, cluster: Scope): Holder[] {
@@ -85,7 +85,7 @@ function availableHolders(pv: PersistentVolume, cluster: Scope): Holder[] {
           {
             id: "spare",
             title: "The pool of spare capacity",
-            reason: "It was set up ahead of time for future claims.",
+            reason: "It was set up ahead of time for future PVCs.",
             overrulable: true,
           },
         ]
@@ -106,13 +106,13 @@ export const unboundPvs: HolderSource = {
     if (phase === "Released" || phase === "Failed") return [...naming, ...successorHolders(pv, cluster)];
     if (phase === "Available") return [...naming, ...availableHolders(pv, cluster)];
     // Either the binding is half made, or the claim is in a part of the cluster that we were not shown.
-    const reason = `PV ${pv.name} is ${phase ?? "in no phase"}, yet we see no claim bound to it.`;
+    const reason = `PV ${pv.name} is ${phase ?? "in no phase"}, yet we see no PVC bound to it.`;
     inventory.addGap({
       source: pv.source,
       kind: ITS_CLAIM,
       state: "partial",
       reason,
-      fix: "Include the claim's namespace, or wait for the PV to be Released.",
+      fix: "Include the PVC's namespace, or wait for the PV to be Released.",
     });
     return naming;
   },

@@ -33,12 +33,12 @@ function spent(finalizer: string, idle: string, check: string): Reason {
 }
 
 export function describeRestore(claim: Claim): Pick<Reason, "text" | "nextStep"> {
-  const name = `claim ${qualifiedName(claim)}`;
+  const name = `PVC ${qualifiedName(claim)}`;
   return {
     text: `${capitalize(name)} is still Pending, and is to be restored from it.`,
     nextStep:
       claim.deletedAt === null
-        ? `Let ${name} bind: its page says what it waits for. If the restore is no longer wanted, delete that claim.`
+        ? `Let ${name} bind: its page says what it waits for. If the restore is no longer wanted, delete that PVC.`
         : `Finish the delete of ${name}.`,
   };
 }
@@ -65,7 +65,7 @@ function snapshotReasons(
     return [
       {
         type: "spent",
-        text: `No claim${cluster.hasRead(Claims) ? "" : " of its namespace"} is being restored from it, but the provisioner has left its finalizer ${finalizer} behind.`,
+        text: `No PVC${cluster.hasRead(Claims) ? "" : " of its namespace"} is being restored from it, but the provisioner has left its finalizer ${finalizer} behind.`,
         nextStep:
           "Unblock the delete, and choose to remove the finalizer. Some versions of csi-provisioner leave it after a restore that was given up.",
         idle: "the provisioner",

@@ -30,7 +30,7 @@ function fromTable(object: KubeObject, keys: readonly string[], registry: Regist
   const { id, name } = GUEST_CLUSTER;
   return [
     ...marked,
-    { id, name, sign: "The claim has the name of a PV, as one made for a guest cluster has.", aliases: [] },
+    { id, name, sign: "The PVC has the name of a PV, as one made for a guest cluster has.", aliases: [] },
   ];
 }
 

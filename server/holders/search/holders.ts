@@ -35,7 +35,7 @@ function gapFor(source: string, unread: readonly UnreadKind[]): Gap {
     reason: `Not searched: ${resources}. ${failure?.reason ?? "Unberth may not list them."}`,
     fix: failure ? undefined : "The Sources page has the RBAC rules that allow it.",
     remedy: canSettle
-      ? { playbook: "settle-kind", target: clusterRef(source), title: "Say that they hold no claims…" }
+      ? { playbook: "settle-kind", target: clusterRef(source), title: "Say that they hold no PVCs…" }
       : undefined,
   };
 }
@@ -55,9 +55,9 @@ function gapsFor(cluster: Scope, unread: readonly UnreadKind[]): Gap[] {
 }
 
 function reasonFor(reference: ClaimReference): string {
-  if ("name" in reference) return `It names this claim at ${reference.path}.`;
-  if ("set" in reference) return `Its claim template at ${reference.path} gives this name to one of its replicas.`;
-  return `It names claims like ${reference.pattern.join("*")} at ${reference.path}.`;
+  if ("name" in reference) return `It names this PVC at ${reference.path}.`;
+  if ("set" in reference) return `Its PVC template at ${reference.path} gives this name to one of its replicas.`;
+  return `It names PVCs like ${reference.pattern.join("*")} at ${reference.path}.`;
 }
 
 /** A namespace's search. `isCandidate` says that nothing else holds the volume, so that its verdict rests on this. */
@@ -99,13 +99,13 @@ export function searchEvidence(cluster: Scope, { namespace = "", name }: Claim):
   const settled = sortUnread(unread, source, inventory).settled.map(({ resource }) => resource);
   const found =
     searched.length > 0
-      ? `No custom resource names claim ${name}. Searched ${count(searched.length, "kind")} in namespace ${namespace} and at cluster scope: ${kinds}.`
+      ? `No custom resource names PVC ${name}. Searched ${count(searched.length, "kind")} in namespace ${namespace} and at cluster scope: ${kinds}.`
       : live
         ? "There was no kind of custom resource to search."
         : "The export has no custom resource to search.";
   const left = [
-    ...(skipped > 0 ? [`${count(skipped, "kind")} whose schema has no field for a claim`] : []),
-    ...(settled.length > 0 ? [`${listOf(settled)} (unreadable, and on record as holding no claims)`] : []),
+    ...(skipped > 0 ? [`${count(skipped, "kind")} whose schema has no field for a PVC`] : []),
+    ...(settled.length > 0 ? [`${listOf(settled)} (unreadable, and on record as holding no PVCs)`] : []),
     ...(live ? ["aggregated APIs"] : ["kinds that the export left out"]),
     "custom resources of other namespaces",
     "ConfigMaps and Secrets",

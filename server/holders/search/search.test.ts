@@ -38,7 +38,7 @@ describe("a custom resource holds a claim", () => {
     ["storage.claimName", { storage: { claimName: "data" } }],
   ])("that it names at %s", (path, body) => {
     expect(holdersOf("data", custom(body))).toMatchObject([
-      { title: "Thing a/thing", reason: `It names this claim at ${path}.`, overrulable: true },
+      { title: "Thing a/thing", reason: `It names this PVC at ${path}.`, overrulable: true },
     ]);
   });
 
@@ -84,9 +84,9 @@ test.each([
   ["an emptyDir", custom({ spec: { volumes: [{ name: "data", emptyDir: {} }] } })],
   ["a port", custom({ spec: { ports: [{ name: "data", port: 80 }] } })],
   ["a reclaim policy", custom({ spec: { reclaimMode: "data", onReclaim: "data" } })],
-  ["a device claim", custom({ spec: { resourceClaimName: "data", resources: { claims: [{ name: "data" }] } } })],
-  ["a claim's class or namespace", custom({ spec: { pvcStorageClassName: "data", claimNamespace: "data" } })],
-  ["a claim of another kind", custom({ spec: { claimRef: { kind: "Bucket", name: "data" } } })],
+  ["a device PVC", custom({ spec: { resourceClaimName: "data", resources: { claims: [{ name: "data" }] } } })],
+  ["a PVC's class or namespace", custom({ spec: { pvcStorageClassName: "data", claimNamespace: "data" } })],
+  ["a PVC of another kind", custom({ spec: { claimRef: { kind: "Bucket", name: "data" } } })],
   ["a message", custom({ status: { message: "waiting for pvc/data to go" } })],
   ["its metadata", custom({}, "a/thing", "Thing", { annotations: { claim: "data" } })],
   ["an inventory", custom({ status: { resources: [{ kind: PVC, name: "data" }], inventory: ["pvc/data"] } })],
@@ -102,7 +102,7 @@ test.each([
     custom({ spec: { x: { namespace: "a" }, y: { namespace: "b", pvc: "data" } } }, "thing"),
   ],
   ["a template's bare name", custom({ spec: { volumeClaimTemplates: [template("data")] } })],
-  ["a name that is all placeholder", custom({ spec: mount("{{ claim }}") })],
+  ["a name that is all placeholder", custom({ spec: mount("{{ PVC }}") })],
 ])("a mention is not a want: %s", (_what, object) => {
   expect(worldOf([bound("a/data"), object]).verdicts()).toEqual(["orphan unused-claim data"]);
 });

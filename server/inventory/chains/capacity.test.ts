@@ -25,7 +25,7 @@ const [, , claim, pv] = datasetOf("a/x");
 test.each([
   ["a Dataset's volume", [claim, pv], "100Pi"],
   ["one that an annotation or an older Fluid sized", [claim, pv], "100Gi"],
-  ["its claim alone", [claim], "100Pi"],
+  ["its PVC alone", [claim], "100Pi"],
   ["its PV alone", [withFields(pv, { status: { phase: "Released" } })], "100Pi"],
   ["an EFS volume", bound("a/x", { driver: "efs.csi.aws.com" }), "5Gi"],
   ["an S3 bucket", bound("a/x", { driver: "s3.csi.aws.com" }), "1200Gi"],

@@ -19,7 +19,7 @@ async function untilJudged({ inventoryService }: Runtime, refs: Ref[]): Promise<
     );
     if (judged.length === refs.length) return judged;
   }
-  throw new Fault("unavailable", "The claims that the demo asks their owner about have not been judged.");
+  throw new Fault("unavailable", "The PVCs that the demo asks their owner about have not been judged.");
 }
 
 /** Stages what needs a running Unberth: a question to an owner, and changes for the timeline to see. */

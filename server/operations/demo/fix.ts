@@ -11,7 +11,7 @@ export const fixDemoCause = defineOperation({
   async run({ runtime: { config, audit }, principal }, { incident }) {
     const fix = config.demo?.incidents.find(({ id }) => id === incident)?.fix;
     if (!fix) throw new Fault("not-found", "No demo incident of that name has a cause to fix.");
-    const summary = `In the demo: ${fix.title}, for claim ${fix.claim}.`;
+    const summary = `In the demo: ${fix.title}, for PVC ${fix.claim}.`;
     await audit.append({ who: principal.name, action: "demo.fix", outcome: "intended", summary });
     await askLab(fix.url, "The cause could not be fixed");
     return {};

@@ -4,7 +4,7 @@ import { defineOperation } from "../operation";
 import { viewerOf } from "../viewing";
 
 export const find = defineOperation({
-  summary: "Finds volumes by claim, PV, disk id, pod, node or actor, and findings by their subject, pod or workload",
+  summary: "Finds volumes by PVC, PV, disk id, pod, node or actor, and findings by their subject, pod or workload",
   role: "viewer",
   effect: "read",
   input: z.object({ q: z.string().trim().min(1).max(2048) }),

@@ -27,7 +27,7 @@ async function unsettledRunOn({ claim, pv }: Volume, { runtime, principal }: Con
 }
 
 export const getContents = defineOperation({
-  summary: "What the latest look inside a claim or a PV saw, and the look that is under way",
+  summary: "What the latest look inside a PVC or a PV saw, and the look that is under way",
   role: "viewer",
   effect: "read",
   input: z.object({ target: refSchema }),

@@ -24,7 +24,7 @@ describe.each([
   ["VolumeSnapshot", "a keep mark", (world) => world.put(snapshot({ [KEEP_ANNOTATION]: "audit" }))],
   [
     "VolumeSnapshot",
-    "a claim that waits to be restored from it",
+    "a PVC that waits to be restored from it",
     (world) =>
       world.put(
         withFields(claim("a/restored"), {

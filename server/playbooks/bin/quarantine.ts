@@ -93,7 +93,7 @@ function pvSteps(
   const mark = patchStep(pv, {
     title: `Mark ${describeRef(pv)} as in quarantine`,
     reason: claim
-      ? "The mark holds the claim's manifest, so that restoring needs nothing but the PV."
+      ? "The mark holds the PVC's manifest, so that restoring needs nothing but the PV."
       : "The mark is on the object itself, so that everyone who reads it sees it.",
     preconditions: [unwanted],
     expect: [policyIs("Retain")],
@@ -166,7 +166,7 @@ export const quarantine = definePlaybook({
   options,
   plan({ target, options: chosen, planId, stopped, policy }, inventory) {
     const volume = volumeOf(targetOf(inventory, target), inventory);
-    if (!volume) throw new Fault("bad-input", "This playbook takes a claim, a PV, or a disk that no PV names.");
+    if (!volume) throw new Fault("bad-input", "This playbook takes a PVC, a PV, or a disk that no PV names.");
     const { head, claim, pv } = volume;
     const title = `Quarantine ${describeRef(head)}`;
     if (!canQuarantine(volume))
@@ -211,10 +211,10 @@ export const quarantine = definePlaybook({
     const checks = policy ? policyChecks(volume, inventory) : [];
     return {
       title,
-      summary: `${claim ? "Removes the claim and keeps its PV and disk." : "Marks it, and changes nothing else."} It stays in the recycle bin for ${formatDuration(period)}, at its full cost, and ${after}.`,
+      summary: `${claim ? "Removes the PVC and keeps its PV and disk." : "Marks it, and changes nothing else."} It stays in the recycle bin for ${formatDuration(period)}, at its full cost, and ${after}.`,
       undo: {
         possible: true,
-        text: `No data is destroyed${chosen.purge ? " until the period ends" : ""}. One click in the recycle bin ${claim ? "brings the claim back, bound to the same disk" : "takes it out again"}.`,
+        text: `No data is destroyed${chosen.purge ? " until the period ends" : ""}. One click in the recycle bin ${claim ? "brings the PVC back, bound to the same disk" : "takes it out again"}.`,
       },
       steps: [
         ...(snapshot ? [snapshot] : []),
@@ -239,7 +239,7 @@ export const quarantine = definePlaybook({
           type: "toggle",
           option: "purge",
           label: "Purge it by itself afterwards",
-          help: "Only if nothing new wants it then, and its claim has not come back.",
+          help: "Only if nothing new wants it then, and its PVC has not come back.",
           value: chosen.purge,
         },
         ...(chosen.purge ? copy.choices : []),

@@ -43,7 +43,7 @@ function fromSnapshot(snapshot: Snapshot, { options }: Request, inventory: Inven
   const saved = claimSavedOn(snapshot);
   if (!saved)
     return refusal("", {
-      message: "The snapshot no longer holds its claim's manifest. Create a claim from it by hand.",
+      message: "The snapshot no longer holds its PVC's manifest. Create a PVC from it by hand.",
     });
   const { restoreSize } = snapshot.status;
   const asked = valueAt(saved.spec, ["resources", "requests", "storage"]) as string | undefined;
@@ -67,7 +67,7 @@ function fromSnapshot(snapshot: Snapshot, { options }: Request, inventory: Inven
     { reason: "The provisioner makes a new disk from the snapshot.", deadlineSeconds: 3600 },
   );
   return {
-    summary: "Creates the claim again, on a new disk made from the snapshot.",
+    summary: "Creates the PVC again, on a new disk made from the snapshot.",
     undo: UNDO,
     steps: [waitsForPod || isUnseen ? { ...step, done: [hasFields({ target: step.target, expect: [] })] } : step],
     blockers: [
@@ -76,14 +76,14 @@ function fromSnapshot(snapshot: Snapshot, { options }: Request, inventory: Inven
     ],
     warnings: [
       ...(grown
-        ? [`The claim asked for ${asked}. The new one asks for ${grown}, which is the size of the snapshot.`]
+        ? [`The PVC asked for ${asked}. The new one asks for ${grown}, which is the size of the snapshot.`]
         : []),
       ...(waitsForPod
-        ? ["Its class waits for a pod, so the claim stays Pending until one uses it. Keep the snapshot until then."]
+        ? ["Its class waits for a pod, so the PVC stays Pending until one uses it. Keep the snapshot until then."]
         : []),
       ...(isUnseen
         ? [
-            "Its StorageClass is out of sight, and may wait for a pod. So the run ends once the claim is made. Keep the snapshot until the claim is Bound.",
+            "Its StorageClass is out of sight, and may wait for a pod. So the run ends once the PVC is made. Keep the snapshot until the PVC is Bound.",
           ]
         : []),
     ],

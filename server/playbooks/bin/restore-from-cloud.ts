@@ -104,7 +104,7 @@ function planDisk(
       ...was.lost,
       ...unrecorded,
       ...(options.defaultSettings ? optional.map((setting) => `its setting ${setting}`) : []),
-      ...(origin ? [] : ["its tags", "any PV and claim"]),
+      ...(origin ? [] : ["its tags", "any PV and PVC"]),
     ],
     warnings: warnings.flatMap((warning) => warning || []),
     blockers: objections.flatMap((message) => (message ? { message } : [])),
@@ -137,7 +137,7 @@ function pvStep(pv: SavedPv, claim: SavedClaim | null, restored: Restored & { mo
   return {
     title: `Create ${describeRef(target)}`,
     reason: name
-      ? `It is reserved for claim ${namespace}/${name}, so that no other can take the data.`
+      ? `It is reserved for PVC ${namespace}/${name}, so that no other can take the data.`
       : "It is the old PV, on the new disk.",
     target,
     select: createsRestoredPv({
@@ -176,7 +176,7 @@ export function fromCloud(
   const runKey = keyOfStoppedRun(copy, run, inventory);
   if (!pv) {
     if (origin?.pv && !reachable)
-      warnings.push(`Its cluster, ${origin.pv.source}, is no longer connected, so no PV or claim is made.`);
+      warnings.push(`Its cluster, ${origin.pv.source}, is no longer connected, so no PV or PVC is made.`);
     const steps = [
       restoreDiskStep(copy, origin, { source: copy.source, key: runKey ?? planId }, disk, inventory.registry),
     ];
@@ -213,7 +213,7 @@ export function fromCloud(
         ),
       ]
     : [];
-  const rest = listOf([...(earlier?.pv ? [] : ["a PV"]), ...(claim ? ["the claim"] : [])]);
+  const rest = listOf([...(earlier?.pv ? [] : ["a PV"]), ...(claim ? ["the PVC"] : [])]);
   return {
     summary: `${lead}${earlier ? "Takes the disk that an earlier restore made, and makes" : "Makes a new disk from the copy, and"} ${rest} in ${pv.source}.`,
     steps: [

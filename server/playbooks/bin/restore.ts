@@ -47,7 +47,7 @@ function unmarkStep(pv: PersistentVolume, bound: boolean): StepDraft {
     title: `Take the mark off ${describeRef(pv)}${toDelete ? ", and set it to Delete again" : ""}`,
     reason: bound
       ? "Last, and only once it is bound: until then it is safe in the bin."
-      : "It had no claim when it was put in the bin, so there is none to bring back.",
+      : "It had no PVC when it was put in the bin, so there is none to bring back.",
     expect: bound ? [phaseIs("Bound")] : [],
     edits: [...marks, ...(toDelete ? [{ op: "set" as const, ...policyIs("Delete") }] : [])],
   });
@@ -57,9 +57,8 @@ function rebindSteps(pv: PersistentVolume, claim: SavedClaim): StepDraft[] {
   const claimRef = (field: string): string[] => ["spec", "claimRef", field];
   const free = nameIsFree({ target: claimRefFor(pv.source, claim) });
   const reserve = patchStep(pv, {
-    title: `Reserve ${describeRef(pv)} for claim ${claim.namespace}/${claim.name}`,
-    reason:
-      "The old claim's UID is cleared and the name is kept. Clearing all of it would offer the data to any claim.",
+    title: `Reserve ${describeRef(pv)} for PVC ${claim.namespace}/${claim.name}`,
+    reason: "The old PVC's UID is cleared and the name is kept. Clearing all of it would offer the data to any PVC.",
     preconditions: [free],
     expect: [policyIs("Retain"), { path: claimRef("uid"), value: pv.spec.claimRef?.uid ?? null }],
     edits: [
@@ -85,7 +84,7 @@ function rebindSteps(pv: PersistentVolume, claim: SavedClaim): StepDraft[] {
 function movedAway(pv: PersistentVolume, { namespace, name }: SavedClaim, inventory: Inventory): Blocker[] | null {
   const isOwnName = movedOn(pv) && name === pv.spec.claimRef?.name;
   if (!isOwnName || inventory.at(pv).get(Claims, name, namespace)?.status.phase !== "Bound") return null;
-  const message = `Claim ${namespace}/${name} was moved from this PV to another. Move it back, or restore this PV under another name to have both.`;
+  const message = `PVC ${namespace}/${name} was moved from this PV to another. Move it back, or restore this PV under another name to have both.`;
   return [{ message, remedy: moveBackRemedy(pv) }];
 }
 
@@ -135,11 +134,11 @@ export const restoreVolume = definePlaybook({
         ? [{ message: "Its PV is being deleted." }]
         : pv.spec.claimRef
           ? []
-          : [{ message: "Its claimRef has been cleared, so any claim can take it. Bind it by hand." }];
+          : [{ message: "Its claimRef has been cleared, so any PVC can take it. Bind it by hand." }];
     return {
       ...base,
-      title: `Restore claim ${namespace}/${claim.name}`,
-      summary: `Creates the claim again, bound to ${describeRef(pv)} and the same disk.`,
+      title: `Restore PVC ${namespace}/${claim.name}`,
+      summary: `Creates the PVC again, bound to ${describeRef(pv)} and the same disk.`,
       steps: [...withdraw, ...rebindSteps(pv, claim)],
       blockers: [...unsafe, ...(movedAway(pv, claim, inventory) ?? obstaclesTo(pv.source, claim, inventory))],
       choices: [claimNameChoice(claim)],

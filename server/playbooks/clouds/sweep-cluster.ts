@@ -96,7 +96,7 @@ export const sweepCluster = definePlaybook({
       tables: [
         {
           title: "What the cluster left",
-          columns: ["Disk", "Made for claim", "Size", "With this plan"],
+          columns: ["Disk", "Made for PVC", "Size", "With this plan"],
           rows: entries.map(({ disk, left }) => ({
             cells: [
               shortName(disk),

@@ -52,8 +52,8 @@ describe("the order of a teardown", () => {
     expect(acts.map(({ title, destroysData }) => [title, destroysData])).toEqual([
       ["Set PV pv-scratch to Retain", false],
       ["Delete StatefulSet a/app", false],
-      ["Make a safety copy of the disk of claim a/scratch", false],
-      ["Delete claim a/scratch", false],
+      ["Make a safety copy of the disk of PVC a/scratch", false],
+      ["Delete PVC a/scratch", false],
       ["Set PV pv-scratch to Delete", true],
     ]);
   });
@@ -106,7 +106,7 @@ describe("the order of a teardown", () => {
 
   const mark = (object) => withFields(object, { metadata: { annotations: { "unberth.io/keep": "audit" } } });
   test.each([
-    ["a mark on the claim", ({ world, scratch }) => world.put(mark(scratch))],
+    ["a mark on the PVC", ({ world, scratch }) => world.put(mark(scratch))],
     ["a mark on the PV", ({ world, scratchPv }) => world.put(mark(retained(scratchPv)))],
     ["a mark on the disk", ({ world }) => world.disk("scratch", { tags: KEPT })],
     ["a keeper that has lost its mark", ({ world }) => world.disk("results", { tags })],

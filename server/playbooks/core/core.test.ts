@@ -15,7 +15,7 @@ const blockers = (plan: Plan) => plan.blockers.map(({ message }) => message).joi
 describe("delete-orphan", () => {
   test("deletes a claim and leaves its Delete PV to the provisioner", () => {
     const plan = worldOf([data, dataPv]).plan("delete-orphan", data);
-    expect(outline(plan)).toEqual(["! Delete claim shop/data", "See PV pv-data go"]);
+    expect(outline(plan)).toEqual(["! Delete PVC shop/data", "See PV pv-data go"]);
     expect(plan).toMatchObject({
       blockers: [],
       confirmations: [{ expected: "data" }],
@@ -28,7 +28,7 @@ describe("delete-orphan", () => {
   test("frees a Retain PV's disk by its policy, never by deleting the PV", () => {
     const retained = bound("shop/data", { policy: "Retain" });
     expect(outline(worldOf([retained]).plan("delete-orphan", data))).toEqual([
-      "Delete claim shop/data",
+      "Delete PVC shop/data",
       "! Set PV pv-data to Delete",
       "See PV pv-data go",
     ]);
@@ -36,7 +36,7 @@ describe("delete-orphan", () => {
 
   test("with keepDisk sets Retain before anything is deleted", () => {
     const plan = worldOf([data, dataPv]).plan("delete-orphan", data, { keepDisk: true });
-    expect(outline(plan)).toEqual(["Set PV pv-data to Retain", "Delete claim shop/data", "Delete PV pv-data"]);
+    expect(outline(plan)).toEqual(["Set PV pv-data to Retain", "Delete PVC shop/data", "Delete PV pv-data"]);
     expect(plan).toMatchObject({ confirmations: [{ expected: "data" }], frees: { bytes: 0 } });
   });
 
@@ -72,7 +72,7 @@ describe("delete-orphan", () => {
 
   test("is blocked by a user, a bound claim, the grace period, an unread kind and an export", () => {
     expect(blockers(worldOf([data, dataPv, user()]).plan("delete-orphan", data))).toContain("in use by pod shop/web");
-    expect(blockers(worldOf([data, dataPv]).plan("delete-orphan", dataPv))).toContain("bound to claim shop/data");
+    expect(blockers(worldOf([data, dataPv]).plan("delete-orphan", dataPv))).toContain("bound to PVC shop/data");
     expect(
       blockers(
         worldOf([withFields(data, { metadata: { creationTimestamp: ago(5) } }), dataPv]).plan("delete-orphan", data),
@@ -126,7 +126,7 @@ describe("delete-orphan", () => {
     const world = worldOf([data, dataPv]);
     const ref = { source: "lab", kind: "PersistentVolumeClaim", namespace: "shop", name: "data" };
     expect(() => world.plan("delete-orphan", data, { keepdisk: true })).toThrow(/keepdisk/);
-    expect(() => world.plan("delete-orphan", { ...ref, name: "nope" })).toThrow("There is no claim shop/nope in lab.");
+    expect(() => world.plan("delete-orphan", { ...ref, name: "nope" })).toThrow("There is no PVC shop/nope in lab.");
     expect(() => world.plan("delete-orphan", { ...ref, uid: "old" })).toThrow(/Another object has its name/);
   });
 });
@@ -134,7 +134,7 @@ describe("delete-orphan", () => {
 describe("unblock-delete", () => {
   test("deleting a finished pod destroys data when the policy is Delete, and takes one click when it is Retain", () => {
     const plan = worldOf([deleted(data), dataPv, n1(), user("Succeeded")]).plan("unblock-delete", data);
-    expect(outline(plan)).toEqual(["! Delete pod shop/web", "See claim shop/data go", "See PV pv-data go"]);
+    expect(outline(plan)).toEqual(["! Delete pod shop/web", "See PVC shop/data go", "See PV pv-data go"]);
     expect(plan.summary).toContain("destroys the disk");
     expect(plan.confirmations.map(({ expected }) => expected)).toEqual(["data"]);
 
@@ -144,7 +144,7 @@ describe("unblock-delete", () => {
       n1(),
       user("Succeeded"),
     ]).plan("unblock-delete", data);
-    expect(outline(retained)).toEqual(["Delete pod shop/web", "See claim shop/data go"]);
+    expect(outline(retained)).toEqual(["Delete pod shop/web", "See PVC shop/data go"]);
     expect(retained.confirmations).toEqual([]);
   });
 
@@ -174,9 +174,9 @@ describe("unblock-delete", () => {
     expect(outline(plan)).toEqual([
       "Set PV pv-data to Retain",
       "Delete pod shop/web",
-      "See the other finalizers of claim shop/data go",
-      "Remove finalizer example.test/hold from claim shop/data",
-      "See claim shop/data go",
+      "See the other finalizers of PVC shop/data go",
+      "Remove finalizer example.test/hold from PVC shop/data",
+      "See PVC shop/data go",
     ]);
     expect(plan.confirmations.map(({ expected }) => expected)).toEqual(["example.test/hold"]);
   });
@@ -207,7 +207,7 @@ describe("unblock-delete", () => {
       "Set PV pv-data to Retain",
       "Set PV pv-logs to Retain",
       "Delete pod shop/web",
-      "See claim shop/data go",
+      "See PVC shop/data go",
     ]);
     expect(world.plan("unblock-delete", namespace("shop")).confirmations).toMatchObject([{ expected: "shop" }]);
   });

@@ -68,7 +68,7 @@ export function deleteClaimSteps(
   return [
     ...pods.map((pod, i) =>
       deleteStep(pod, {
-        reason: "A finished pod keeps its claim from being deleted.",
+        reason: "A finished pod keeps its PVC from being deleted.",
         preconditions: i === 0 ? [...preconditions, hasFields({ target: claim, expect })] : [],
         group,
       }),
@@ -108,7 +108,7 @@ function removalSteps(
   const goesByItself = pv.deletedAt !== null;
   const release = claim
     ? deleteClaimSteps(claim, overruled, unwanted, {
-        reason: "The claim goes before its PV. The other order can leak the disk.",
+        reason: "The PVC goes before its PV. The other order can leak the disk.",
         preconditions: [hasFields({ target: pv, expect: [policyIs("Retain")] })],
         done: [
           isGone({ target: claim }),
@@ -137,7 +137,7 @@ function reclaimMethodFor(volume: Volume, pv: PersistentVolume, inventory: Inven
   const reclaimMethod = reclaimMethodOf(volume, pv, inventory);
   if (pv.deletedAt === null || reclaimMethod.by === "nobody") return reclaimMethod;
   if (reclaimPolicyOf(pv) === "Delete" && !outrunsItsReclaim(pv)) return { by: "provisioner" };
-  const why = `PV ${pv.name} was deleted before its claim, so it would go with the claim and leave its disk behind.`;
+  const why = `PV ${pv.name} was deleted before its PVC, so it would go with the PVC and leave its disk behind.`;
   return { by: "nobody", why, stuck: true };
 }
 
@@ -192,7 +192,7 @@ export function planVolumeDelete(
     // Safety rule 6: the disk cannot be seen to go, so the plan frees nothing.
     return {
       ...base,
-      summary: `Removes the claim. Its PV is out of sight, so assume that this destroys its data${volume.bytes ? ` (${formatBytes(volume.bytes)})` : ""}.`,
+      summary: `Removes the PVC. Its PV is out of sight, so assume that this destroys its data${volume.bytes ? ` (${formatBytes(volume.bytes)})` : ""}.`,
       undo: copy.undo,
       steps: [...copy.steps, ...deleteClaimSteps(claim, overruled, unwanted, { reason })],
       choices: [...holderReview.choices, ...copy.choices],
@@ -213,13 +213,13 @@ export function planVolumeDelete(
           reason: "It is bound to no volume, so only the request is removed.",
         })
       : [];
-    const undo = { possible: true, text: "No data is destroyed. The claim's manifest is kept in the audit trail." };
+    const undo = { possible: true, text: "No data is destroyed. The PVC's manifest is kept in the audit trail." };
     return {
       ...base,
-      summary: "Removes a claim that has no volume.",
+      summary: "Removes a PVC that has no volume.",
       undo,
       steps,
-      confirmations: [typedName(head, "The claim will be removed.")],
+      confirmations: [typedName(head, "The PVC will be removed.")],
     };
   }
 
@@ -275,7 +275,7 @@ export function planVolumeDelete(
   );
   return {
     ...base,
-    summary: `Removes ${claim ? "the claim and its PV" : "the PV"}, and destroys ${storageName(pv, inventory.registry)}${volume.bytes ? ` (${formatBytes(volume.bytes)})` : ""}.`,
+    summary: `Removes ${claim ? "the PVC and its PV" : "the PV"}, and destroys ${storageName(pv, inventory.registry)}${volume.bytes ? ` (${formatBytes(volume.bytes)})` : ""}.`,
     undo: copy.undo,
     steps: [...copy.steps, ...steps],
     choices: [...choices, ...copy.choices],
@@ -290,9 +290,9 @@ export const pvDeleter: Deleter<PersistentVolume> = {
   plan(pv, request, inventory) {
     const volume = volumeOfPv(pv, inventory);
     if (!volume.claim) return planVolumeDelete(volume, request, inventory);
-    const remedy: Remedy = { playbook: "delete-orphan", target: refOf(volume.claim), title: "Plan from the claim" };
+    const remedy: Remedy = { playbook: "delete-orphan", target: refOf(volume.claim), title: "Plan from the PVC" };
     return refusal(`Delete ${describeRef(pv)}`, {
-      message: `It is bound to ${describeRef(volume.claim)}. Deleting a PV before its claim can leak the disk.`,
+      message: `It is bound to ${describeRef(volume.claim)}. Deleting a PV before its PVC can leak the disk.`,
       remedy,
     });
   },

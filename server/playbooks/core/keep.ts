@@ -52,7 +52,7 @@ function unseenPvWarnings(subject: Fact, removing: boolean, inventory: Inventory
   return [
     removing
       ? "Its PV is out of sight. If that has a keep mark too, the mark stays."
-      : "Its PV is out of sight, so only the claim is marked, and the mark goes if the claim does.",
+      : "Its PV is out of sight, so only the PVC is marked, and the mark goes if the PVC does.",
   ];
 }
 

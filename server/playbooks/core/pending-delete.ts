@@ -34,15 +34,15 @@ export interface PendingDelete {
 }
 
 function whyNotFreed(pv: PersistentVolume): string | null {
-  if (reclaimPolicyOf(pv) === "Recycle") return "its policy is Recycle, which wipes it for the next claim";
+  if (reclaimPolicyOf(pv) === "Recycle") return "its policy is Recycle, which wipes it for the next PVC";
   if (outrunsItsReclaim(pv)) return "it is being deleted without the provisioner's finalizer, so its disk may leak";
   return hasProvisioner(pv) ? null : "it was made by hand, and no provisioner is known to manage it";
 }
 
 function sparingOutcome({ pv }: Volume): string {
-  if (!pv) return "The claim has no volume, so no data is destroyed.";
+  if (!pv) return "The PVC has no volume, so no data is destroyed.";
   return pv.deletedAt === null
-    ? "The pending delete removes only the claim. Its PV is Released with the data intact."
+    ? "The pending delete removes only the PVC. Its PV is Released with the data intact."
     : "The pending delete removes only records. The disk and its data stay.";
 }
 

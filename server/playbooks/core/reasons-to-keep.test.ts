@@ -59,7 +59,7 @@ describe.each([
   });
 
   test.each<[string, (world: World, chain: object[]) => unknown, boolean?]>([
-    ["a mark on the claim", (world, [claim]) => world.put(marked(claim))],
+    ["a mark on the PVC", (world, [claim]) => world.put(marked(claim))],
     ["a mark on the PV", (world, [, pv]) => world.put(marked(pv))],
     ["a mark on the disk", (world) => world.disk("vol-1", { tags: { [KEEP_TAG]: "audit" } })],
     ["a mark on the backend's object", (world, [, , backend]) => world.put(marked(backend)), true],

@@ -33,7 +33,7 @@ export const settleKind = definePlaybook({
       {
         type: "many",
         option: "resources",
-        label: "Which kinds hold no claims?",
+        label: "Which kinds hold no PVCs?",
         help: "If you are not sure of one, let Unberth read it instead. The Sources page has the RBAC rules.",
         value: chosen,
         values: offered.map((value) => ({ value, label: value })),
@@ -48,15 +48,15 @@ export const settleKind = definePlaybook({
       ...(note ? [] : ["Say how you know. It goes on the record."]),
     ];
     const changes = [
-      ...(added.length > 0 ? [`${listOf(added, added.length)} hold no claims`] : []),
-      ...(removed.length > 0 ? [`${listOf(removed, removed.length)} may hold claims`] : []),
+      ...(added.length > 0 ? [`${listOf(added, added.length)} hold no PVCs`] : []),
+      ...(removed.length > 0 ? [`${listOf(removed, removed.length)} may hold PVCs`] : []),
     ];
     const decision = chosen.length > 0 ? { resources: chosen, note, at: inventory.now } : null;
     const details = { title: `Record that ${changes.join(", and that ")}: ${note}`, reason: "They cannot be read." };
     return {
-      title: `Say which kinds in ${source} hold no claims`,
+      title: `Say which kinds in ${source} hold no PVCs`,
       summary:
-        "Nothing in the cluster changes. Unused claims become orphans without these kinds having been searched, and their evidence says so.",
+        "Nothing in the cluster changes. Unused PVCs become orphans without these kinds having been searched, and their evidence says so.",
       undo: { possible: true, text: "What is on the record can be taken back from the Sources page." },
       steps:
         lacking.length > 0

@@ -22,7 +22,7 @@ describe("a pod that holds up the delete of another claim too", () => {
 
   test("is removed only with a typed name, which says whose data goes", () => {
     const plan = worldOf(objects).plan("unblock-delete", data);
-    expect(outline(plan)).toEqual(["! Delete pod shop/web", "See claim shop/data go"]);
+    expect(outline(plan)).toEqual(["! Delete pod shop/web", "See PVC shop/data go"]);
     expect(plan.confirmations).toMatchObject([{ expected: "data", prompt: expect.stringContaining("shop/logs") }]);
     expect(plan.undo.possible).toBe(false);
   });
@@ -44,7 +44,7 @@ describe("a pod that holds up the delete of another claim too", () => {
   test.each(["delete-orphan", "quarantine"])("cannot be overruled in %s", (playbook) => {
     const pod = finished("data", "logs");
     const world = worldOf([data, dataPv, deleted(logs), logsPv, n1, pod]);
-    expect(blockersOf(world.plan(playbook, data, overruling(pod)))).toContain("would also delete claim shop/logs");
+    expect(blockersOf(world.plan(playbook, data, overruling(pod)))).toContain("would also delete PVC shop/logs");
   });
 
   test("goes only after every record and copy, in a namespace", () => {
@@ -61,7 +61,7 @@ describe("a pod that owns the claim", () => {
     const pod = finished("data");
     const owned = withFields(data, { metadata: { ownerReferences: ownerOf(pod) } });
     const plan = worldOf([owned, dataPv, n1, pod]).plan("delete-orphan", data, overruling(pod));
-    expect(outline(plan).slice(0, 2)).toEqual(["! Delete pod shop/web", "! Delete claim shop/data"]);
+    expect(outline(plan).slice(0, 2)).toEqual(["! Delete pod shop/web", "! Delete PVC shop/data"]);
     expect(plan.steps[1]).toMatchObject({ group: plan.steps[0].group, preconditions: [] });
   });
 
@@ -78,14 +78,14 @@ describe("a PV that was deleted before its claim", () => {
     const world = worldOf([data, deleted(dataPv)]);
     expect(blockersOf(world.plan("delete-orphan", data))).toContain("leave its disk behind");
     const plan = world.plan("delete-orphan", data, { keepDisk: true });
-    expect(outline(plan)).toEqual(["Set PV pv-data to Retain", "Delete claim shop/data"]);
+    expect(outline(plan)).toEqual(["Set PV pv-data to Retain", "Delete PVC shop/data"]);
     for (const object of [data, dataPv]) world.remove(object);
     expect(world.judge(plan.steps[1].done).state).toBe("met");
   });
 
   test("is freed as usual when it has the provisioner's finalizer", () => {
     const guarded = deleted(dataPv, 60, ["external-provisioner.volume.kubernetes.io/finalizer"]);
-    expect(outline(worldOf([data, guarded]).plan("delete-orphan", data))[0]).toBe("! Delete claim shop/data");
+    expect(outline(worldOf([data, guarded]).plan("delete-orphan", data))[0]).toBe("! Delete PVC shop/data");
   });
 });
 
@@ -99,7 +99,7 @@ describe("storage that no provisioner will free", () => {
     ["deleted first", deleted(dataPv)],
   ])("is not waited for when it is %s", (_how, pv) => {
     const plan = worldOf([deleted(data), pv, n1, finished("data")]).plan("unblock-delete", data);
-    expect(outline(plan)).toEqual(["! Delete pod shop/web", "See claim shop/data go"]);
+    expect(outline(plan)).toEqual(["! Delete pod shop/web", "See PVC shop/data go"]);
     expect(plan).toMatchObject({ warnings: [expect.stringContaining("does not wait")], frees: { bytes: 0 } });
   });
 
@@ -118,7 +118,7 @@ describe("the grace period does not block the remedy", () => {
     status: { lastPhaseTransitionTime: ago(30) },
   });
   test.each([
-    ["a Pending claim", pending],
+    ["a Pending PVC", pending],
     ["a stalled reclaim", stalled],
   ])("of %s", (_what, object) => {
     const world = worldOf([object]);

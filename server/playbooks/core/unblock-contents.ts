@@ -61,7 +61,7 @@ export function unblockContents(whole: Ref, drafts: readonly PlanDraft[], last: 
   return {
     ...mergeDrafts(
       drafts,
-      typedName(whole, `The data of its claims${ofSnapshots ? " and snapshots" : ""} will be destroyed.`),
+      typedName(whole, `The data of its PVCs${ofSnapshots ? " and snapshots" : ""} will be destroyed.`),
     ),
     title: `Unblock the delete of ${describeRef(whole)}`,
     summary: `It waits for ${count(drafts.length, "object")} that cannot finish being deleted.`,

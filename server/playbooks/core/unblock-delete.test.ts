@@ -13,7 +13,7 @@ describe("options", () => {
   test.each([
     ["a Dataset", [deleted(dataset), runtime, cacheClaim, cachePv], dataset],
     ["a runtime", [deleted(runtime), deleted(cacheClaim), cachePv], runtime],
-    ["a claim", [deleted(claim), pv], claim],
+    ["a PVC", [deleted(claim), pv], claim],
     ["a namespace", [deleted(namespace("a")), deleted(claim), pv], namespace("a")],
   ])("waitSeconds is the deadline of each wait for %s", (_what, objects, target) => {
     const world = worldOf([n1, objects, podOn("a/p", "n1", ["data", "x"])]);
@@ -57,8 +57,8 @@ describe("a finalizer is removed last, and only when the rest has finished", () 
     expect(titlesOf(plan).slice(0, 4)).toEqual([
       "Evict pod a/p",
       "Evict pod a/q",
-      "See the other finalizers of claim a/data go",
-      `Remove finalizer ${HOLD} from claim a/data`,
+      "See the other finalizers of PVC a/data go",
+      `Remove finalizer ${HOLD} from PVC a/data`,
     ]);
   });
 
@@ -108,7 +108,7 @@ describe("a Dataset's plan leaves a way on", () => {
   test.each([
     ["its runtime is live", [deleted(dataset), runtime, cacheClaim, cachePv], dataset],
     ["its controller has had no time", [deleted(runtime, 1), cacheClaim, cachePv], runtime],
-    ["the claim is bound to another's disk", [deleted(runtime), cacheClaim, bound("a/x")[1]], runtime],
+    ["the PVC is bound to another's disk", [deleted(runtime), cacheClaim, bound("a/x")[1]], runtime],
   ])("but not when %s", (_when, objects, target) => {
     expect(actsOf(worldOf(objects).plan("unblock-delete", target, { deleteVolume: true }))).toEqual([]);
   });

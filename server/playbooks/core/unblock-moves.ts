@@ -102,13 +102,13 @@ function podMove(pod: Pod, inventory: Inventory): Move {
     return { blocker: whyPodStays(pod, inventory) };
   if (isFinished(pod))
     return {
-      step: deleteStep(pod, { reason: "It has finished, so nothing is stopped. While it exists the claim cannot go." }),
+      step: deleteStep(pod, { reason: "It has finished, so nothing is stopped. While it exists the PVC cannot go." }),
     };
   return {
     step: {
       title: `Evict ${describeRef(pod)}`,
       reason:
-        "It mounts the claim. An eviction honours its disruption budget, and no replacement can start on a claim that is being deleted.",
+        "It mounts the PVC. An eviction honours its disruption budget, and no replacement can start on a PVC that is being deleted.",
       target,
       act: { type: "evict", target },
       done: [isGone({ target })],

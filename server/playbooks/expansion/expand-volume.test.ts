@@ -94,7 +94,7 @@ describe("the size", () => {
     ["1e3", /no more than/],
     ["1e30", /larger than any volume/],
     ["8Ei", /larger than any volume/],
-    ["21Gi", /LimitRange shop\/sizes lets a claim have 20 GiB/],
+    ["21Gi", /LimitRange shop\/sizes lets a PVC have 20 GiB/],
   ])("%s is refused, and can be corrected", (size, message) => {
     const plan = worldOf([CLASS, volume(), limitRange("20Gi")]).plan("expand-volume", DATA, { size });
     expect(blockersOf(plan)).toMatch(message);
@@ -119,7 +119,7 @@ describe("the size", () => {
 });
 
 test.each<[string, any[], RegExp]>([
-  ["a Pending claim", [CLASS, volume({ status: { phase: "Pending" } })], /only a Bound claim/],
+  ["a Pending PVC", [CLASS, volume({ status: { phase: "Pending" } })], /only a Bound claim/],
   ["a deleted one", [CLASS, volume({ metadata: { deletionTimestamp: ago(1) } })], /being deleted/],
   ["a class that forbids it", [{ ...CLASS, allowVolumeExpansion: false }, volume()], /allowVolumeExpansion: true/],
   ["a class that is gone", [volume()], /no longer exists/],
@@ -263,9 +263,9 @@ describe("an expansion that nothing is doing", () => {
     ["a wait for a pod that has not started", onNode(600), [podOn("shop/web", "n1", ["data"], { phase: "Pending" })]],
     ["a pod that has just come", onNode(600), [withFields(WEB, { metadata: { creationTimestamp: ago(1) } })]],
     ["a large file system", onNode(30, "NodeResizeInProgress"), [WEB]],
-    ["a claim with no class, whose request nobody can raise", { spec: { storageClassName: "" } }, []],
+    ["a PVC with no class, whose request nobody can raise", { spec: { storageClassName: "" } }, []],
     [
-      "a claim that was bound by hand to a smaller PV",
+      "a PVC that was bound by hand to a smaller PV",
       { metadata: { ...requestedAgo(600), creationTimestamp: ago(600) } },
       [complaint(50)],
     ],

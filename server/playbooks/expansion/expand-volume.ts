@@ -31,7 +31,7 @@ export const canExpand = defineCheck({
   judge: ({ claim: ref }, inventory) =>
     onClaim(ref, inventory, (claim) => {
       const obstacle = whyNotExpandable(claim, inventory);
-      return obstacle ? failed(`The claim can no longer be expanded. ${obstacle.text}`) : met();
+      return obstacle ? failed(`The PVC can no longer be expanded. ${obstacle.text}`) : met();
     }),
 });
 
@@ -93,14 +93,14 @@ export const expandVolume = definePlaybook({
 
     const request = requestSizeSteps(claim, bytes, {
       title: `Request ${formatQuantity(bytes)} for ${describeRef(claim)}`,
-      reason: "The patch goes through only if the claim still requests what it did when this plan was made.",
+      reason: "The patch goes through only if the PVC still requests what it did when this plan was made.",
       guard: canExpand({ claim }),
     });
     return {
       title: `${title} to ${formatBytes(bytes)}`,
       summary: expansion
         ? `${expansion.summary} This changes nothing, and follows the expansion to its end.`
-        : "This raises the claim's request, and follows it until the disk and its file system have grown. No pod is stopped.",
+        : "This raises the PVC's request, and follows it until the disk and its file system have grown. No pod is stopped.",
       undo: { possible: false, text: "No data is touched, but a volume can never be shrunk again." },
       choices,
       tables: [sizeTable(claim, bytes, inventory)],

@@ -53,7 +53,7 @@ function outcome(claim: Claim, { bytes, part }: Goal, inventory: Inventory): Jud
     );
   if (expansion.phase === "on-node" && !podsNaming(inventory.at(claim), claim).some(isActive))
     return met(
-      "No pod mounts the volume. Its file system will grow when one does, and the claim shows the old size until then.",
+      "No pod mounts the volume. Its file system will grow when one does, and the PVC shows the old size until then.",
     );
   const stall = inventory.probe(() => stallOf(claim, expansion, inventory)).value;
   if (stall) return pending(`${stall.text} ${stall.nextStep}`);

@@ -92,7 +92,7 @@ export const recoverExpansion = definePlaybook({
     const claim = targetOf(inventory, target, Claims);
     const title = `Lower the size request of ${describeRef(claim)}`;
     const expansion = expansionOf(claim, inventory);
-    if (!expansion) return refusal(title, { message: "The claim has no unfinished expansion.", needless: true });
+    if (!expansion) return refusal(title, { message: "The PVC has no unfinished expansion.", needless: true });
     if (expansion.whyNot) {
       const needless = expansion.phase === "on-node" || undefined;
       return refusal(title, { message: `${expansion.summary} ${expansion.whyNot}`, needless });
@@ -107,7 +107,7 @@ export const recoverExpansion = definePlaybook({
 
     return {
       title,
-      summary: `${expansion.summary} This asks for ${size} instead, and follows the claim until the disk has grown.`,
+      summary: `${expansion.summary} This asks for ${size} instead, and follows the PVC until the disk has grown.`,
       undo: { possible: false, text: `No data is touched. The disk grows to ${size}, and can never shrink again.` },
       choices,
       warnings: [...(expansion.caveat ? [expansion.caveat] : []), ...cloudAdviceOn(claim, inventory)],

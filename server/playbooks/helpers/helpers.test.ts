@@ -193,7 +193,7 @@ describe("the wait for a helper", () => {
 
   test("outlasts a detach, but not a pod that keeps the disk on another node", () => {
     const objects = [data, creating(400), attachmentOf("pv-data", "n2")].flat();
-    expect(judged(objects)).toBe("pending: Claim data has yet to be detached from node n2.");
+    expect(judged(objects)).toBe("pending: PVC data has yet to be detached from node n2.");
     expect(judged(objects, podOn("shop/app", "n2", ["data"]))).toMatch(/^failed: .*Pod app has it on node n2/);
   });
 

@@ -71,7 +71,7 @@ function twinRemoval(token: string, namespace: string | undefined, helpers: Pod[
 
 function scratchObjectOf(target: Ref, inventory: Inventory): KubeObject {
   if (![Pods.id, Claims.id, PersistentVolumes.id].includes(kindId(target)))
-    throw new Fault("bad-input", `This playbook takes a pod, a claim or a PV, not a ${target.kind}.`);
+    throw new Fault("bad-input", `This playbook takes a pod, a PVC or a PV, not a ${target.kind}.`);
   return targetOf<KubeObject>(inventory, target);
 }
 

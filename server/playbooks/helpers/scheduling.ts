@@ -29,7 +29,7 @@ const STILL_AT_WORK = /code = (DeadlineExceeded|Aborted)|context deadline exceed
 
 /** Undefined for a claim that is bound, or that waits for the helper to have a node. */
 function judgeClaim(claim: Claim, pod: Pod, inventory: Inventory): Judgement | undefined {
-  const lead = `The helper pod's claim ${claim.name}`;
+  const lead = `The helper pod's PVC ${claim.name}`;
   if (claim.deletedAt !== null) return failed(`${lead} is being deleted.`);
   if (claim.status.phase === "Lost") return failed(`${lead} has lost its PV.`);
   if (claim.status.phase === "Bound") return undefined;
@@ -50,7 +50,7 @@ function judgeClaim(claim: Claim, pod: Pod, inventory: Inventory): Judgement | u
   if (error && !STILL_AT_WORK.test(error))
     return afterWait(pod, PROVISION_MS, inventory)(`${lead} gets no volume. Its provisioner said: ${excerptOf(error)}`);
   return isAsked
-    ? pending(`${storageClass?.provisioner ?? "A provisioner"} is making the volume for claim ${claim.name}.`)
+    ? pending(`${storageClass?.provisioner ?? "A provisioner"} is making the volume for PVC ${claim.name}.`)
     : undefined;
 }
 
@@ -84,7 +84,7 @@ export function judgeScheduling(pod: Pod, inventory: Inventory): Judgement {
   const cluster = inventory.at(pod);
   const found = claimNamesOf(pod).map((name) => cluster.get(Claims, name, pod.namespace) ?? name);
   const missing = found.find((each) => typeof each === "string");
-  if (missing) return afterWait(pod, SETTLE_MS, inventory)(`The helper pod's claim ${missing} does not exist.`);
+  if (missing) return afterWait(pod, SETTLE_MS, inventory)(`The helper pod's PVC ${missing} does not exist.`);
   const claims = found.filter((each) => typeof each !== "string");
   const answers = claims.flatMap((claim) => judgeClaim(claim, pod, inventory) ?? []);
   const worst = answers.find(({ state }) => state === "failed") ?? answers[0];

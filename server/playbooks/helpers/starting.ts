@@ -66,13 +66,13 @@ function judgeAttach({ claim, pv, attachment }: StorageVolume, pod: Pod, invento
           15 * SECOND,
           inventory,
         )(
-          `The helper pod cannot mount claim ${claim.name}, which can be on one node at a time. Pod ${user.name} has it on node ${other}.`,
+          `The helper pod cannot mount PVC ${claim.name}, which can be on one node at a time. Pod ${user.name} has it on node ${other}.`,
         )
-      : pending(`Claim ${claim.name} has yet to be detached from node ${other}.`);
+      : pending(`PVC ${claim.name} has yet to be detached from node ${other}.`);
   }
   const error = attachment?.status.attachError?.message;
   if (!error) return undefined;
-  const note = `The helper pod's claim ${claim.name} fails to attach to node ${pod.spec.nodeName}. The driver said: ${excerptOf(error)}`;
+  const note = `The helper pod's PVC ${claim.name} fails to attach to node ${pod.spec.nodeName}. The driver said: ${excerptOf(error)}`;
   return afterWait(pod, USUAL_PATIENCE_MS, inventory)(note);
 }
 

@@ -25,7 +25,7 @@ export const isInspectable = defineCheck({
   judge({ target, node }, inventory) {
     const volume = volumeAt(target, inventory);
     if (!volume) return goneOrReplaced(target);
-    if (volume.head.uid !== target.uid) return failed(`${capitalize(describeRef(target))} has a claim now.`);
+    if (volume.head.uid !== target.uid) return failed(`${capitalize(describeRef(target))} has a PVC now.`);
     const obstacle = whyNotInspectable(volume, inventory);
     if (obstacle) return failed(obstacle.message);
     const now = nodeHolding(volume);
@@ -36,7 +36,7 @@ export const isInspectable = defineCheck({
 export const staysUnclaimed = defineCheck({
   type: "stays-unclaimed",
   args: oneTarget,
-  text: ({ target }) => `PV ${target.name} has no claim, and is not being reclaimed.`,
+  text: ({ target }) => `PV ${target.name} has no PVC, and is not being reclaimed.`,
   judge({ target }, inventory) {
     const pv = inventory.resolve(target, PersistentVolumes);
     if (!pv) return goneOrReplaced(target);

@@ -197,7 +197,7 @@ describe("a PV with no claim", () => {
     const [, unclaimed] = taskOf(world.plan("inspect-volume", old)).meanwhile;
     expect(world.judge([unclaimed]).state).toBe("met");
     for (const object of [pvc, pv]) world.put(object);
-    expect(world.judge([unclaimed]).note).toMatch(/has a claim now/);
+    expect(world.judge([unclaimed]).note).toMatch(/has a PVC now/);
   });
 
   test("loses its twin only after the claim and the attachment, as an Available PV set to Retain", () => {

@@ -119,7 +119,7 @@ function byTwin(pv: PersistentVolume, look: Look, inventory: Inventory): Partial
   const missing = {
     message: `There is no namespace ${namespace} to mount it in. Create it, or set helpers.namespace.`,
   };
-  const exposure = `For as long as this takes, the volume is claim ${name} in namespace ${namespace}. Anyone who can create pods there could mount it.`;
+  const exposure = `For as long as this takes, the volume is PVC ${name} in namespace ${namespace}. Anyone who can create pods there could mount it.`;
   return {
     blockers: inventory.at(pv).get(Namespaces, namespace) ? helperBlockers(helper, inventory) : [missing],
     ...(!isHome && { warnings: [exposure], affects: [wholeSource(source)] }),

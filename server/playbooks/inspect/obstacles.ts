@@ -45,12 +45,12 @@ function whyNotByClaim(claim: Claim, volume: Volume, inventory: Inventory): Bloc
   const { phase = "Pending" } = claim.status;
   if (claim.deletedAt !== null)
     return {
-      message: `${name} is being deleted, and Kubernetes starts no pod on such a claim.`,
+      message: `${name} is being deleted, and Kubernetes starts no pod on such a PVC.`,
       remedy: { playbook: "rescue-volume", target: refOf(claim), title: "Rescue it first" },
     };
   if (phase === "Pending") return { message: `${name} is Pending, so it has no volume to look inside yet.` };
   if (phase !== "Bound" || !(volume.pv || hasUnseenPv(inventory.at(claim), claim)))
-    return { message: `${name} names PV ${claim.spec.volumeName}, which is gone or bound to another claim.` };
+    return { message: `${name} names PV ${claim.spec.volumeName}, which is gone or bound to another PVC.` };
   const user = isForOnePod(volume) && volume.users.find(isRealUse);
   if (!user) return null;
   return {
@@ -63,10 +63,10 @@ export function whyNotUnclaimed(pv: PersistentVolume, inventory: Inventory): Blo
   const { phase } = pv.status;
   const policy = reclaimPolicyOf(pv);
   if (pv.deletedAt !== null) return { message: `PV ${pv.name} is being deleted.` };
-  if (boundClaim(inventory.at(pv), pv)) return { message: `PV ${pv.name} has a claim now. Look inside that instead.` };
+  if (boundClaim(inventory.at(pv), pv)) return { message: `PV ${pv.name} has a PVC now. Look inside that instead.` };
   if (policy !== "Retain" && (phase !== "Available" || pv.spec.claimRef?.uid))
     return {
-      message: `PV ${pv.name} has lost its claim and its policy is ${policy}, so its data may be destroyed at any moment. A helper would get in the way of that.`,
+      message: `PV ${pv.name} has lost its PVC and its policy is ${policy}, so its data may be destroyed at any moment. A helper would get in the way of that.`,
       remedy: { playbook: "set-reclaim-policy", target: refOf(pv), title: "Set it to Retain" },
     };
   const isSettled = phase === "Released" || phase === "Failed" || phase === "Available";
@@ -76,10 +76,10 @@ export function whyNotUnclaimed(pv: PersistentVolume, inventory: Inventory): Blo
 function whyNotByTwin(pv: PersistentVolume, volume: Volume, inventory: Inventory): Blocker | null {
   const { registry } = inventory;
   const { whenPvIsDeleted: hazard, managedBy } = driverTraitsOf(pv.spec, registry) ?? {};
-  if (managedBy) return { message: `${managedBy} manages PV ${pv.name}, so it can be read only through its claim.` };
+  if (managedBy) return { message: `${managedBy} manages PV ${pv.name}, so it can be read only through its PVC.` };
   if (hazard)
     return {
-      message: `A PV with no claim is read through a second PV on the same storage, which is deleted afterwards. With driver ${pv.spec.csi?.driver} that is not safe: it ${hazard} when any of its PVs is deleted, even one set to Retain. Bind this PV to a claim, and look inside that.`,
+      message: `A PV with no PVC is read through a second PV on the same storage, which is deleted afterwards. With driver ${pv.spec.csi?.driver} that is not safe: it ${hazard} when any of its PVs is deleted, even one set to Retain. Bind this PV to a PVC, and look inside that.`,
     };
   // An attachment is named after the handle and the node, so a twin would take the PV's own over.
   const [attachment] = attachmentsOf(inventory.at(pv), pv.name);
@@ -92,7 +92,7 @@ function whyNotByTwin(pv: PersistentVolume, volume: Volume, inventory: Inventory
   const isTaken = (other: PersistentVolume): boolean =>
     other.status.phase === "Bound" && haveSameRoot(pv, other, registry);
   return volume.users.some(isRealUse) || pvsSharingDisk(inventory, pv).some(isTaken)
-    ? { message: `Another claim or pod has the storage of PV ${pv.name}, and it cannot safely be mounted twice.` }
+    ? { message: `Another PVC or pod has the storage of PV ${pv.name}, and it cannot safely be mounted twice.` }
     : null;
 }
 

@@ -101,7 +101,7 @@ function whyUnsafe(twin: Twin, inventory: Inventory): string | null {
 export const twinIsFree = defineCheck({
   type: "twin-free",
   args: storedTwin,
-  text: ({ pv }) => `PV ${pv.name} has no claim and no attachment.`,
+  text: ({ pv }) => `PV ${pv.name} has no PVC and no attachment.`,
   judge(twin, inventory) {
     const [unsafe, held] = [whyUnsafe(twin, inventory), whatHolds(twin, inventory)];
     return unsafe ? failed(unsafe) : held ? pending(held) : met();
@@ -152,7 +152,7 @@ export function twinSteps(
     target: claim,
     select: deleteTwinClaim(twin),
     done: [twinIsFree(twin)],
-    waitsFor: "the claim to go, and the volume to be detached",
+    waitsFor: "the PVC to go, and the volume to be detached",
     deadlineSeconds: DETACH_SECONDS,
   };
   const removePv: Undo = {
@@ -188,10 +188,10 @@ export function twinSteps(
       },
       {
         title: `Create ${describeRef(claim)}`,
-        reason: "The twin is reserved for it, so no other claim can bind that.",
+        reason: "The twin is reserved for it, so no other PVC can bind that.",
         ...creating("claim"),
         done: [hasFields({ target: claim, expect: [phaseIs("Bound")] })],
-        waitsFor: "the claim to be bound",
+        waitsFor: "the PVC to be bound",
         undo: [removeClaim],
       },
     ],

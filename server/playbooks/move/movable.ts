@@ -24,7 +24,7 @@ function whyShared(pv: PersistentVolume, inventory: Inventory): string | undefin
 export function whyNoTrueCopy(claim: Claim, pv: PersistentVolume, inventory: Inventory): Blocker | null {
   const message =
     isOnAnyNode(pv, inventory) && nodesWithData(claim, pv, inventory).length === 0
-      ? `PV ${pv.name} is a host path that names no node, so only a running pod shows which node has its data. Run the claim's pods on that one node first.`
+      ? `PV ${pv.name} is a host path that names no node, so only a running pod shows which node has its data. Run the PVC's pods on that one node first.`
       : whyShared(pv, inventory);
   return message ? { message } : null;
 }

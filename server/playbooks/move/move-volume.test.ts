@@ -54,7 +54,7 @@ describe("a move", () => {
     ];
     const positions = order.map((pattern) => titles.findIndex((title) => pattern.test(title)));
     expect(positions).toEqual(positions.filter((at) => at >= 0).toSorted((a, b) => a - b));
-    expect(plan).toMatchObject({ title: "Move claim shop/data to 1 GiB of class fast", blockers: [], storage: [] });
+    expect(plan).toMatchObject({ title: "Move PVC shop/data to 1 GiB of class fast", blockers: [], storage: [] });
     expect(plan.steps.filter(({ destroysData }) => destroysData)).toEqual([]);
     expect(helpersOf(plan)).toEqual(["check on n1", "size on n1", "copy on n1"]);
 
@@ -73,7 +73,7 @@ describe("a move", () => {
       label: "fast",
       help: "$5.00 a month",
     });
-    expect(choiceOf(plan, "claims").help).toContain("with claim shop/data");
+    expect(choiceOf(plan, "claims").help).toContain("with PVC shop/data");
   });
 
   test("says that helpers are off, and how it is undone, before anything is chosen", () => {
@@ -141,8 +141,8 @@ describe("a move", () => {
 
 test.each<[string, any[], object, RegExp]>([
   ["a block device", volume("data", {}, { spec: { volumeMode: "Block" } }), FAST, /raw block device/],
-  ["a claim that is going", [deleted(volume("data")[0])], FAST, /is being deleted/],
-  ["a claim that is Pending", volume("data", {}, { status: { phase: "Pending" } }), FAST, /is Pending/],
+  ["a PVC that is going", [deleted(volume("data")[0])], FAST, /is being deleted/],
+  ["a PVC that is Pending", volume("data", {}, { status: { phase: "Pending" } }), FAST, /is Pending/],
   [
     "a class change under way",
     volume(
@@ -222,10 +222,10 @@ test.each<[string, any[], object, RegExp]>([
     "a class that would hand out a PV in the wrong place",
     [sparePv("s", "n1", { storageClass: "now" })],
     { storageClass: "now", awayFrom: "n1" },
-    /would give the new claim the Available PV s/,
+    /would give the new PVC the Available PV s/,
   ],
   [
-    "a quota with no room for both claims",
+    "a quota with no room for both PVCs",
     [quota({ "requests.storage": "12Gi" }, { "requests.storage": "10Gi" })],
     { size: "4Gi" },
     /Raise requests.storage to 14Gi/,
@@ -246,7 +246,7 @@ test.each<[string, any[], object, RegExp]>([
     { awayFrom: "n1" },
     /No helper pod can run on n1.*taint gpu/,
   ],
-  ["a further claim that does not exist", [], { ...FAST, claims: ["nope"] }, /no claim shop\/nope/],
+  ["a further PVC that does not exist", [], { ...FAST, claims: ["nope"] }, /no PVC shop\/nope/],
 ])("%s blocks it", (_, objects, options, message) => {
   expect(blockersOf(moveWorld(objects).move(options))).toMatch(message);
 });
@@ -480,11 +480,11 @@ describe("several claims", () => {
     expect(new Set(plan.steps.map(({ lane }) => lane)).size).toBe(1);
     expect(plan.steps.map(({ title }) => title).filter((title) => /^(Stop|Copy|Start Dep)/.test(title))).toEqual([
       "Stop Deployment shop/app",
-      "Copy the files of claim shop/data",
-      "Copy the files of claim shop/logs",
+      "Copy the files of PVC shop/data",
+      "Copy the files of PVC shop/logs",
       "Start Deployment shop/app again",
       "Stop Deployment shop/web",
-      "Copy the files of claim shop/cache",
+      "Copy the files of PVC shop/cache",
       "Start Deployment shop/web again",
     ]);
     expect(new Set(plan.confirmations.map(({ id }) => id)).size).toBe(2);
@@ -532,10 +532,10 @@ describe("several claims", () => {
       });
       for (const object of [claim, next, released(`shop/${name}`)]) world.put(object);
     };
-    expect(again().title).toBe("Move 3 claims to class fast");
+    expect(again().title).toBe("Move 3 PVCs to class fast");
     moved("data");
     moved("logs");
-    expect(again()).toMatchObject({ title: "Move claim shop/cache to class fast", blockers: [] });
+    expect(again()).toMatchObject({ title: "Move PVC shop/cache to class fast", blockers: [] });
     moved("cache");
     expect(again()).toMatchObject({ steps: [], blockers: [{ needless: true }] });
   });

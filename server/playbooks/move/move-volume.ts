@@ -52,8 +52,8 @@ function summaryOf(stages: readonly Stage[], claims: number): string {
   const [stage, another] = stages;
   const copy =
     claims === 1
-      ? "Its files are copied to a new volume and verified, and the claim keeps its name."
-      : "Their files are copied to new volumes and verified, and each claim keeps its name.";
+      ? "Its files are copied to a new volume and verified, and the PVC keeps its name."
+      : "Their files are copied to new volumes and verified, and each PVC keeps its name.";
   if (another) return `${copy} One workload is stopped at a time.`;
   const stopped = stage?.pause.stopped ?? [];
   return stage && stopped.length > 0
@@ -111,10 +111,10 @@ function aftermathOf(request: PlanRequest<MoveOptions>, inventory: Inventory): P
   const finish = isClaim || stopped ? planToFinish(request, inventory) : null;
   if (!finish)
     return stopped && !isClaim
-      ? refusal(stopped.plan.title, { message: "Every claim of that run has moved, or is gone.", needless: true })
+      ? refusal(stopped.plan.title, { message: "Every PVC of that run has moved, or is gone.", needless: true })
       : null;
   const isUntouched = isClaim && !finish.locks?.some((ref) => refKey(ref) === refKey(target));
-  const rest: Remedy = { playbook: "move-volume", target, options: storable(options), title: "Move the other claims" };
+  const rest: Remedy = { playbook: "move-volume", target, options: storable(options), title: "Move the other PVCs" };
   return { ...finish, followUps: isUntouched ? [rest] : [] };
 }
 
@@ -128,7 +128,7 @@ export const moveVolume = definePlaybook({
     const claim = targetOf(inventory, target, Claims);
     const named = claimsNamed(claim, options.claims, inventory);
     const claims = named.filter((each): each is Claim => !isBlocker(each));
-    const subject = claims.length === 1 ? describeRef(claim) : count(claims.length, "claim");
+    const subject = claims.length === 1 ? describeRef(claim) : count(claims.length, "PVC");
     const badSize = whyNotASize(options.size);
     const to = whereTo(badSize ? { ...options, size: undefined } : options);
     const title = `Move ${subject} ${to}`.trim();
@@ -146,7 +146,7 @@ export const moveVolume = definePlaybook({
     if (!to)
       return {
         ...refuse({ message: "Choose another class, size or place above.", awaitsChoice: true }),
-        summary: "The files are copied to a new volume and verified, and the claim keeps its name.",
+        summary: "The files are copied to a new volume and verified, and the PVC keeps its name.",
         undo: undoOf(claims.length, inventory),
       };
 

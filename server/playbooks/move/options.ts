@@ -13,7 +13,7 @@ export const moveOptions = commonOptions.extend({
   /** Further claims of the same cluster, each as `namespace/name`, or by name alone in the target's namespace. */
   claims: z
     .array(z.string().trim().min(1).max(317))
-    .max(MOST_IN_A_MOVE, `One plan moves at most ${MOST_IN_A_MOVE} claims. Put the rest in another plan.`)
+    .max(MOST_IN_A_MOVE, `One plan moves at most ${MOST_IN_A_MOVE} PVCs. Put the rest in another plan.`)
     .default([]),
   /** Off for a driver that lets only one pod mount a volume. */
   measureFirst: z.boolean().default(true),

@@ -30,10 +30,10 @@ export function whyNotBatched(items: readonly Item[]): Blocker | null {
   const remedy: Remedy = {
     playbook: MOVE_VOLUME,
     ...asOne([target, ...others], options),
-    title: `Move ${count(others.length + 1, "claim")} as one plan`,
+    title: `Move ${count(others.length + 1, "PVC")} as one plan`,
   };
   return {
-    message: `A batch would stop the workloads of its ${rest.length + 1} moves all at once. Give one move the other claims in its option "claims", and it stops one workload at a time.`,
+    message: `A batch would stop the workloads of its ${rest.length + 1} moves all at once. Give one move the other PVCs in its option "claims", and it stops one workload at a time.`,
     ...(others.length > 0 && { remedy }),
   };
 }

@@ -196,6 +196,6 @@ describe("delete-stranded-pod", () => {
     const [claim, pv] = bound("a/db-0-tmp");
     const scratch = withFields(claim, { metadata: { ownerReferences: ownerOf(pod) } });
     const { undo, blockers } = plan([liveNode("n1"), pod, scratch, pv]);
-    expect([undo.text, blockers]).toEqual([expect.stringMatching(/^Only .* destroyed: claim a\/db-0-tmp\./), []]);
+    expect([undo.text, blockers]).toEqual([expect.stringMatching(/^Only .* destroyed: PVC a\/db-0-tmp\./), []]);
   });
 });

@@ -17,7 +17,7 @@ import { proofOfDeath } from "./dead-machine";
 export const isStranded = defineCheck({
   type: "pod-stranded",
   args: oneTarget,
-  text: ({ target }) => `${capitalize(describeRef(target))} still waits for a claim that does not exist.`,
+  text: ({ target }) => `${capitalize(describeRef(target))} still waits for a PVC that does not exist.`,
   judge({ target }, inventory) {
     const pod = inventory.resolve(target, Pods);
     const stranded = pod && missingClaimsOf(pod, inventory.at(pod)).some(({ cause }) => cause === "claim-gone");
@@ -33,10 +33,10 @@ export const deleteStrandedPod = definePlaybook({
     const [cluster, title] = [inventory.at(pod), `Delete the stranded ${describeRef(pod)}`];
     const missingClaims = missingClaimsOf(pod, cluster).filter(({ cause }) => cause === "claim-gone");
     if (missingClaims.length === 0)
-      return refusal(title, { message: `${capitalize(describeRef(pod))} is not waiting for a claim that is gone.` });
+      return refusal(title, { message: `${capitalize(describeRef(pod))} is not waiting for a PVC that is gone.` });
     if (!makesItsClaims(pod, missingClaims, cluster))
       return refusal(title, {
-        message: "Nothing that we know of would make its claims again, so deleting the pod would not help.",
+        message: "Nothing that we know of would make its PVCs again, so deleting the pod would not help.",
       });
 
     const going = claimsGoingWith(pod, cluster);
@@ -57,7 +57,7 @@ export const deleteStrandedPod = definePlaybook({
     };
     return {
       title,
-      summary: `It waits for ${listOf(missingClaims.map(({ claimName }) => `claim ${claimName}`))}. Once it is gone, its operator builds the replica again.`,
+      summary: `It waits for ${listOf(missingClaims.map(({ claimName }) => `PVC ${claimName}`))}. Once it is gone, its operator builds the replica again.`,
       undo: { possible: true, text: `${lost} Its operator makes a new pod.` },
       steps: [
         deleteStep(pod, {
@@ -76,7 +76,7 @@ export const deleteStrandedPod = definePlaybook({
         ...going
           .filter((claim) => !isScratchOf(pod, claim))
           .map((claim): Blocker => ({
-            message: `${capitalize(describeRef(claim))} would go with the pod. Settle that claim first.`,
+            message: `${capitalize(describeRef(claim))} would go with the pod. Settle that PVC first.`,
             remedy:
               claim.deletedAt === null
                 ? undefined

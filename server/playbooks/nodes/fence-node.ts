@@ -45,7 +45,7 @@ export const fenceDestroysNothing = defineCheck({
   text: ({ target }) => `No disk is destroyed when the pods and attachments of ${describeRef(target)} go.`,
   judge({ target }, inventory) {
     const [pv] = pvsAtStake(target.name, inventory.at(target));
-    return pv ? failed(`PV ${pv.name} would now be destroyed, since its claim goes and its policy is Delete.`) : met();
+    return pv ? failed(`PV ${pv.name} would now be destroyed, since its PVC goes and its policy is Delete.`) : met();
   },
 });
 
@@ -130,7 +130,7 @@ export const fenceNode = definePlaybook({
       tables: [
         {
           title: "Pods with volumes",
-          columns: ["Pod", "Claims"],
+          columns: ["Pod", "PVCs"],
           rows: pods.map((pod) => ({ cells: [qualifiedName(pod), claimNamesOf(pod).join(", ")] })),
         },
       ],

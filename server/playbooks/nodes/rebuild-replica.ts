@@ -69,7 +69,7 @@ export const rebuildReplica = definePlaybook({
     if (stopped && target.kind !== Claims.kind)
       return refusal(stopped.plan.title, {
         message:
-          "The old claims are gone. What is left of their volumes is kept, and is listed under Findings once nothing wants it.",
+          "The old PVCs are gone. What is left of their volumes is kept, and is listed under Findings once nothing wants it.",
       });
     const claim = targetOf(inventory, target, Claims);
     const cluster = inventory.at(claim);
@@ -105,7 +105,7 @@ export const rebuildReplica = definePlaybook({
     return {
       ...review,
       title,
-      summary: `Removes the claims and the pod of ${move.replica.name}, so that ${describeRef(move.set.workload)} builds it again${abandonLastCopy ? ", empty" : " from the others"}.`,
+      summary: `Removes the PVCs and the pod of ${move.replica.name}, so that ${describeRef(move.set.workload)} builds it again${abandonLastCopy ? ", empty" : " from the others"}.`,
       undo: {
         possible: false,
         text: "This cannot be undone. The replica will not use its old data again, even if that returns.",

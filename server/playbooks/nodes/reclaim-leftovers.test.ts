@@ -38,7 +38,7 @@ describe.each([
     "PV pv-old",
   ],
   ["the replica's own Retain PV", [retainedStore], "pv-data-store-1", "PV pv-data-store-1"],
-  ["an idle claim", [store, localOn("a/idle", "n2")], "a/idle", "a/idle"],
+  ["an idle PVC", [store, localOn("a/idle", "n2")], "a/idle", "a/idle"],
   ["a backend volume with no PV", [store, zfsVolume("lost", "n2")], "ZFSVolume/lost", "ZFSVolume openebs/lost"],
 ])("%s on the node", (_what, objects, key, name) => {
   test("blocks a reclaim in place until it is left, and is named at the pause", () => {

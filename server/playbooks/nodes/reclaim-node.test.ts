@@ -63,7 +63,7 @@ test.each([
   ],
   ["a last copy", [setOn(["n2"])], "is the last copy"],
   [
-    "a claim that nobody would rebuild",
+    "a PVC that nobody would rebuild",
     [localOn("a/data", "n2"), podOn("a/p", "n2", ["data"])],
     "no operator that we know would rebuild it",
   ],
@@ -267,14 +267,14 @@ describe("while it runs", () => {
   test.each([
     ["a sibling fails", [unready(store, "store-2")], "store-2 is not ready"],
     [
-      "the claim is replaced",
+      "the PVC is replaced",
       [changed(store, "PersistentVolumeClaim", "data-store-1", { metadata: { uid: "new" } })],
-      "no longer has the claims",
+      "no longer has the PVCs",
     ],
     ["another pod mounts it", [podOn("db/backup", "n2", ["data-store-1"])], "Pod db/backup now mounts"],
     ["the node is uncordoned", [liveNode("n2")], "unschedulable"],
     ["the node dies", [downNode("n2", { spec: { unschedulable: true } })], "Node n2 is down"],
-    ["a new claim lands there", localOn("a/late", "n2"), "a/late has since been given storage"],
+    ["a new PVC lands there", localOn("a/late", "n2"), "a/late has since been given storage"],
     ["the PV is set back", [named(store, "PersistentVolume", "pv-data-store-1")], "persistentVolumeReclaimPolicy"],
     ["the set is scaled down", [changed(store, "StatefulSet", "store", { spec: { replicas: 2 } })], "scaled down"],
   ])("the claims are not deleted if %s", (_what, objects, words) => {

@@ -54,7 +54,7 @@ export const attachmentIsIdle = defineCheck({
     const context = attachmentContextOf(attachment, inventory.at(attachment));
     if (context.nodeState !== nodeState) return failed(`Node ${attachment.spec.nodeName} is now ${context.nodeState}.`);
     if (!mayDestroy && reclaimIsPending(context))
-      return failed("Its claim has been deleted, so a detach would now let the provisioner destroy the disk.");
+      return failed("Its PVC has been deleted, so a detach would now let the provisioner destroy the disk.");
     if (mayDestroy && !reclaimIsPending(context)) return failed("Its disk is no longer due to be destroyed.");
     const use = liveUse(context);
     return use ? failed(use.message) : met();
@@ -92,7 +92,7 @@ function planFor(attachment: Attachment, request: UnblockRequest, inventory: Inv
   const guards = doomed ? reclaimGuards(doomed.volume, doomed.pv, inventory) : [];
   return {
     title,
-    summary: `${release.summary}${doomed ? ` Its claim was deleted. ${pending?.outcome}` : ""}`,
+    summary: `${release.summary}${doomed ? ` Its PVC was deleted. ${pending?.outcome}` : ""}`,
     undo: pending?.undo ?? {
       possible: true,
       text: "No data is destroyed. The volume is attached again wherever a pod needs it.",

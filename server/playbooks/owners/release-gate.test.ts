@@ -38,7 +38,7 @@ const WAYS: Record<string, () => [any, string, any, object, string[]]> = {
     const left = released("shop/data");
     return [worldOf([shop, left], gated()), "delete-orphan", left, {}, [uidOf(pv)]];
   },
-  "unblocking a claim": () => {
+  "unblocking a PVC": () => {
     const holder = podOn("shop/done", "n1", ["data"], { phase: "Succeeded" });
     return [worldOf([shop, deleted(data), pv, holder], gated()), "unblock-delete", data, {}, [uidOf(pv)]];
   },
@@ -153,12 +153,12 @@ describe("the release gate", () => {
     const plan = world.plan("delete-orphan", data);
     expect([plan.blockers, world.judge(gateOf(destroying(plan)[0])).state]).toEqual([[], "met"]);
     world.put(shop);
-    expect(world.judge(gateOf(destroying(plan)[0])).note).toBe("Claim shop/data belongs to retail now.");
+    expect(world.judge(gateOf(destroying(plan)[0])).note).toBe("PVC shop/data belongs to retail now.");
   });
 
   it("is shut when the owner cannot be read", () => {
     const unread = gated({ unread: ["Namespace"] });
-    expect(blockersOf(worldOf([data, pv], unread).plan("delete-orphan", data))).toContain("cannot tell who owns claim");
+    expect(blockersOf(worldOf([data, pv], unread).plan("delete-orphan", data))).toContain("cannot tell who owns PVC");
     const world = worldOf([namespace("shop"), data, pv], gated());
     const checks = gateOf(destroying(world.plan("delete-orphan", data))[0]);
     world.addSource("lab", "kubernetes", { unread: ["Namespace"] });
@@ -187,7 +187,7 @@ describe("the release gate", () => {
       [],
       [world.volume("spare").volume.id],
     ]);
-    expect(plan.tables[0].rows[0].cells[2]).toContain("has not released claim shop/spare");
+    expect(plan.tables[0].rows[0].cells[2]).toContain("has not released PVC shop/spare");
     expect(gateOf(destroying(plan)[0])).toHaveLength(1);
   });
 
@@ -205,7 +205,7 @@ describe("the release gate", () => {
   it("holds for someone who reads one namespace and no PV", () => {
     const world = worldOf([shop, data, pv], gated());
     narrow(world.store, ["shop"]);
-    expect(blockersOf(world.plan("delete-orphan", data))).toContain("has not released claim shop/data");
+    expect(blockersOf(world.plan("delete-orphan", data))).toContain("has not released PVC shop/data");
     asked(world, uidOf(data), "retail", RELEASE);
     const plan = world.plan("delete-orphan", data);
     expect([plan.blockers, world.judge(gateOf(destroying(plan)[0])).state]).toEqual([[], "met"]);
@@ -216,7 +216,7 @@ describe("the release gate", () => {
     const [plain, purging] = [false, true].map((purge) => world.plan("quarantine", data, { purge }));
     expect([plain.blockers, purging.blockers]).toEqual([[], []]);
     expect(plain.warnings.join()).not.toContain("owner");
-    expect(purging.warnings.join()).toContain("The purge of claim shop/data will wait until its owner, retail,");
+    expect(purging.warnings.join()).toContain("The purge of PVC shop/data will wait until its owner, retail,");
     expect(purging.steps.flatMap(gateOf)).toEqual([]);
   });
 
@@ -242,11 +242,11 @@ describe("a plan with no gate", () => {
     expect(ownersOfPlan(plan)).toMatchObject([
       {
         name: owner,
-        volumes: [{ label: "claim shop/data", standing: { state: "released", asked: { questionId: "q1" } } }],
+        volumes: [{ label: "PVC shop/data", standing: { state: "released", asked: { questionId: "q1" } } }],
       },
     ]);
     expect(scriptFor(plan, world.inventory())).toContain(
-      "# Claim shop/data belongs to a\n# rm -rf /. Asked by olga on 2026-12-25 12:00 UTC. dana answered Release on",
+      "# PVC shop/data belongs to a\n# rm -rf /. Asked by olga on 2026-12-25 12:00 UTC. dana answered Release on",
     );
   });
 });

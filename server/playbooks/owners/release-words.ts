@@ -44,7 +44,7 @@ export function releaseBlockers(unreleased: readonly Unreleased[]): Blocker[] {
 export function unreadOwnerBlocker(unread: readonly { volume: Volume }[], causes: readonly string[]): Blocker {
   const lead = `Unberth cannot tell who owns ${namesOf(unread)}, and an owner must release data before it is destroyed.`;
   const wayOut = unread.some(({ volume }) => volume.claim)
-    ? "An owner label on the claim itself needs no other read."
+    ? "An owner label on the PVC itself needs no other read."
     : "";
   return { message: sentences(lead, ...causes, wayOut) };
 }

@@ -60,7 +60,7 @@ export const hasFields = defineCheck({
     const seen = `On ${describeRef(target)}, ${broken}.`;
     if (fact.kind !== Claims.kind || !expect.some(({ value }) => value === "Bound")) return pending(seen);
     const never = whyNeverBound(fact as Claim, inventory);
-    return never ? failed(`The claim cannot be bound. ${never}`) : pending(seen + lastWarning(fact, inventory));
+    return never ? failed(`The PVC cannot be bound. ${never}`) : pending(seen + lastWarning(fact, inventory));
   },
   shell({ target, expect }, kubectl) {
     if (NOT_KUBERNETES.has(target.kind)) return null;

@@ -54,7 +54,7 @@ export function cloudCopySteps(
   return [
     rememberStep(target, CopyOrigins, key, originOf(volume, disk, inventory), {
       title: `Record how to restore ${name}`,
-      reason: "A cloud's copy holds the data, but not the disk's type, zone and settings, nor any PV or claim.",
+      reason: "A cloud's copy holds the data, but not the disk's type, zone and settings, nor any PV or PVC.",
     }),
     {
       title: `Make a safety copy of ${name}`,

@@ -49,8 +49,8 @@ test("a batch lists those that were looked inside, and flags a look that is part
   const [, { title, rows }] = world.plan("batch", pvc, { items }).tables;
   expect(title).toBe("What is on 3 of them. Nobody has looked inside the rest");
   expect(rows.map(({ cells, tone }) => [...cells, tone].join(" | "))).toEqual([
-    "claim a/data | It seems to hold PostgreSQL data. 8 KiB in 2 files and 0 folders. | 102 days ago | 2 days ago | ",
-    "claim a/logs | At least 8 KiB in 2 files and 0 folders. It saw only part: it ran out of time. |  | 2 days ago | warning",
-    "claim a/used | 8 KiB in 2 files and 0 folders. |  | 2 days ago, and it has been used since | warning",
+    "PVC a/data | It seems to hold PostgreSQL data. 8 KiB in 2 files and 0 folders. | 102 days ago | 2 days ago | ",
+    "PVC a/logs | At least 8 KiB in 2 files and 0 folders. It saw only part: it ran out of time. |  | 2 days ago | warning",
+    "PVC a/used | 8 KiB in 2 files and 0 folders. |  | 2 days ago, and it has been used since | warning",
   ]);
 });

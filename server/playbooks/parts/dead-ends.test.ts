@@ -83,7 +83,7 @@ describe("a restore from a VolumeSnapshot", () => {
     expect(waitAmid(snapshot("2Gi"), pendingClaim({ dataSource })).note).toContain("less than the 2 GiB");
     expect(waitAmid(...bound("b/other"), pendingClaim({ volumeName: "pv-other" }))).toEqual({
       state: "failed",
-      note: expect.stringContaining("bound to claim b/other"),
+      note: expect.stringContaining("bound to PVC b/other"),
     });
   });
 });

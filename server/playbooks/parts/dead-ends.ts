@@ -49,7 +49,7 @@ export function whyNeverBound(claim: Claim, inventory: Inventory): string | null
     const pv = cluster.get(PersistentVolumes, volumeName);
     const { namespace, name } = pv?.spec.claimRef ?? {};
     const taken = pv?.status.phase === "Bound" && (namespace !== claim.namespace || name !== claim.name);
-    return taken ? `PV ${volumeName} has been bound to claim ${namespace}/${name}.` : null;
+    return taken ? `PV ${volumeName} has been bound to PVC ${namespace}/${name}.` : null;
   }
   if (dataSource?.kind === Snapshots.kind) {
     const least = parseQuantity(cluster.get(Snapshots, dataSource.name, claim.namespace)?.status.restoreSize) ?? 0;

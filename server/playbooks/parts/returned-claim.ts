@@ -24,7 +24,7 @@ export function describeReturn(claim: Claim): string {
 export function returnConsent(claim: Claim): Confirmation {
   return {
     id: "returned-claim",
-    prompt: `${describeReturn(claim)} Type its name to confirm that the new claim (${claim.uid}) does not need that data.`,
+    prompt: `${describeReturn(claim)} Type its name to confirm that the new PVC (${claim.uid}) does not need that data.`,
     expected: claim.name,
   };
 }
@@ -33,7 +33,7 @@ export function returnConsent(claim: Claim): Confirmation {
 export const noClaimHasReturned = defineCheck({
   type: "no-claim-returned",
   args: z.object({ target: storedRef, known: z.string().optional() }),
-  text: ({ target }) => `The claim of ${describeRef(target)} has not come back since the plan was made.`,
+  text: ({ target }) => `The PVC of ${describeRef(target)} has not come back since the plan was made.`,
   judge({ target, known }, inventory) {
     const pv = inventory.resolve(target, PersistentVolumes);
     const claim = pv && returnedClaimOf(pv, inventory);

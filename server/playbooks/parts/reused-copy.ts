@@ -53,7 +53,7 @@ export function reuseOfSnapshot(
   return {
     step: {
       title: `Use the quarantine's safety copy of ${copy.of}`,
-      reason: `It is ${copy.form} ${fact.name}. The volume has had no claim since it was taken.`,
+      reason: `It is ${copy.form} ${fact.name}. The volume has had no PVC since it was taken.`,
       target: refOf(fact),
       preconditions: [guard],
       done: [guard],

@@ -46,7 +46,7 @@ export function claimRefFor(source: string, { namespace, name }: SavedClaim): Re
 }
 
 export function claimNameChoice({ name }: SavedClaim): Choice {
-  return { type: "text", option: "claimName", label: "Name of the restored claim", value: name };
+  return { type: "text", option: "claimName", label: "Name of the restored PVC", value: name };
 }
 
 export const nameIsFree = defineCheck({
@@ -72,7 +72,7 @@ export function obstaclesTo(source: string, claim: SavedClaim, inventory: Invent
   return [
     {
       message: `There is a new ${describeRef(taken)}, which is Pending. Delete it, or restore this one under another name.`,
-      remedy: { playbook: "delete-orphan", target: refOf(taken), title: "Delete the Pending claim" },
+      remedy: { playbook: "delete-orphan", target: refOf(taken), title: "Delete the Pending PVC" },
     },
   ];
 }
@@ -95,7 +95,7 @@ export function createClaimStep(
       manifest: { apiVersion: "v1", kind: Claims.kind, metadata, spec: { ...spec, ...origin } },
     },
     done: [hasFields({ target, expect: [phaseIs("Bound")] })],
-    waitsFor: "the claim to be bound",
+    waitsFor: "the PVC to be bound",
     ...details,
   };
 }

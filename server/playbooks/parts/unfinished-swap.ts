@@ -10,7 +10,7 @@ export function unfinishedSwapOf(pv: PersistentVolume, inventory: Inventory): Bl
   const swap = swapInvolving(pv, inventory);
   return (
     swap && {
-      message: `A move of claim ${qualifiedName(swap.mark.claim)} has not ended.`,
+      message: `A move of PVC ${qualifiedName(swap.mark.claim)} has not ended.`,
       remedy: finishRemedy(swap.pv),
     }
   );

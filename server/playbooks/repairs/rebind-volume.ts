@@ -27,8 +27,8 @@ export function reserveStep(
   details: Partial<StepDetails>,
 ): StepDraft {
   return patchStep(pv, {
-    title: `Reserve PV ${pv.name} for claim ${namespace}/${name}`,
-    reason: "Only the old claim's UID is cleared. A PV with no claim reference at all is offered to anyone.",
+    title: `Reserve PV ${pv.name} for PVC ${namespace}/${name}`,
+    reason: "Only the old PVC's UID is cleared. A PV with no PVC reference at all is offered to anyone.",
     expect: [policyIs("Retain"), { path: [...CLAIM_REF, "uid"], value: pv.spec.claimRef?.uid ?? null }],
     edits: [
       { op: "set", path: [...CLAIM_REF, "namespace"], value: namespace },
@@ -45,8 +45,8 @@ export function reserveStep(
 function reunionStep(pv: PersistentVolume, claim: Claim, details: Partial<StepDetails>): StepDraft {
   const { namespace = "", name, uid } = claim;
   return patchStep(pv, {
-    title: `Point PV ${pv.name} at claim ${qualifiedName(claim)}`,
-    reason: "The claim is Lost, and the PV controller binds such a claim by its UID alone.",
+    title: `Point PV ${pv.name} at PVC ${qualifiedName(claim)}`,
+    reason: "The PVC is Lost, and the PV controller binds such a PVC by its UID alone.",
     expect: [policyIs("Retain"), { path: [...CLAIM_REF, "uid"], value: pv.spec.claimRef?.uid ?? null }],
     edits: [
       ...Object.entries({ namespace, name, uid }).map(([key, value]) => ({
@@ -103,11 +103,11 @@ function bindingSteps(pv: PersistentVolume, wanted: SavedClaim, existing: Claim 
       })
     : nameIsFree({ target: claimRefFor(pv.source, wanted) });
   const bound = (target: Claim): StepDraft => ({
-    title: `See claim ${qualifiedName(target)} bind`,
+    title: `See PVC ${qualifiedName(target)} bind`,
     reason: "The PV controller binds the two.",
     target: refOf(target),
     done: [hasFields({ target, expect: [phaseIs("Bound"), { path: ["spec", "volumeName"], value: pv.name }] })],
-    waitsFor: `claim ${qualifiedName(target)} to be bound`,
+    waitsFor: `PVC ${qualifiedName(target)} to be bound`,
   });
   const reason = "It names the PV, so no new volume is provisioned for it.";
   const details = { preconditions: [ready], group: "bind" };
@@ -130,49 +130,49 @@ export const rebindVolume = definePlaybook({
   plan({ target, options }, inventory) {
     const pv = targetOf(inventory, target, PersistentVolumes);
     const [cluster, title] = [inventory.at(pv), `Rebind PV ${pv.name}`];
-    if (pv.deletedAt !== null) return refusal(title, { message: "It is being deleted, and no claim can bind to it." });
+    if (pv.deletedAt !== null) return refusal(title, { message: "It is being deleted, and no PVC can bind to it." });
     const unfinished = unfinishedSwapOf(pv, inventory);
     if (unfinished) return refusal(title, unfinished);
     if (movedOn(pv) && QUARANTINE_ANNOTATION in pv.annotations && pv.status.phase !== "Bound")
       return refusal(title, {
-        message: "A move left it in the recycle bin. Move its claim back, or restore it under another name.",
+        message: "A move left it in the recycle bin. Move its PVC back, or restore it under another name.",
         remedy: { playbook: "restore-volume", target: refOf(pv), title: "Restore it" },
       });
     if (QUARANTINE_ANNOTATION in pv.annotations)
       return refusal(title, {
-        message: "It is in the recycle bin. Restore it from there, which brings back its claim as it was.",
+        message: "It is in the recycle bin. Restore it from there, which brings back its PVC as it was.",
       });
     if (pv.status.phase === "Bound")
-      return refusal(title, { message: "It is Bound. Only a PV that has no claim can be given one." });
+      return refusal(title, { message: "It is Bound. Only a PV that has no PVC can be given one." });
 
     const key = options.claim || usualClaimOf(pv, cluster);
     const choices = [
       {
         type: "text" as const,
         option: "claim",
-        label: "Claim, as namespace/name",
+        label: "PVC, as namespace/name",
         help: "It is created if it does not exist.",
         value: key,
       },
     ];
     const [, namespace, name] = CLAIM_KEY.exec(key) ?? [];
     if (!namespace || !name)
-      return { ...refusal(title, { message: 'Name the claim as namespace/name, such as "shop/data".' }), choices };
+      return { ...refusal(title, { message: 'Name the PVC as namespace/name, such as "shop/data".' }), choices };
 
     const [wanted, existing] = [claimFor(pv, namespace, name), cluster.get(Claims, name, namespace)];
     const mismatch = existing && mismatchOf(existing, pv);
     const former = pv.spec.claimRef?.namespace;
     return {
-      title: `${title} to claim ${key}`,
-      summary: `${existing ? "The waiting claim" : "A new claim"} gets this volume, with its data.`,
+      title: `${title} to PVC ${key}`,
+      summary: `${existing ? "The waiting PVC" : "A new PVC"} gets this volume, with its data.`,
       undo: {
         possible: true,
-        text: "No data is touched. The PV stays Retain, so deleting the claim releases it again.",
+        text: "No data is touched. The PV stays Retain, so deleting the PVC releases it again.",
       },
       steps: bindingSteps(pv, wanted, existing),
       blockers: existing
         ? mismatch
-          ? [{ message: `Claim ${key} ${mismatch}. Name another claim.` }]
+          ? [{ message: `PVC ${key} ${mismatch}. Name another PVC.` }]
           : []
         : obstaclesTo(pv.source, wanted, inventory),
       warnings: [

@@ -65,7 +65,7 @@ export const recreatePv = definePlaybook({
     const blockers = obstacles.flatMap((message): Blocker[] => (message ? [{ message }] : []));
     return {
       title: `Re-create PV ${name}`,
-      summary: `It points at ${handle ?? "the same disk"} again, and is Released, so no claim binds to it until you rebind it.`,
+      summary: `It points at ${handle ?? "the same disk"} again, and is Released, so no PVC binds to it until you rebind it.`,
       undo: { possible: true, text: "No data is touched. The PV is Retain, so deleting it again leaves the disk." },
       steps: [
         {
@@ -85,7 +85,7 @@ export const recreatePv = definePlaybook({
         "Unberth cannot see this disk. People also delete a retained PV to move its disk to another cluster, so check that nothing else uses it before you mount or delete it.",
       ],
       choices: [{ type: "text", option: "name", label: "Name of the PV", value: name }],
-      followUps: [{ playbook: "rebind-volume", target, title: "Give it a claim" }],
+      followUps: [{ playbook: "rebind-volume", target, title: "Give it a PVC" }],
     };
   },
 });

@@ -24,9 +24,9 @@ describe("rebind-volume", () => {
 
   test.each([
     ["a bound PV", [bound("a/data")], {}, "It is Bound"],
-    ["a claim that has another PV", [bound("a/other")], { claim: "a/other" }, "has PV pv-other"],
-    ["a claim that is too large", [claim("a/big", { size: "5Gi" })], { claim: "a/big" }, "more than the PV's size"],
-    ["a claim of another class", [claim("a/fast", { storageClass: "fast" })], { claim: "a/fast" }, "another class"],
+    ["a PVC that has another PV", [bound("a/other")], { claim: "a/other" }, "has PV pv-other"],
+    ["a PVC that is too large", [claim("a/big", { size: "5Gi" })], { claim: "a/big" }, "more than the PV's size"],
+    ["a PVC of another class", [claim("a/fast", { storageClass: "fast" })], { claim: "a/fast" }, "another class"],
     ["a namespace that is gone", [], { claim: "b/data" }, "Namespace b is gone"],
     ["a name that is none", [], { claim: "data" }, "namespace/name"],
   ])("refuses %s", (_what, objects, options, words) => expect(blockersOf(rebind(objects, options))).toContain(words));
@@ -41,7 +41,7 @@ describe("set-reclaim-policy", () => {
     ["Failed", [inPhase("Failed")]],
     ["terminating", [pvc, deleted(volume)]],
     ["terminating", [deleted(pvc), volume]],
-    ["Its claim is gone", [volume]],
+    ["Its PVC is gone", [volume]],
     ["shares its disk", [pvc, volume, released("a/twin", { handle: "disk-a/data" })]],
     ["marked to be kept", [withFields(pvc, { metadata: { annotations: { "unberth.io/keep": "" } } }), volume]],
   ])("never sets Delete: %s", (words, objects) => {

@@ -104,7 +104,7 @@ export function recreatePvStep(pv: SavedPv, claim: Claim): StepDraft {
   };
   return {
     title: `Create PV ${pv.name} again`,
-    reason: "It has the same name and the same disk, and is reserved for the same claim.",
+    reason: "It has the same name and the same disk, and is reserved for the same PVC.",
     target,
     group,
     act: { type: "create", target, manifest: storable(manifest) as unknown as JsonObject },
@@ -124,7 +124,7 @@ export function awaitBoundStep(claim: Claim, pvName: string): StepDraft {
     done: [pv, staying ? claim : refOf({ ...claim, uid: undefined })].map((target) =>
       hasFields({ target, expect: [phaseIs("Bound")] }),
     ),
-    waitsFor: "the claim to be bound again",
+    waitsFor: "the PVC to be bound again",
   };
 }
 

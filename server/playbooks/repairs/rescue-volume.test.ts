@@ -42,7 +42,7 @@ test("all that can fail comes before the first guard goes, and the PV is back be
 
 test.each([
   ["the PV", deleted(volume, 1, ["kubernetes.io/pv-protection", "example.test/hold"])],
-  ["the claim", deleted(pvc, 1, ["kubernetes.io/pvc-protection", "example.test/hold"])],
+  ["the PVC", deleted(pvc, 1, ["kubernetes.io/pvc-protection", "example.test/hold"])],
 ])("no guard goes once another finalizer holds %s", (_what, held) => {
   const retained = (object) => withFields(object, { spec: { persistentVolumeReclaimPolicy: "Retain" } });
   const world = worldWith([deleted(pvc), retained(deleted(volume))]);
@@ -68,7 +68,7 @@ const overdrawn = manifest("v1", "ResourceQuota", "a/cap", {
 test.each([
   ["its namespace is going", [deleted(pvc), deleted(namespace("a"))]],
   ["another finalizer holds it", [deleted(pvc, 1, ["example.test/hold"])]],
-  ["a quota would refuse the new claim", [deleted(pvc), overdrawn]],
+  ["a quota would refuse the new PVC", [deleted(pvc), overdrawn]],
 ])("only protects the disk when %s", (_what, objects) => {
   expect(outline(rescue(objects))).toEqual(["patch pv-data"]);
   expect(rescue(objects, { replace: true }).blockers).toHaveLength(1);
@@ -174,9 +174,9 @@ describe("a rescue that stopped with the old claim gone", () => {
   });
 
   test.each([
-    ["a claim has its name again", claim("a/data")],
+    ["a PVC has its name again", claim("a/data")],
     [
-      "a later claim has left the PV",
+      "a later PVC has left the PV",
       withFields(released("a/data"), { spec: { claimRef: { ...volume.spec.claimRef, uid: "later" } } }),
     ],
   ])("is over once %s", (_what, object) => {

@@ -89,9 +89,9 @@ function obstaclesIn(pair: Pair, inventory: Inventory): string[] {
       ? [`Namespace ${claim.namespace} is being deleted, so nothing can be created in it.`]
       : []),
     ...deletedOwnersOf(volumeOfClaim(claim, inventory), inventory).map(
-      ({ owner }) => `${capitalize(describeRef(owner))} is being deleted, so a new claim would be deleted again.`,
+      ({ owner }) => `${capitalize(describeRef(owner))} is being deleted, so a new PVC would be deleted again.`,
     ),
-    ...quotas.map((quota) => `Quota ${qualifiedName(quota)} is over its limit, so it would refuse the new claim.`),
+    ...quotas.map((quota) => `Quota ${qualifiedName(quota)} is over its limit, so it would refuse the new PVC.`),
     ...goingOf(pair).flatMap((object) =>
       otherFinalizersOf(object).map((each) => `Finalizer ${each} would keep ${describeRef(object)} from going.`),
     ),
@@ -131,7 +131,7 @@ function replacementSteps(pair: Pair, chosen: Options, inventory: Inventory): St
       ...trialStep(newClaim),
       rememberStep(claim, KeptClaims, keptClaimKey(place, inventory), kept, {
         title: `Keep the manifest of ${describeRef(claim)}`,
-        reason: "If the run stops once the old claim has gone, a finding offers to make it again from this.",
+        reason: "If the run stops once the old PVC has gone, a finding offers to make it again from this.",
       }),
     );
     swap.push(letGo(claim), ...(live && !goingPv ? [reserveStep(live, kept.claim, { group })] : []), newClaim);
@@ -150,7 +150,7 @@ function doubtsAbout({ claim, pv: saved }: Pair, inventory: Inventory): string[]
   return [
     ...(seen
       ? []
-      : ["No connected source shows its disk. If that is gone too, the claim binds, but no pod can mount it."]),
+      : ["No connected source shows its disk. If that is gone too, the PVC binds, but no pod can mount it."]),
     ...sameStorageWarnings(pv, inventory),
   ];
 }
@@ -224,7 +224,7 @@ function rescuePair(pair: Pair, chosen: Options, inventory: Inventory): Omit<Pla
 function finishRescue(pv: PersistentVolume, kept: KeptClaim, inventory: Inventory): Omit<PlanDraft, "title"> {
   const preconditions = [nameIsFree({ target: claimRefFor(pv.source, kept.claim) })];
   return {
-    summary: `Makes claim ${qualifiedName(kept.claim)} again, from the manifest that Unberth kept, and binds it to this PV.`,
+    summary: `Makes PVC ${qualifiedName(kept.claim)} again, from the manifest that Unberth kept, and binds it to this PV.`,
     undo: UNDO,
     steps: [
       ...retainStep(pv),
@@ -240,7 +240,7 @@ export const rescueVolume = definePlaybook({
   options,
   plan({ target, options: chosen }, inventory) {
     if (![Claims.id, PersistentVolumes.id].includes(kindId(target)))
-      throw new Fault("bad-input", `This playbook takes a claim or a PV, not a ${target.kind}.`);
+      throw new Fault("bad-input", `This playbook takes a PVC or a PV, not a ${target.kind}.`);
     const title = `Rescue ${describeRef(target)}`;
     const { claim, pv: live } = volumeOf(targetOf(inventory, target), inventory) ?? {};
     const kept = !claim && live && missingClaimOf(live, inventory);
@@ -254,7 +254,7 @@ export const rescueVolume = definePlaybook({
     if (pv === live && claim?.deletedAt == null && live?.deletedAt == null)
       return refusal(title, { message: `${capitalize(describeRef(target))} is not being deleted.` });
     if (!claim || !pv)
-      return refusal(title, { message: "It is not one of a bound claim and PV, so there is no binding to save." });
+      return refusal(title, { message: "It is not one of a bound PVC and PV, so there is no binding to save." });
     return { title, ...rescuePair({ claim, pv, live }, chosen, inventory) };
   },
 });

@@ -38,8 +38,8 @@ export function dangerOfDelete(pv: PersistentVolume, inventory: Inventory): stri
   if (phase === "Released" || phase === "Failed") return `It is ${phase}, so Delete would destroy it at once.`;
   const claim = boundClaim(inventory.at(pv), pv);
   if (pv.deletedAt !== null || claim?.deletedAt != null)
-    return `${pv.deletedAt === null ? "Its claim" : "It"} is terminating, so Delete would destroy it.`;
-  if (!claim && pv.spec.claimRef?.uid) return "Its claim is gone, so Delete would destroy it at once.";
+    return `${pv.deletedAt === null ? "Its PVC" : "It"} is terminating, so Delete would destroy it.`;
+  if (!claim && pv.spec.claimRef?.uid) return "Its PVC is gone, so Delete would destroy it at once.";
   const [sharer] = pvsSharingDisk(inventory, pv);
   if (sharer) return `It shares its disk with PV ${sharer.name}.`;
   const manager = driverTraitsOf(pv.spec, inventory.registry)?.managedBy;
@@ -76,11 +76,10 @@ function pvsIn(target: Ref, inventory: Inventory): readonly PersistentVolume[] {
 
 function stepFor(pv: PersistentVolume, to: Policy): StepDraft {
   const common = { from: reclaimPolicyOf(pv), to, lane: pv.name };
-  if (to === "Retain")
-    return setPolicyStep(pv, { ...common, reason: "Its disk then stays when its claim is deleted." });
+  if (to === "Retain") return setPolicyStep(pv, { ...common, reason: "Its disk then stays when its PVC is deleted." });
   return setPolicyStep(pv, {
     ...common,
-    reason: "Its disk is then destroyed when its claim is deleted. Nothing is destroyed now.",
+    reason: "Its disk is then destroyed when its PVC is deleted. Nothing is destroyed now.",
     preconditions: [maySetDelete({ target: pv })],
     expect: [phaseIs(pv.status.phase ?? "Pending"), { path: ["metadata", "deletionTimestamp"], value: null }],
   });
@@ -88,8 +87,8 @@ function stepFor(pv: PersistentVolume, to: Policy): StepDraft {
 
 export function policyChoice(policy: Policy): Choice {
   const values = [
-    { value: "Retain", label: "Retain", help: "The disk stays when its claim is deleted." },
-    { value: "Delete", label: "Delete", help: "The disk is destroyed with its claim." },
+    { value: "Retain", label: "Retain", help: "The disk stays when its PVC is deleted." },
+    { value: "Delete", label: "Delete", help: "The disk is destroyed with its PVC." },
   ];
   return { type: "one", option: "policy", label: "Reclaim policy", value: policy, values };
 }
@@ -139,8 +138,8 @@ export const setReclaimPolicy = definePlaybook({
       title: single
         ? `Set PV ${target.name} to ${policy}`
         : `Set ${count(changing.length, "PV")} of ${describeRef(target)} to ${policy}`,
-      summary: "Changes what happens to the disk when its claim is deleted. No claim, pod or disk is touched now.",
-      undo: { possible: true, text: "The policy can be set back at any time before the claim is deleted." },
+      summary: "Changes what happens to the disk when its PVC is deleted. No PVC, pod or disk is touched now.",
+      undo: { possible: true, text: "The policy can be set back at any time before the PVC is deleted." },
       steps: changing.map((pv) => stepFor(pv, policy)),
       blockers: changing.length > 0 ? [] : nothing.map((message) => ({ message, needless: differing.length === 0 })),
       warnings:
@@ -154,7 +153,7 @@ export const setReclaimPolicy = definePlaybook({
           : [
               {
                 title: "Left alone",
-                columns: ["PV", "Claim", "Why"],
+                columns: ["PV", "PVC", "Why"],
                 rows: refused
                   .slice(0, MOST_LISTED)
                   .map(({ pv, danger }) => ({ cells: [pv.name, claimOf(pv), danger ?? ""], tone: "warning" })),

@@ -122,7 +122,7 @@ export const swapDefaultClass = definePlaybook({
     const defaults = all.filter(isDefaultClass);
     const outgoing = defaults.filter((other) => other !== existing);
 
-    const reason = "The new default comes first, so that no claim is ever made with no class.";
+    const reason = "The new default comes first, so that no PVC is ever made with no class.";
     const promote = existing
       ? isDefaultClass(existing)
         ? []
@@ -131,7 +131,7 @@ export const swapDefaultClass = definePlaybook({
     const steps = [
       ...promote,
       ...outgoing.map((other) =>
-        markStep(other, false, "The class itself stays, for the claims and manifests that name it."),
+        markStep(other, false, "The class itself stays, for the PVCs and manifests that name it."),
       ),
     ];
     const [first, last] = [steps[0], steps.at(-1)];
@@ -154,7 +154,7 @@ export const swapDefaultClass = definePlaybook({
     );
     return {
       title: `Make ${name} the default StorageClass`,
-      summary: `New claims that name no class get the policy ${policy}, and are otherwise like those of ${model.name}. Existing volumes are not changed.`,
+      summary: `New PVCs that name no class get the policy ${policy}, and are otherwise like those of ${model.name}. Existing volumes are not changed.`,
       undo: { possible: true, text: "No class is deleted, so the default can be swapped back." },
       steps,
       blockers: problems.flatMap((message) => (message ? { message } : [])),

@@ -89,7 +89,7 @@ function doubtsAbout(object: AnySnapshot, cluster: Scope): Holder[] {
   const backup = heldByMark(
     "backup",
     "A possible restore",
-    "Its claim is gone, so it may be the last copy of that data.",
+    "Its PVC is gone, so it may be the last copy of that data.",
   );
   const grace = heldByMark("grace", "The grace period", "It was made or wanted too recently to be a leftover.");
   return [

@@ -67,13 +67,13 @@ describe("a batch", () => {
   test("lists each by its claim, with what stopped first", () => {
     const rows = runItems(plan, itemResults(plan, reaches), reaches);
     expect(rows.map(({ name, state, freed }) => `${name} ${state} ${freed.bytes / GIB}`)).toEqual([
-      "claim shop/c partlyDone 0",
-      "claim shop/b partlyDone 0",
-      "claim shop/d untouched 0",
-      "claim shop/a done 1",
-      "claim shop/e done 0",
+      "PVC shop/c partlyDone 0",
+      "PVC shop/b partlyDone 0",
+      "PVC shop/d untouched 0",
+      "PVC shop/a done 1",
+      "PVC shop/e done 0",
     ]);
-    expect(rows[0].at).toMatchObject({ title: "Delete claim shop/c", status: "failed", note: "Denied." });
+    expect(rows[0].at).toMatchObject({ title: "Delete PVC shop/c", status: "failed", note: "Denied." });
   });
 
   test("counts a delete that it sent once that is seen to finish, and never one that it did not send", () => {

@@ -63,9 +63,9 @@ describe("a search", () => {
       const items = await product.all("/timeline", { q });
       expect(summaries(items), q).toEqual([
         "PV pv-data was deleted.",
-        "Claim shop/data was deleted.",
-        "Unberth first saw claim shop/data.",
-        "The volume of claim shop/data was created.",
+        "PVC shop/data was deleted.",
+        "Unberth first saw PVC shop/data.",
+        "The volume of PVC shop/data was created.",
       ]);
       expect(items[0].volume).toMatchObject({
         claim: "shop/data",
@@ -162,9 +162,9 @@ describe("a deleted volume", () => {
     expect(namesakes.items).toMatchObject([{ id: page.id, pv: "pv-one" }]);
     expect(summaries(await product.all("/timeline/history", { id: page.id }))).toContain("Of the first");
     expect(summaries(await product.all("/timeline/history", { id: claimId("shop/data") }))).toEqual([
-      "Claim shop/data was bound to PV pv-two.",
+      "PVC shop/data was bound to PV pv-two.",
       "PV pv-two was created.",
-      "Claim shop/data was created.",
+      "PVC shop/data was created.",
     ]);
   });
 });

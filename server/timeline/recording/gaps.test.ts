@@ -113,7 +113,7 @@ const narrowedTo = (namespace: string) => ({
 });
 
 test.each([
-  ["claims and PVs are forbidden", { unread: [Claims, PersistentVolumes] }],
+  ["PVCs and PVs are forbidden", { unread: [Claims, PersistentVolumes] }],
   ["it reads other namespaces", narrowedTo("other")],
   ["it is another cluster", { identity: "another" }],
   ["it cannot be identified", { identity: undefined }],

@@ -21,7 +21,7 @@ const EBS = { driver: "ebs.csi.aws.com", handle: "vol-1" };
 
 test.each([
   ["in step", [0, 3, 4, 1, 2, 5, 6]],
-  ["with the claim's watch ahead", [0, 1, 2, 3, 4, 5, 6]],
+  ["with the PVC's watch ahead", [0, 1, 2, 3, 4, 5, 6]],
   ["with the PV's watch ahead", [3, 4, 5, 6, 0, 1, 2]],
 ])("a volume that comes and goes within one write is recorded whole, %s", async (_, order) => {
   stoppedClock();

@@ -33,7 +33,7 @@ const IN_A_VOLUME = /\/volumes\/(?!kubernetes\.io~(?:configmap|secret|projected|
 /** What a container waits for until the kubelet gets to it, which is after the mounts. */
 const NOT_REACHED = new Set([undefined, "ContainerCreating", "PodInitializing"]);
 
-const NOUNS: Record<string, string> = { Pod: "pod", PersistentVolumeClaim: "claim", PersistentVolume: "PV" };
+const NOUNS: Record<string, string> = { Pod: "pod", PersistentVolumeClaim: "PVC", PersistentVolume: "PV" };
 
 export function nounFor({ kind }: { kind: string }): string {
   return NOUNS[kind] ?? kind;

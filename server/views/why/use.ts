@@ -42,7 +42,7 @@ export function standingOfVolume(object: KubeObject, volume: Volume, inventory: 
     ...(rest > 0 ? [{ text: `It has ${count(rest, "more holder")}.` }] : []),
   ];
   if (unreadUseOf(volume, usage) || hasUnreadClaim(volume, inventory)) {
-    const sight = `${title} may be in use: ${volume.claim ? "its namespace's pods" : "its claim"} could not be read.`;
+    const sight = `${title} may be in use: ${volume.claim ? "its namespace's pods" : "its PVC"} could not be read.`;
     return { state: "unknown", sight, evidence: holds };
   }
   if (holders.length > 0) {

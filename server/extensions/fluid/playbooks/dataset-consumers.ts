@@ -18,14 +18,14 @@ export function isRunning(pod: Pod): boolean {
 export function stopStep(pod: Pod, guards: Check[], inventory: Inventory): StepDraft {
   const target = refOf(pod);
   if (pod.deletedAt !== null)
-    return awaitGoneStep(target, { reason: "It is terminating, and holds the Dataset's claim until it has gone." });
+    return awaitGoneStep(target, { reason: "It is terminating, and holds the Dataset's PVC until it has gone." });
   const preconditions = [
     ...guards,
     takesOnlyClaims({ target, known: claimsGoingWith(pod, inventory.at(pod)).map(({ uid }) => uid) }),
   ];
   if (isFinished(pod))
     return deleteStep(target, {
-      reason: "It has finished, but would still hold the claim in Terminating.",
+      reason: "It has finished, but would still hold the PVC in Terminating.",
       preconditions,
     });
   return awaitGoneStep(target, {
@@ -57,7 +57,7 @@ export function objectionsToStopping(
   const returns = isRunning(pod) && !claimIsTerminating && pod.owners.some(({ controller }) => controller);
   return [
     ...bystanders.map((claim) => ({
-      message: `Stopping ${name} would also delete ${describeRef(claim)}. Settle that claim first.`,
+      message: `Stopping ${name} would also delete ${describeRef(claim)}. Settle that PVC first.`,
     })),
     ...(returns
       ? [

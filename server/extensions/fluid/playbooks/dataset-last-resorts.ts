@@ -39,7 +39,7 @@ export function finalizerResort(
 
   const spent = dataset
     ? "No pod or Dataset holds it."
-    : "Its claim and PV are gone. Any cache pods that are left must be removed by hand.";
+    : "Its PVC and PV are gone. Any cache pods that are left must be removed by hand.";
   const wordOn = (finalizer: string): string => (finalizer === own ? spent : ABANDONED_CLEAN_UP);
   const stripped = offered.filter((each) => chosen.includes(each));
   return {
@@ -96,6 +96,6 @@ export function volumeResort(
   return {
     steps: chosen ? left.map((object) => deleteStep(object, details)) : [],
     confirmations: [],
-    choices: [{ type: "toggle", option: "deleteVolume", label: "Delete its claim and PV", help, value: chosen }],
+    choices: [{ type: "toggle", option: "deleteVolume", label: "Delete its PVC and PV", help, value: chosen }],
   };
 }

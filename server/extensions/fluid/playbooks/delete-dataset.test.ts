@@ -101,8 +101,8 @@ describe("a volume that Fluid made on this Dataset's cache", () => {
   test.each([
     ["its PV's handle", [edited, claim, pv], "Dataset b/view"],
     ["its PV's attributes", [edited, claim, attributed], "Dataset b/view"],
-    ["its claim's label", [edited, labelled], "Dataset b/view"],
-    ["a claim that outlived its Dataset", [deleted(labelled), pv], "Claim b/view"],
+    ["its PVC's label", [edited, labelled], "Dataset b/view"],
+    ["a PVC that outlived its Dataset", [deleted(labelled), pv], "PVC b/view"],
   ])("is followed by %s", (_what, objects, who) => {
     const made = plan([listing, ...objects]);
     expect(blockersOf(made)).toContain(`${who} still stands on the cache of Dataset a/x`);

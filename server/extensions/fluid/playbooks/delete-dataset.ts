@@ -73,7 +73,7 @@ function planFor(head: KubeObject, all: DatasetParts[], chosen: Options, invento
 
   return {
     title: `${head.deletedAt === null ? "Delete" : "Finish deleting"} ${describeRef(head)}`,
-    summary: `Removes ${listOf([...(pods.length > 0 ? [count(pods.length, "consumer")] : []), ...others, describeRef(head)], 8)}, in that order, and sees the runtime, claim and PV go. The storage that it mounts is not touched.`,
+    summary: `Removes ${listOf([...(pods.length > 0 ? [count(pods.length, "consumer")] : []), ...others, describeRef(head)], 8)}, in that order, and sees the runtime, PVC and PV go. The storage that it mounts is not touched.`,
     undo: {
       possible: false,
       text: "The cache is destroyed, with any write that has not reached the storage behind it. The manifests are kept in the audit trail.",
@@ -112,7 +112,7 @@ function planFor(head: KubeObject, all: DatasetParts[], chosen: Options, invento
       ...overruling.warnings,
       ...holders
         .filter(({ id }) => !overruled.some((each) => each.id === id) && deleting.length === 0)
-        .map(({ title, reason }) => `${title} will miss its claim. ${reason}`),
+        .map(({ title, reason }) => `${title} will miss its PVC. ${reason}`),
     ],
     confirmations: [
       typedName(

@@ -24,7 +24,7 @@ function evidenceOf(claim: Claim, { state, diagnosis }: Assessment, inventory: I
     },
     ...(error ? [{ text: `The driver answered ${describeError(error)}` }] : []),
     ...diagnosis.next.map(({ generation, text }) => ({ text: `${RESIZERS[generation]}, next: ${text}` })),
-    ...held.map((quota) => ({ text: `Quota ${quota.name} counts the claim only because of its target.`, ref: quota })),
+    ...held.map((quota) => ({ text: `Quota ${quota.name} counts the PVC only because of its target.`, ref: quota })),
   ];
 }
 

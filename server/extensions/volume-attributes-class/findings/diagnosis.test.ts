@@ -154,7 +154,7 @@ describe("the whole state space", () => {
 });
 
 test.each<[string, ClassFields, boolean]>([
-  ["a settled claim", { spec: "a", current: "a" }, true],
+  ["a settled PVC", { spec: "a", current: "a" }, true],
   ["a change that the resizer has not begun", { spec: "b", current: "a" }, false],
   ["an infeasible change", { spec: "b", current: "a", ...infeasible }, false],
   ["a rollback that 2.x has yet to make", { spec: "a", current: "a", ...infeasible }, false],

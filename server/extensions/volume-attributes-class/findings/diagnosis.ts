@@ -55,6 +55,6 @@ export function diagnose(state: ClassState, requestedIsMissing = false): Diagnos
   };
   const wording = WORDING[situation](names, state, requestedIsMissing);
   const unnoticed = stage === "leftovers" && state.status === null;
-  const summary = wording.summary + (unnoticed ? " An earlier change left its traces on the claim." : "");
+  const summary = wording.summary + (unnoticed ? " An earlier change left its traces on the PVC." : "");
   return { situation, stage, summary, next: nextFor(wording, state.generation) };
 }

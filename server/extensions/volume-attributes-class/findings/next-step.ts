@@ -103,7 +103,7 @@ const STEPS: Record<Situation, (found: Case) => NextStep> = {
     return { ...step, todo: `${step.todo} If ${state.target} lands, it stays. To stop that, ${ANOTHER}.` };
   },
   "cancel-lost": ({ state }) =>
-    press(`Request ${state.current}, or another class, so that the claim says what its volume has.`),
+    press(`Request ${state.current}, or another class, so that the PVC says what its volume has.`),
   "rollback-interrupted": (found) => {
     const { state } = found;
     return isUncertain(state) && state.generation !== "v1"
@@ -111,7 +111,7 @@ const STEPS: Record<Situation, (found: Case) => NextStep> = {
       : goingOn(found);
   },
   unrecognised: ({ back }) =>
-    press(`Read the claim's events and the resizer's log. If the state lasts, ${back ?? ANOTHER}.`),
+    press(`Read the PVC's events and the resizer's log. If the state lasts, ${back ?? ANOTHER}.`),
 };
 
 /** It names no move but those in `moves`. */

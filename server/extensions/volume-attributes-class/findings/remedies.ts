@@ -25,14 +25,14 @@ function wordsFor(move: Move): PlaybookCall & Pick<OfferedMove, "title" | "help"
             playbook: "rollback-class",
             options: { to: move.to },
             title: `Roll back to ${move.to}`,
-            help: `Requests ${move.to}, and follows the claim to its real outcome.`,
+            help: `Requests ${move.to}, and follows the PVC to its real outcome.`,
           };
     case "follow":
       return {
         playbook: "rollback-class",
         options: { to: move.to },
         title: `Follow the rollback to ${move.to}`,
-        help: `Changes nothing. A run watches the claim until it has ${move.to}, and records how it ended.`,
+        help: `Changes nothing. A run watches the PVC until it has ${move.to}, and records how it ended.`,
       };
     case "stay":
       return {

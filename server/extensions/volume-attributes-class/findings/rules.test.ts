@@ -161,7 +161,7 @@ test("a Terminating class names every holder, stale targets first", () => {
   ]);
   const finding = world.findings().find(({ rule }) => rule === "class-terminating")!;
   expect(finding.related.map(({ name }) => name)).toEqual(["stale", "pv-old", "on-it"]);
-  expect(finding.evidence[0].text).toBe("Claim shop/stale names it as a stale target.");
+  expect(finding.evidence[0].text).toBe("PVC shop/stale names it as a stale target.");
 });
 
 describe("class history", () => {

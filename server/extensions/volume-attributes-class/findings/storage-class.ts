@@ -32,9 +32,9 @@ export function moveInstead({ state, diagnosis }: Assessment, claim: Claim, inve
 export function meansStorageClass(name: string | undefined, claim: Claim, inventory: Inventory): Blocker | null {
   if (!isStorageClass(name, claim, inventory) || classNamed(inventory.at(claim), name)) return null;
   const lead = `${name} is a StorageClass, and this plan changes a VolumeAttributesClass.`;
-  if (name === classNameOf(claim)) return { message: `${lead} The claim has StorageClass ${name} already.` };
+  if (name === classNameOf(claim)) return { message: `${lead} The PVC has StorageClass ${name} already.` };
   return {
-    message: `${lead} A claim gets another StorageClass only by moving its data to a new volume.`,
+    message: `${lead} A PVC gets another StorageClass only by moving its data to a new volume.`,
     remedy: storageClassMove(claim, name, inventory).map(withoutHelp)[0],
   };
 }

@@ -45,7 +45,7 @@ export const WORDING: Record<Situation, Words> = {
   "not-picked-up": ({ requested }) => ({
     summary: `Class ${requested} is requested, and no resizer has begun on it.`,
     next: {
-      v2: `It asks the driver for ${requested} within seconds. If this lasts, no resizer handles this claim.`,
+      v2: `It asks the driver for ${requested} within seconds. If this lasts, no resizer handles this PVC.`,
       v1: `It asks the driver for ${requested} within seconds. If this lasts, it is off, or it missed the request and needs a restart.`,
     },
   }),
@@ -68,7 +68,7 @@ export const WORDING: Record<Situation, Words> = {
     next: retrying(target, state),
   }),
   "rollback-requested": (names, state) => ({
-    summary: `Class ${names.current} is requested again, and the claim still names the failed class ${names.target}.`,
+    summary: `Class ${names.current} is requested again, and the PVC still names the failed class ${names.target}.`,
     next: {
       v2: `It asks the driver to restore ${names.current}, then clears the status.`,
       v1: v1Rollback(names, state),
@@ -102,7 +102,7 @@ export const WORDING: Record<Situation, Words> = {
     },
   }),
   cancelled: () => ({
-    summary: "The change was cancelled, and its status is still on the claim.",
+    summary: "The change was cancelled, and its status is still on the PVC.",
     next: "It does not call the driver again, and the status stays for good.",
   }),
   "cancel-pinned": ({ target }, { calling }) => ({

@@ -5,7 +5,7 @@ import { refSchema } from "@/server/operations/schemas";
 import { claimClassView } from "../views/claim-view";
 
 export const getClaimClass = defineOperation({
-  summary: "Where a claim's class change or expansion stands, and the legal moves",
+  summary: "Where a PVC's class change or expansion stands, and the legal moves",
   role: "viewer",
   effect: "read",
   input: refSchema.pick({ source: true, namespace: true, name: true }),
@@ -13,7 +13,7 @@ export const getClaimClass = defineOperation({
     const inventory = context.runtime.inventoryService.inventory(source);
     const claim = inventory.at(source).get(Claims, name, namespace);
     if (!claim || !canSee(context, claim))
-      throw new Fault("not-found", `There is no claim ${namespace}/${name} in ${source}.`);
+      throw new Fault("not-found", `There is no PVC ${namespace}/${name} in ${source}.`);
     return claimClassView(claim, inventory);
   },
 });

@@ -49,9 +49,7 @@ test("shows someone who is limited to a namespace nothing of the others", () => 
     ["b", 0],
   ]);
   expect(JSON.stringify(answers)).not.toMatch(/bank|ledger/);
-  expect(() => call("classes.claim", { source: "lab", namespace: "bank", name: "ledger" })).toThrow(
-    "There is no claim",
-  );
+  expect(() => call("classes.claim", { source: "lab", namespace: "bank", name: "ledger" })).toThrow("There is no PVC");
   expect(() => call("classes.get", { source: "lab", name: "c" })).toThrow("There is no class");
   expect(callerOf(twoTeams(), { sources: ["elsewhere"] })("classes.list")).toMatchObject({ items: [], clusters: [] });
 });

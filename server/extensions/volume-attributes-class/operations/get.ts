@@ -9,7 +9,7 @@ import { changeRow } from "../views/change-row";
 import { classRow, seesClass } from "../views/class-row";
 
 export const getClass = defineOperation({
-  summary: "One class, and a page of the claims and PVs that name it",
+  summary: "One class, and a page of the PVCs and PVs that name it",
   role: "viewer",
   effect: "read",
   input: pageInput.extend(refSchema.pick({ source: true, name: true }).shape),

@@ -24,12 +24,12 @@ export const changeClass = definePlaybook({
 
     const state = classStateOf(claim);
     const values = classValues(claim, inventory).map((value) =>
-      value.value === state.requested ? { ...value, disabled: "The claim already requests it." } : value,
+      value.value === state.requested ? { ...value, disabled: "The PVC already requests it." } : value,
     );
     const choice: Choice = { type: "one", option: "to", label: "New class", value: to ?? "", values };
     if (mistake) return { ...refusal(title, mistake), choices: [choice] };
     if (!to || to === state.requested) {
-      const message = to ? `The claim already requests ${to}.` : "Choose the class to change to.";
+      const message = to ? `The PVC already requests ${to}.` : "Choose the class to change to.";
       return {
         ...refusal(title, { message, needless: Boolean(to) }),
         summary: "Nothing is planned until a new class is chosen.",

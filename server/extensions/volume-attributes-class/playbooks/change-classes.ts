@@ -45,17 +45,17 @@ function batchSteps(
       { from, to, claims: claims.map(refOf) },
       {
         title: `Begin ${name}`,
-        reason: "Its claims are noted before any is changed, so that it can be rolled back however the run ends.",
+        reason: "Its PVCs are noted before any is changed, so that it can be rolled back however the run ends.",
         preconditions: [classIsStaying({ target: entered })],
       },
     ),
     ...requests.map(([, patch]) => patch),
     {
       title: `See ${to} applied to ${name}`,
-      reason: "The first failure stops the run, and no later claim is touched.",
+      reason: "The first failure stops the run, and no later PVC is touched.",
       target,
       done: claims.map((claim) => classSettled({ ...goalFor(claim, to, inventory), named: true })),
-      waitsFor: `the resizer to apply ${to} to ${count(claims.length, "claim")}`,
+      waitsFor: `the resizer to apply ${to} to ${count(claims.length, "PVC")}`,
       deadlineSeconds: FOLLOW_SECONDS,
     },
   ];
@@ -65,7 +65,7 @@ function batchTable(batches: readonly Claim[][]): PlanTable {
   const rows = batches.map((claims, index) => ({
     cells: [capitalize(batchName(index)), listOf(claims.map(qualifiedName), 5)],
   }));
-  return { title: "Batches", columns: ["Batch", "Claims"], rows };
+  return { title: "Batches", columns: ["Batch", "PVCs"], rows };
 }
 
 export const changeClasses = definePlaybook({
@@ -80,7 +80,7 @@ export const changeClasses = definePlaybook({
   plan({ target, options, planId }, inventory) {
     const entered = targetOf(inventory, target, AttributesClasses);
     const cluster = inventory.at(entered);
-    const title = `Move claims to class ${entered.name}`;
+    const title = `Move PVCs to class ${entered.name}`;
     if (entered.deletedAt !== null) return refusal(title, { message: `Class ${entered.name} is being deleted.` });
 
     const selected = selectClaims(entered, options, inventory);
@@ -90,14 +90,14 @@ export const changeClasses = definePlaybook({
       ...(waiting.length > 0 ? [`Left out, with a change to resolve first: ${listOf(waiting)}.`] : []),
       ...(selected.claims.length > MOST_CLAIMS
         ? [
-            `One plan takes ${MOST_CLAIMS} claims. Plan again afterwards for the other ${selected.claims.length - MOST_CLAIMS}.`,
+            `One plan takes ${MOST_CLAIMS} PVCs. Plan again afterwards for the other ${selected.claims.length - MOST_CLAIMS}.`,
           ]
         : []),
     ];
     if (claims.length === 0) {
       return {
         ...refusal(title, { message: whyNone(options, selected) }),
-        summary: "Nothing is planned until claims are chosen.",
+        summary: "Nothing is planned until PVCs are chosen.",
         warnings,
         choices: selected.choices,
       };
@@ -117,14 +117,14 @@ export const changeClasses = definePlaybook({
     const size: Choice = {
       type: "number",
       option: "batchSize",
-      label: "Claims in a batch",
+      label: "PVCs in a batch",
       help: `At most ${LARGEST_BATCH}.`,
       value: options.batchSize,
     };
     const undo = { playbook: "rollback-batch", target: refOf(entered) } as const;
     return {
       ...checked,
-      title: `Move ${count(claims.length, "claim")} from ${from ?? "no class"} to ${entered.name}`,
+      title: `Move ${count(claims.length, "PVC")} from ${from ?? "no class"} to ${entered.name}`,
       summary: `One canary goes first, then ${count(batches.length - 1, "batch", "batches")}. Each must be applied before the next begins, and the first failure stops the run.`,
       undo: {
         possible: !final,

@@ -53,14 +53,14 @@ export const clearClassStatus = definePlaybook({
     if (!hasLeftovers(state)) {
       const busy =
         state.status === null
-          ? "The claim has no class status to clear."
+          ? "The PVC has no class status to clear."
           : "The status is not stale, and the resizer would write it again.";
       return refusal(title, { message: `${diagnose(state).summary} ${busy}`, needless: state.status === null });
     }
     const freed = inventory.optional(() => quotasHeldByTarget(inventory.at(claim), claim)).map(({ name }) => name);
     return {
       title,
-      summary: `Removes what a cancelled change left on the claim${freed.length > 0 ? `, which frees its share of quota ${listOf(freed)}` : ""}. The disk is not touched.`,
+      summary: `Removes what a cancelled change left on the PVC${freed.length > 0 ? `, which frees its share of quota ${listOf(freed)}` : ""}. The disk is not touched.`,
       undo: { possible: false, text: "The status cannot be put back. The audit trail keeps what it said." },
       steps: [clearStatusStep(claim)],
       warnings:

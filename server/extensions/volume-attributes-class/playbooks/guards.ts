@@ -81,7 +81,7 @@ export const classStatusCleared = defineCheck({
   judge: ({ claim }, inventory) =>
     onClaim(claim, inventory, (_claim, { status, target, conditions }) =>
       status === null && target === null && conditions.length === 0
-        ? met("Cleared: the claim no longer names a target.")
-        : failed("The status is back, so a resizer is at work on this claim."),
+        ? met("Cleared: the PVC no longer names a target.")
+        : failed("The status is back, so a resizer is at work on this PVC."),
     ),
 });

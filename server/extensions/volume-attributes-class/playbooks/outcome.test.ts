@@ -101,5 +101,5 @@ test("a run that ends short of a restore says so, unless a later step put it rig
   expect([messageOf(restored), messageOf([...left, ...restored])]).toEqual([null, null]);
   expect(endingOf([left])).toEqual({ status: "succeeded", message: expect.stringMatching(/leftovers.*still names b/) });
   expect(messageOf(lane({ spec: "b", current: "a" }, onA))).toContain("no restore was seen");
-  expect(messageOf(restored, left)).toMatch(/^Something is left to put right on claim shop\/data\./);
+  expect(messageOf(restored, left)).toMatch(/^Something is left to put right on PVC shop\/data\./);
 });

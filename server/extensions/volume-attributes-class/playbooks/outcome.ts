@@ -36,7 +36,7 @@ export type ClassGoal = z.infer<typeof goalArgs>;
 
 function leftoversNote({ target, current, error, status }: ClassState): string {
   const doubt = status === "InProgress" && error ? ` Part of ${target} may have been applied.` : "";
-  const holding = target && target !== current ? `still names ${target} and holds its quota` : "stays on the claim";
+  const holding = target && target !== current ? `still names ${target} and holds its quota` : "stays on the PVC";
   return `${LEFTOVERS} the driver was not asked to restore anything, and the status ${holding}.${doubt}`;
 }
 
@@ -47,18 +47,18 @@ function arrival(
   inventory: Inventory,
 ): Judgement {
   if (hasLeftovers(state)) return met(leftoversNote(state));
-  if (to === null) return met("Cancelled: the claim has no class, and nothing is left of the change.");
+  if (to === null) return met("Cancelled: the PVC has no class, and nothing is left of the change.");
   const onPv = boundPv(inventory.at(claim), claim)?.spec.volumeAttributesClassName;
-  if (onPv && onPv !== to) return pending(`The claim says ${to}, and its PV says ${onPv}.`);
+  if (onPv && onPv !== to) return pending(`The PVC says ${to}, and its PV says ${onPv}.`);
   if (!undoing) return met(`Applied: the volume has ${to}.`);
   const before = historyOf(claim, inventory)?.tenures.at(-2);
   const landedAt = before?.name === undoing && !before.wanted ? before.at : null;
   if (withdrawnAt !== undefined && (landedAt === null || landedAt <= withdrawnAt))
     return met(
-      `${WITHDRAWN} the claim requests ${to} again, and no restore was seen. On a 1.x resizer the disk may have another class, which restoring through a copy of ${to} puts right.`,
+      `${WITHDRAWN} the PVC requests ${to} again, and no restore was seen. On a 1.x resizer the disk may have another class, which restoring through a copy of ${to} puts right.`,
     );
   const detour = landedAt === null ? "" : ` ${undoing} landed first, and was then undone.`;
-  return met(`Restored: the volume has ${to}, and the claim names no other class.${detour}`);
+  return met(`Restored: the volume has ${to}, and the PVC names no other class.${detour}`);
 }
 
 function outcome(claim: Claim, goal: ClassGoal, inventory: Inventory): Judgement {

@@ -60,12 +60,12 @@ describe("changing many claims", () => {
 
   test("shows a filter that leaves nothing, and says which it is", () => {
     const elsewhere = fleet().plan("change-classes", ABC[1], { from: "a", namespace: "nowhere" });
-    expect(blocked(elsewhere)).toBe("No claim in nowhere has class a.");
+    expect(blocked(elsewhere)).toBe("No PVC in nowhere has class a.");
     expect(elsewhere.choices[1]).toMatchObject({
-      values: expect.arrayContaining([{ value: "nowhere", label: "nowhere", help: "0 claims" }]),
+      values: expect.arrayContaining([{ value: "nowhere", label: "nowhere", help: "0 PVCs" }]),
     });
     expect(blocked(fleet().plan("change-classes", ABC[1], { from: "a", claims: ["shop/gone"] }))).toContain(
-      "None of the claims that can move is chosen",
+      "None of the PVCs that can move is chosen",
     );
   });
 

@@ -9,7 +9,7 @@ describe("checks first", () => {
   test("that the claim is Bound to a CSI volume, in a cluster with classes", () => {
     const [claim, pv] = classClaim("shop/data", infeasible);
     const blockerWith = (object) => blocked(staged(infeasible, [object]).rollback());
-    expect(blockerWith(withFields(claim, { status: { phase: "Pending" } }))).toContain("only a Bound claim");
+    expect(blockerWith(withFields(claim, { status: { phase: "Pending" } }))).toContain("only a Bound PVC");
     expect(blockerWith(withFields(pv, { spec: { csi: undefined } }))).toContain("not bound to a CSI volume");
     const { world, rollback } = staged(infeasible);
     world.store.setCoverage("lab", AttributesClasses, { state: "complete", served: false });

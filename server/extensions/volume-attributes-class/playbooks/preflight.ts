@@ -39,7 +39,7 @@ export function whyUnchangeable(claim: Claim, inventory: Inventory): string | nu
     return `${claim.source} serves neither the v1 nor the v1beta1 API for volume attributes classes.`;
   if (claim.deletedAt !== null) return `${name} is being deleted.`;
   if (claim.status.phase !== "Bound")
-    return `${name} is ${claim.status.phase ?? "Pending"}, and only a Bound claim can change its class. Create the class that it names, or make the claim again.`;
+    return `${name} is ${claim.status.phase ?? "Pending"}, and only a Bound PVC can change its class. Create the class that it names, or make the PVC again.`;
   return driverOf(claim, inventory) ? null : `${name} is not bound to a CSI volume, and no other kind takes a class.`;
 }
 
@@ -89,7 +89,7 @@ function classResults(name: string, entered: AttributesClass | undefined, driver
   const going =
     entered.deletedAt === null
       ? []
-      : [`Class ${name} is being deleted. It still works, and this claim will keep it from going.`];
+      : [`Class ${name} is being deleted. It still works, and this PVC will keep it from going.`];
   return results("Class", "warning", going, `${name} exists, and is for the volume's driver.`);
 }
 

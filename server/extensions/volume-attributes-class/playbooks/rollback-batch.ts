@@ -53,10 +53,10 @@ export const rollbackBatch = definePlaybook({
     return {
       ...mergeDrafts(drafts, { prompt: "", expected: "" }),
       title: `Roll back ${options.all ? "every batch" : batchName(begun.length - 1)} of the change to ${last.to}`,
-      summary: `Takes ${count(drafts.length, "claim")} back to ${back}, side by side, and follows each to its real outcome.`,
+      summary: `Takes ${count(drafts.length, "PVC")} back to ${back}, side by side, and follows each to its real outcome.`,
       undo: { possible: true, text: `No data is touched, and ${last.to} can be requested again.` },
       blockers: noRoom.map(({ text }) => ({ message: text })),
-      tables: [{ title: "Claims", columns: ["Claim", "What happens"], rows }],
+      tables: [{ title: "PVCs", columns: ["PVC", "What happens"], rows }],
       choices:
         begun.length > 1
           ? [{ type: "toggle", option: "all", label: "Roll back the earlier batches too", value: options.all }]

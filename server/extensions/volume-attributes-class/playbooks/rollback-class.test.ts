@@ -72,7 +72,7 @@ describe("an offer keeps its destination", () => {
     become(infeasible);
     expect(blocked(take(copy))).toContain("needs no copy");
     become({ spec: "b", current: "b" });
-    expect(blocked(take(copy))).toContain("The claim has b");
+    expect(blocked(take(copy))).toContain("The PVC has b");
   });
 
   test("and a rollback on 1.x can still be switched to a copy", () => {

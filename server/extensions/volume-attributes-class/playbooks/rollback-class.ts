@@ -30,13 +30,13 @@ function noWayBack(claim: Claim, to: string | null | undefined, { state, circums
       message: "The change is already cancelled. Only its status is left.",
       remedy: remedyOf({ type: "clear" }, claim),
     };
-  if (to) return { message: `The claim already has ${to}, so there is nothing to roll back.`, needless: true };
+  if (to) return { message: `The PVC already has ${to}, so there is nothing to roll back.`, needless: true };
   if (state.current)
     return {
-      message: `The claim has settled on ${state.current}, and no earlier class of it is on record. ${baseline}`,
+      message: `The PVC has settled on ${state.current}, and no earlier class of it is on record. ${baseline}`,
     };
   if (state.requested === null && state.status === null)
-    return { message: "The claim has no class and requests none, so there is nothing to roll back.", needless: true };
+    return { message: "The PVC has no class and requests none, so there is nothing to roll back.", needless: true };
   if (!unsettingCancels(state))
     return {
       message: `The resizer has begun on ${state.target}, and un-setting the class would not stop it. ${baseline}`,
@@ -64,8 +64,8 @@ function whyNoCopy(of: string | null, { state, circumstances }: Assessment): str
   if (of === null) return "There is no class to copy.";
   if (copyHelps(state, of, circumstances)) return null;
   return of === state.current
-    ? `This claim's resizer is not known to be a 1.x, and a 2.x needs no copy to restore ${of}.`
-    : `The claim has ${state.current ?? "no class"}, so ${of} can be requested under its own name.`;
+    ? `This PVC's resizer is not known to be a 1.x, and a 2.x needs no copy to restore ${of}.`
+    : `The PVC has ${state.current ?? "no class"}, so ${of} can be requested under its own name.`;
 }
 
 function throughCopy(
@@ -82,20 +82,17 @@ function throughCopy(
   const checked = preflight(claim, name, original, inventory);
   return {
     ...checked,
-    summary: `Moves the claim to ${name}, which has the parameters of ${of}, so that the driver really restores them and the status clears.`,
+    summary: `Moves the PVC to ${name}, which has the parameters of ${of}, so that the driver really restores them and the status clears.`,
     undo: UNDO,
     steps,
-    warnings: [
-      `The claim will name ${name}. Quotas and manifests that name ${of} do not cover it.`,
-      ...checked.warnings,
-    ],
+    warnings: [`The PVC will name ${name}. Quotas and manifests that name ${of} do not cover it.`, ...checked.warnings],
   };
 }
 
 function pinnedForecast(state: ClassState, to: string): string {
   const answer = state.error ? ` Its last was ${describeError(state.error)}.` : "";
   const way = describeNextStep(untilUnpinned(state, `${to} is restored`));
-  return `The driver has given no definite answer for ${state.target}, and the rollback waits for one.${answer} Apply this plan, which follows the claim to the end. ${way}`;
+  return `The driver has given no definite answer for ${state.target}, and the rollback waits for one.${answer} Apply this plan, which follows the PVC to the end. ${way}`;
 }
 
 function toClass(
@@ -111,7 +108,7 @@ function toClass(
   if (to === overtakenRollback(state, circumstances))
     return {
       ...route,
-      summary: `${state.current} landed first, and ${to} is still requested. This follows the claim to its real outcome.`,
+      summary: `${state.current} landed first, and ${to} is still requested. This follows the PVC to its real outcome.`,
       undo: UNDO,
       followUps: copyHelps(state, to, circumstances) ? [remedyOf({ type: "copy", of: to }, claim)] : [],
     };
@@ -119,18 +116,18 @@ function toClass(
     const earlier = previousPeriod(claim, inventory);
     const remade =
       earlier?.name === to && earlier.uid !== null && earlier.uid !== classNamed(inventory.at(claim), to)?.uid;
-    const doubt = `Class ${to} has been deleted since this claim had it. One of that name now may have other parameters.`;
+    const doubt = `Class ${to} has been deleted since this PVC had it. One of that name now may have other parameters.`;
     return { ...route, warnings: [...(remade ? [doubt] : []), ...route.warnings] };
   }
   const v1 = state.generation === "v1";
   const forecast = [
     v1 &&
-      "This claim's resizer is a 1.x, which stops retrying but restores nothing and leaves its status. A copy of the old class makes it restore.",
+      "This PVC's resizer is a 1.x, which stops retrying but restores nothing and leaves its status. A copy of the old class makes it restore.",
     !v1 && diagnosis.stage === "pinned" && pinnedForecast(state, to),
   ].filter((text) => text !== false);
   return {
     ...route,
-    summary: `${state.requested === to ? `${to} is already requested. This follows` : `Requests ${to} again, then follows`} the claim to its real outcome.`,
+    summary: `${state.requested === to ? `${to} is already requested. This follows` : `Requests ${to} again, then follows`} the PVC to its real outcome.`,
     undo: UNDO,
     warnings: [...forecast, ...route.warnings],
     followUps: afterReturnTo(to, claim),

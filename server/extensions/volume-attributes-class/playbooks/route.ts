@@ -86,10 +86,10 @@ export function routeTo(destination: Destination, inventory: Inventory): Route {
   const final = pointOfNoReturn(state.current, had, entered, inventory.registry);
   const route: Route = {
     ...preflight(claim, to, entered, inventory),
-    summary: `Requests ${to}, then follows the claim until the resizer has applied it or failed.`,
+    summary: `Requests ${to}, then follows the PVC until the resizer has applied it or failed.`,
     undo: {
       possible: !final,
-      text: final ?? `No data is touched, and the claim can be moved back to ${state.current}.`,
+      text: final ?? `No data is touched, and the PVC can be moved back to ${state.current}.`,
     },
     steps: [],
     choices: [],

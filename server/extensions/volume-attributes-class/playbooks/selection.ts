@@ -40,7 +40,7 @@ function tally(claims: readonly Claim[], keyOf: (claim: Claim) => string, chosen
   return [...counts.keys()].sort().map((value) => ({
     value,
     label: value === NO_CLASS ? "No class" : value,
-    help: count(counts.get(value) ?? 0, "claim"),
+    help: count(counts.get(value) ?? 0, "PVC"),
   }));
 }
 
@@ -55,7 +55,7 @@ export function selectClaims(entered: AttributesClass, filter: Filter, inventory
     {
       type: "one",
       option: "from",
-      label: "Claims that now have",
+      label: "PVCs that now have",
       value: filter.from ?? "",
       values: tally(movable, classOf, filter.from),
       resets: { namespace: "", ...EVERY_CLAIM },
@@ -90,7 +90,7 @@ export function selectClaims(entered: AttributesClass, filter: Filter, inventory
     choices.push({
       type: "many",
       option: "claims",
-      label: "Claims",
+      label: "PVCs",
       value: chosen.map(qualifiedName),
       values: valuesOf([...new Set([...ready.slice(0, MOST_LISTED), ...chosen])]),
     });
@@ -115,8 +115,8 @@ export function selectClaims(entered: AttributesClass, filter: Filter, inventory
 
 /** Which filter left no claim. */
 export function whyNone({ from, namespace }: Filter, { ready, unsettled }: Selected): string {
-  if (!from) return "Choose which claims to move.";
-  if (ready > 0) return "None of the claims that can move is chosen.";
-  if (unsettled.length > 0) return "Every claim that matches has a change to resolve first.";
-  return `No claim ${namespace ? `in ${namespace} ` : ""}${from === NO_CLASS ? "is without a class" : `has class ${from}`}.`;
+  if (!from) return "Choose which PVCs to move.";
+  if (ready > 0) return "None of the PVCs that can move is chosen.";
+  if (unsettled.length > 0) return "Every PVC that matches has a change to resolve first.";
+  return `No PVC ${namespace ? `in ${namespace} ` : ""}${from === NO_CLASS ? "is without a class" : `has class ${from}`}.`;
 }

@@ -39,7 +39,7 @@ export const classUnblocker: Unblocker<AttributesClass> = {
       ...(real.length > MOST_BLOCKERS
         ? [
             {
-              message: `The Classes page lists ${count(real.length - MOST_BLOCKERS, "more holder")}, and moves claims in batches.`,
+              message: `The Classes page lists ${count(real.length - MOST_BLOCKERS, "more holder")}, and moves PVCs in batches.`,
             },
           ]
         : []),
@@ -51,7 +51,7 @@ export const classUnblocker: Unblocker<AttributesClass> = {
     ];
     return {
       title: `Unblock the delete of class ${name}`,
-      summary: `The class goes by itself once no claim or PV names it. ${stale.length > 0 ? `This clears the stale target of ${count(stale.length, "claim")}. ` : ""}No data is touched.`,
+      summary: `The class goes by itself once no PVC or PV names it. ${stale.length > 0 ? `This clears the stale target of ${count(stale.length, "PVC")}. ` : ""}No data is touched.`,
       undo: {
         possible: false,
         text: "The pending delete cannot be taken back. Once the class has gone, its name can be used again.",

@@ -46,7 +46,7 @@ const takenByAnotherPod: Check = (volume, said, { pod, nodeName }, inventory) =>
     text,
     nextStep: rival
       ? inventory.optional(() => stepAgainst(rival, pod, inventory))
-      : "Stop the other pod that mounts the claim. If there is none, the kubelet has failed to unmount it for a pod that is gone: read the kubelet's log.",
+      : "Stop the other pod that mounts the PVC. If there is none, the kubelet has failed to unmount it for a pod that is gone: read the kubelet's log.",
     evidence: rival ? [{ text: `Pod ${rival.name} started with it on the same node.`, ref: rival }] : [],
     related: rival ? [rival] : [],
   };
@@ -64,7 +64,7 @@ const wrongMode: Check = (volume, said, { pod }) => {
   return {
     id: "volume-mode",
     text: `${labelOf(volume)} is ${is}, but is listed under ${listed}.`,
-    nextStep: `List the volume under the container's ${right}, or use a claim of the other volumeMode.`,
+    nextStep: `List the volume under the container's ${right}, or use a PVC of the other volumeMode.`,
     evidence: [{ text: `Its volumeMode is ${isBlock ? "Block" : "Filesystem"}.`, ref: volume.claim }],
   };
 };

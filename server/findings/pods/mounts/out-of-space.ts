@@ -82,7 +82,7 @@ function reportOf(status: ContainerStatus, pod: Pod, cluster: Scope): FullDiskRe
     claim,
     evidence: [
       { text: `The termination message of ${who} says: ${excerptOf(line)}`, ref: pod },
-      { text: `It mounts the claim at ${mount?.mountPath}${tie}.`, ref: claim },
+      { text: `It mounts the PVC at ${mount?.mountPath}${tie}.`, ref: claim },
     ],
   };
 }
@@ -113,10 +113,10 @@ export const outOfSpace: ObjectRule<Pod> = {
       : offerExpansion(claim, inventory);
     return blocked(pod, waitingSince(pod), inventory, {
       id: qualifiedName(claim),
-      text: `Claim ${claim.name} is full.`,
+      text: `PVC ${claim.name} is full.`,
       nextStep:
         offer.remedies.length > 0
-          ? sentences("Give the claim more room.", offer.nextStep, advice, UNTIL_RESTART)
+          ? sentences("Give the PVC more room.", offer.nextStep, advice, UNTIL_RESTART)
           : sentences(offer.nextStep, advice),
       remedies: offer.remedies,
       evidence,

@@ -48,7 +48,7 @@ export function isCalled({ name, claim }: StorageVolume, called: string): boolea
 
 /** "claim data", or "volume cache". */
 export function labelOf({ name, claimName }: StorageVolume): string {
-  return claimName ? `claim ${claimName}` : `volume ${name}`;
+  return claimName ? `PVC ${claimName}` : `volume ${name}`;
 }
 
 /** The same for every pod that has this volume. */

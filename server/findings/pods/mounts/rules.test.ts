@@ -65,14 +65,14 @@ describe("what a real kubelet wrote", () => {
   test("each pod gets its own cause, and a ConfigMap, a Secret, an image and an init container get none", () => {
     expect(verdictsOn([])).toMatchInlineSnapshot(`
       {
-        "affinity": "mount-refused: It is on node n1, which the node affinity of claim affinity rules out.",
-        "badfs": "mount-failed: Claim badfs cannot be mounted on node n1: the node lacks the tools for this type of file system.",
-        "blockasfs": "mount-refused: Claim blockdir is a raw block device, but is listed under volumeMounts.",
-        "blockdir": "mount-failed: Claim blockdir cannot be mapped on node n1.",
+        "affinity": "mount-refused: It is on node n1, which the node affinity of PVC affinity rules out.",
+        "badfs": "mount-failed: PVC badfs cannot be mounted on node n1: the node lacks the tools for this type of file system.",
+        "blockasfs": "mount-refused: PVC blockdir is a raw block device, but is listed under volumeMounts.",
+        "blockdir": "mount-failed: PVC blockdir cannot be mapped on node n1.",
         "blocknone": "missing-path: Its volume's path, /mnt/disks/nodev, does not exist on node n1.",
         "driver": "driver-not-registered: Its volume needs CSI driver absent.csi.test, which is not registered on any node.",
         "driverblock": "driver-not-registered: Its volume needs CSI driver absent.csi.test, which is not registered on any node.",
-        "full": "out-of-space: Claim full is full.",
+        "full": "out-of-space: PVC full is full.",
         "host": "missing-path: It mounts /mnt/disks/none3 from node n1, which has no such directory.",
         "hostfile": "missing-path: It mounts /mnt/disks/a from node n1, which has no such file.",
         "hostpv": "missing-path: Its volume's path, /mnt/disks/none2, is not a directory on node n1.",
@@ -80,12 +80,12 @@ describe("what a real kubelet wrote", () => {
         "inline": "driver-not-registered: Its volume needs CSI driver absent.csi.test, which is not registered on any node.",
         "inline2": "driver-not-registered: Its volume needs CSI driver nowhere.csi.test, which is not installed.",
         "local": "missing-path: Its volume's path, /mnt/disks/none, does not exist on node n1.",
-        "nfs": "mount-failed: Claim nfs cannot be mounted on node n1: the node lacks the tools for this type of file system.",
+        "nfs": "mount-failed: PVC nfs cannot be mounted on node n1: the node lacks the tools for this type of file system.",
         "nowhere": "driver-not-registered: Its volume needs CSI driver nowhere.csi.test, which is not installed.",
-        "rwop2": "mount-refused: Claim rwop is ReadWriteOncePod, and pod rwop1 has it mounted.",
-        "sublink": "missing-path: The subPath link cannot be opened or created in claim sublink.",
-        "subpath": "missing-path: The subPath file/below cannot be opened or created in claim subpath.",
-        "subro": "missing-path: The subPath below cannot be opened or created in claim subro.",
+        "rwop2": "mount-refused: PVC rwop is ReadWriteOncePod, and pod rwop1 has it mounted.",
+        "sublink": "missing-path: The subPath link cannot be opened or created in PVC sublink.",
+        "subpath": "missing-path: The subPath file/below cannot be opened or created in PVC subpath.",
+        "subro": "missing-path: The subPath below cannot be opened or created in PVC subro.",
       }
     `);
   });
@@ -312,7 +312,7 @@ describe("a failed mount", () => {
     });
     expect(summariesOf([liveNode("n1"), ...pods])).toEqual([
       "2 pods cannot start. Their volumes cannot be mounted, all with the same error.",
-      "Pod c/app cannot start. Claim c cannot be mounted on node n1.",
+      "Pod c/app cannot start. PVC c cannot be mounted on node n1.",
     ]);
   });
 });
@@ -380,11 +380,11 @@ describe("a full disk", () => {
 
   test("offers an expansion where the class allows one, and says why not elsewhere", () => {
     expect(stuck(worldOf(saying(FULL)))).toMatchObject([
-      { summary: "Pod shop/app cannot start. Claim data is full.", remedies: [{ playbook: "expand-volume" }] },
+      { summary: "Pod shop/app cannot start. PVC data is full.", remedies: [{ playbook: "expand-volume" }] },
     ]);
     const set = statefulSet("shop/db");
     const ofSet = JSON.parse(JSON.stringify(saying(FULL)).replaceAll('"data"', '"data-db-0"'));
-    expect(stuck(worldOf([ofSet, set]))[0].nextStep).toMatch(/^Give the claim more room\. StatefulSet shop\/db /);
+    expect(stuck(worldOf([ofSet, set]))[0].nextStep).toMatch(/^Give the PVC more room\. StatefulSet shop\/db /);
     expect(stuck(worldOf([saying(FULL), { ...storageClass("ssd"), allowVolumeExpansion: false }]))).toMatchObject([
       { remedies: [], nextStep: expect.stringContaining("does not allow expansion") },
     ]);
@@ -425,7 +425,7 @@ describe("a full disk", () => {
       const pods = exitCodes.map((exitCode, i) => crashing(named(objects, "Pod", `pg-${i + 1}`), { exitCode }));
       return summariesOf([liveNode("n1"), liveNode("n2"), objects, pods]);
     };
-    const full = (name: string) => [`Pod db/${name} cannot start. Claim ${name}-wal is full.`];
+    const full = (name: string) => [`Pod db/${name} cannot start. PVC ${name}-wal is full.`];
     expect(database("Not enough disk space", 1, 4)).toEqual(full("pg-2"));
     expect(database("Not enough disk space", 1)).toEqual(full("pg-1"));
     expect(database("Waiting for the instances to become active", 1)).toEqual([]);

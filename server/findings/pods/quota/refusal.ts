@@ -14,9 +14,9 @@ const RETRY = "The controller tries again by itself, within 17 minutes.";
 export function quotaWords(namespace: string | undefined, quota: string, resource: string): Words {
   return {
     id: `quota:${namespace}/${quota}:${resource}`,
-    text: `ResourceQuota ${quota} has no room for its claim under ${resource}.`,
-    textForMany: `ResourceQuota ${quota} has no room for their claims under ${resource}.`,
-    nextStep: `Raise ${resource} in ResourceQuota ${namespace}/${quota}, or delete claims in that namespace that are no longer needed. ${RETRY}`,
+    text: `ResourceQuota ${quota} has no room for its PVC under ${resource}.`,
+    textForMany: `ResourceQuota ${quota} has no room for their PVCs under ${resource}.`,
+    nextStep: `Raise ${resource} in ResourceQuota ${namespace}/${quota}, or delete PVCs in that namespace that are no longer needed. ${RETRY}`,
   };
 }
 
@@ -24,9 +24,9 @@ export function limitWords(namespace: string | undefined, bound: "min" | "max", 
   const [range, than] = [name ? `LimitRange ${name}` : "a LimitRange", bound === "max" ? "more" : "less"];
   return {
     id: `limit:${namespace}/${name}:${bound}`,
-    text: `Its claim asks for ${than} storage than ${range} allows.`,
-    textForMany: `Their claims ask for ${than} storage than ${range} allows.`,
-    nextStep: `${bound === "max" ? "Raise" : "Lower"} ${bound}.storage in ${range} of namespace ${namespace}, or change the size in the claim template. A StatefulSet's template cannot be edited: delete the set with --cascade=orphan, and apply it again.`,
+    text: `Its PVC asks for ${than} storage than ${range} allows.`,
+    textForMany: `Their PVCs ask for ${than} storage than ${range} allows.`,
+    nextStep: `${bound === "max" ? "Raise" : "Lower"} ${bound}.storage in ${range} of namespace ${namespace}, or change the size in the PVC template. A StatefulSet's template cannot be edited: delete the set with --cascade=orphan, and apply it again.`,
   };
 }
 
@@ -46,7 +46,7 @@ export function outsideLimitRange({ name, namespace, spec }: ClaimRequest, clust
       for (const bound of ["min", "max"] as const) {
         const allowed = parseQuantity(limit[bound]?.storage) ?? asked;
         if (bound === "max" ? asked <= allowed : asked >= allowed) continue;
-        const text = `Claim ${name} would ask for ${formatBytes(asked)}, and the ${bound}imum is ${formatBytes(allowed)}.`;
+        const text = `PVC ${name} would ask for ${formatBytes(asked)}, and the ${bound}imum is ${formatBytes(allowed)}.`;
         return {
           ...limitWords(namespace, bound, range.name),
           claims: [],
@@ -65,7 +65,7 @@ function overQuota(requests: readonly ClaimRequest[], cluster: Scope): Blockage 
       );
       const needed = charged.reduce((sum, each) => sum + chargeOf(each, limit), 0);
       if (needed === 0 || limit.used + needed <= limit.hard) continue;
-      const amount = (n: number): string => (limit.unit === "bytes" ? formatBytes(n) : count(n, "claim"));
+      const amount = (n: number): string => (limit.unit === "bytes" ? formatBytes(n) : count(n, "PVC"));
       return {
         ...quotaWords(quota.namespace, quota.name, limit.resource),
         claims: [],

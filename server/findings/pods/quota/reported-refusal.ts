@@ -19,7 +19,7 @@ export function refusedClaimIn({ message = "" }: ClusterEvent): string | undefin
 /** An event outlasts its cause, so it does not count where the limit is seen to have room now, or to be gone. */
 export function reportedRefusal({ namespace, message = "" }: ClusterEvent, cluster: Scope): Blockage | undefined {
   const [, name = "", said = ""] = FORBIDDEN.exec(message) ?? [];
-  const facts = { claims: [], evidence: [{ text: `The API server refused claim ${name}: ${said}.` }] };
+  const facts = { claims: [], evidence: [{ text: `The API server refused PVC ${name}: ${said}.` }] };
   const [, bound, storage = ""] = OUTSIDE_RANGE.exec(said) ?? [];
   if (bound && !cluster.hasRead(LimitRanges, namespace))
     return { ...limitWords(namespace, bound === "max" ? "max" : "min"), ...facts };

@@ -26,7 +26,7 @@ function refusal(object: any, claim: string, why: string, { first = 60, last = 1
 const OVER =
   "exceeded quota: q, requested: requests.storage=2Gi, used: requests.storage=0, limited: requests.storage=1Gi";
 const TOO_LARGE = "maximum storage usage per PersistentVolumeClaim is 1Gi, but request is 2Gi";
-const NO_ROOM = "ResourceQuota q has no room for its claim under requests.storage.";
+const NO_ROOM = "ResourceQuota q has no room for its PVC under requests.storage.";
 const tight = quota("requests.storage", "1Gi");
 const db = (options = {}) => statefulSet("shop/db", { templates: { data: { size: "2Gi" } }, ...options });
 const told = (objects: any[], options?: object) =>
@@ -97,7 +97,7 @@ test("a pod's ephemeral volume shares the finding of a set behind the same quota
     worldOf([job, db(), tight])
       .findings()
       .map(({ summary }) => summary),
-  ).toEqual(["2 workloads cannot start. ResourceQuota q has no room for their claims under requests.storage."]);
+  ).toEqual(["2 workloads cannot start. ResourceQuota q has no room for their PVCs under requests.storage."]);
 });
 
 test("any other controller is stuck while it keeps reporting the refusal of a claim that is still missing", () => {

@@ -14,7 +14,7 @@ import { blocked } from "../blocked";
 import { refusalOf } from "./refusal";
 import { refusedClaimIn, reportedRefusal } from "./reported-refusal";
 
-const NAMED = { id: "claim-refused", title: "Claim refused by a quota" };
+const NAMED = { id: "claim-refused", title: "PVC refused by a quota" };
 
 /** Longer than a controller's longest wait between tries. */
 const STILL_TRYING_MS = 20 * MINUTE;

@@ -30,7 +30,7 @@ export function volumesApart(waiting: WaitingPod): Blockage | null {
   if (!isSplit) return null;
   const places = listOf([...new Set(tied.map(({ pv }) => placeOf(pv)))].sort());
   const remedies = movesToUnblock(waiting);
-  const how = remedies.length > 0 ? "" : ": restore a snapshot or a backup of one claim beside the other";
+  const how = remedies.length > 0 ? "" : ": restore a snapshot or a backup of one PVC beside the other";
   return {
     id: `apart:${refKey(topOwner(cluster.inventory, pod))}:${places}`,
     text: `Its disks are ${places}, and no node can reach them all.`,
@@ -75,7 +75,7 @@ export function noNodeInReach({ cluster, bound }: WaitingPod): Blockage | null {
   return {
     id,
     ...disksAre(pv, ", and no node is"),
-    nextStep: `Add a node in ${either(zones)}. If an autoscaler should have, check that one of its node groups covers that zone. If the zone is gone for good, restore a snapshot or a backup into a new claim.`,
+    nextStep: `Add a node in ${either(zones)}. If an autoscaler should have, check that one of its node groups covers that zone. If the zone is gone for good, restore a snapshot or a backup into a new PVC.`,
     ...facts,
     evidence: [
       ...facts.evidence,

@@ -31,7 +31,7 @@ export function tiedVolumes(bound: readonly BoundVolume[]): BoundVolume[] {
 }
 
 export function placeEvidence({ claim, pv }: BoundVolume): Evidence {
-  return { text: `Claim ${claim.name} is bound to PV ${pv.name}, which is ${placeOf(pv)}.`, ref: pv };
+  return { text: `PVC ${claim.name} is bound to PV ${pv.name}, which is ${placeOf(pv)}.`, ref: pv };
 }
 
 /** The parts of a blockage that say which volumes it is about. */

@@ -27,24 +27,24 @@ const OUT_OF_REACH: Wording = {
 const WORDINGS: Wording[] = [
   {
     types: ["single-pod"],
-    text: "Another pod has its ReadWriteOncePod claim.",
-    textForMany: "Another pod has their ReadWriteOncePod claim.",
-    nextStep: "Stop the other pod, or give each pod a claim of its own.",
+    text: "Another pod has its ReadWriteOncePod PVC.",
+    textForMany: "Another pod has their ReadWriteOncePod PVC.",
+    nextStep: "Stop the other pod, or give each pod a PVC of its own.",
     concerns: isForOnePod,
   },
   {
     types: ["no-room"],
-    text: "No node that it could run on has enough free storage for its claim.",
-    textForMany: "No node that they could run on has enough free storage for their claims.",
-    nextStep: "Free or add storage for the claim's class, or make the claim again with a smaller request.",
+    text: "No node that it could run on has enough free storage for its PVC.",
+    textForMany: "No node that they could run on has enough free storage for their PVCs.",
+    nextStep: "Free or add storage for the PVC's class, or make the PVC again with a smaller request.",
     concerns: (claim) => !isBound(claim),
   },
   {
     types: ["no-pv"],
-    text: "No node that it could run on has a PV for its claim, or can be given one.",
-    textForMany: "No node that they could run on has a PV for their claims, or can be given one.",
+    text: "No node that it could run on has a PV for its PVC, or can be given one.",
+    textForMany: "No node that they could run on has a PV for their PVCs, or can be given one.",
     nextStep:
-      "If the claim's class has no provisioner, create a PV that fits it. Otherwise add a node that the class's allowedTopologies allow.",
+      "If the PVC's class has no provisioner, create a PV that fits it. Otherwise add a node that the class's allowedTopologies allow.",
     concerns: (claim) => !isBound(claim),
   },
   {

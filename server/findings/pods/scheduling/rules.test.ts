@@ -8,7 +8,7 @@ const AFFINITY = "node(s) didn't match PersistentVolume's node affinity";
 const CLUSTER_KINDS = ["Node", "PersistentVolume", "StorageClass", "CSINode", "CSIDriver", "CSIStorageCapacity"];
 
 const says = (total: number, reasons: string) =>
-  `0/${total} nodes are available: ${reasons}. no new claims to deallocate, preemption: 0/${total} nodes are available: ${total} Preemption is not helpful for scheduling.`;
+  `0/${total} nodes are available: ${reasons}. no new PVCs to deallocate, preemption: 0/${total} nodes are available: ${total} Preemption is not helpful for scheduling.`;
 
 function waiting(
   key: string,
@@ -153,7 +153,7 @@ describe("with nothing but its namespace to go by", () => {
     ["1 node(s) didn't satisfy plugin(s) [VolumeBinding], 1 node(s) were unschedulable", "where no node can take it"],
     [`1 node(s) exceed max volume count, 1 ${AFFINITY}`, "attach limit"],
     ["2 node(s) did not have enough free storage", "enough free storage"],
-    ["2 node(s) didn't find available persistent volumes to bind", "has a PV for its claim"],
+    ["2 node(s) didn't find available persistent volumes to bind", "has a PV for its PVC"],
     ["2 node(s) had no available disk", "names directly"],
     ["2 node(s) disliked the volume in some new way", "no node that suits its volumes"],
   ])("%s", (reasons, cause) => {
@@ -211,7 +211,7 @@ describe("a ReadWriteOncePod claim", () => {
 
   test("names the pod that has it, even where nodes cannot be read", () => {
     expect(told([single, podOn("shop/first", "n-a", ["data"]), app()], { unread: CLUSTER_KINDS })).toEqual([
-      "Claim data is ReadWriteOncePod, and pod first has it.",
+      "PVC data is ReadWriteOncePod, and pod first has it.",
     ]);
     expect(told([single, podOn("shop/first", "n-a", ["data"], { phase: "Failed" }), app()])).toEqual([]);
   });
@@ -358,7 +358,7 @@ test("a node's volumes are counted once, however many pods wait", () => {
 
 test("the pods that name one missing claim are one finding", () => {
   expect(worldOf([nodeA, app(), waiting("shop/twin", ["data"])]).findings()).toMatchObject([
-    { rule: "stranded-pod", summary: "2 pods cannot start. Claim data does not exist." },
+    { rule: "stranded-pod", summary: "2 pods cannot start. PVC data does not exist." },
   ]);
 });
 

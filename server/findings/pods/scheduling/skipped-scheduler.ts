@@ -36,15 +36,15 @@ export const skippedScheduler: ObjectRule<Pod> = {
     if (claims.length === 0 || !inventory.isOverdue(since)) return null;
     return blocked(pod, since, inventory, {
       id: refKey(topOwner(inventory, pod)),
-      text: "It sets nodeName, which skips the scheduler, and its claim is not bound until the scheduler picks a node.",
+      text: "It sets nodeName, which skips the scheduler, and its PVC is not bound until the scheduler picks a node.",
       textForMany:
-        "They set nodeName, which skips the scheduler, and their claims are not bound until the scheduler picks a node.",
+        "They set nodeName, which skips the scheduler, and their PVCs are not bound until the scheduler picks a node.",
       nextStep: "Replace nodeName with a nodeSelector on the label kubernetes.io/hostname, and create the pod again.",
       claims,
       evidence: claims.map((claim) => ({
         text: cluster.hasRead(StorageClasses)
-          ? `Claim ${claim.name} is of class ${claim.spec.storageClassName}, which is WaitForFirstConsumer.`
-          : `Nothing has tried to provision claim ${claim.name}, as happens when its class is WaitForFirstConsumer.`,
+          ? `PVC ${claim.name} is of class ${claim.spec.storageClassName}, which is WaitForFirstConsumer.`
+          : `Nothing has tried to provision PVC ${claim.name}, as happens when its class is WaitForFirstConsumer.`,
         ref: claim,
       })),
     });

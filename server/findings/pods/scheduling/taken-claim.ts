@@ -13,7 +13,7 @@ export function takenClaim(waiting: WaitingPod): Blockage | null {
     if (!rival) continue;
     return {
       id: `single-pod:${refKey(claim)}`,
-      text: `Claim ${claim.name} is ReadWriteOncePod, and pod ${rival.name} has it.`,
+      text: `PVC ${claim.name} is ReadWriteOncePod, and pod ${rival.name} has it.`,
       nextStep: stepAgainst(rival, waiting.pod, waiting.cluster.inventory),
       claims: [claim],
       related: [rival],
@@ -30,9 +30,9 @@ export function takenName({ pod, claims }: WaitingPod): Blockage | null {
   if (!claim) return null;
   return {
     id: `name-taken:${refKey(claim)}`,
-    text: `Its ephemeral volume needs the name ${claim.name}, and a claim that is not its own has it.`,
-    nextStep: `Rename the pod or the volume. Or, if its data is not needed, delete claim ${claim.name}.`,
+    text: `Its ephemeral volume needs the name ${claim.name}, and a PVC that is not its own has it.`,
+    nextStep: `Rename the pod or the volume. Or, if its data is not needed, delete PVC ${claim.name}.`,
     claims: [claim],
-    evidence: [{ text: `Claim ${claim.name} is not owned by this pod.`, ref: claim }],
+    evidence: [{ text: `PVC ${claim.name} is not owned by this pod.`, ref: claim }],
   };
 }

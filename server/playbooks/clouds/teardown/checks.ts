@@ -26,10 +26,10 @@ export const hasOnlyPvs = defineCheck({
       .list(PersistentVolumes)
       .filter(({ uid }) => !known.has(uid));
     const names = others.map(({ name, spec: { claimRef } }) =>
-      claimRef?.name ? `${name} (claim ${claimRef.namespace}/${claimRef.name})` : name,
+      claimRef?.name ? `${name} (PVC ${claimRef.namespace}/${claimRef.name})` : name,
     );
     return others.length > 0
-      ? failed(`The plan does not cover PV ${listOf(names)}. Plan again, and stop whatever makes new claims.`)
+      ? failed(`The plan does not cover PV ${listOf(names)}. Plan again, and stop whatever makes new PVCs.`)
       : met();
   },
 });
@@ -37,7 +37,7 @@ export const hasOnlyPvs = defineCheck({
 export const hasNoPods = defineCheck({
   type: "claim-has-no-pods",
   args: z.object({ claim: storedRef }),
-  text: ({ claim }) => `No pod names claim ${qualifiedName(claim)}.`,
+  text: ({ claim }) => `No pod names PVC ${qualifiedName(claim)}.`,
   judge({ claim }, inventory) {
     const pods = podsNaming(inventory.at(claim), claim);
     return pods.length > 0

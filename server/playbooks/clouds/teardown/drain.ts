@@ -80,7 +80,7 @@ function releaseSteps(volume: WithPv, inventory: Inventory): StepDraft[] {
   if (!claim) return [];
   return [
     deleteStep(claim, {
-      reason: "Its PV has Retain, so this destroys nothing. The claim may have gone with its workload already.",
+      reason: "Its PV has Retain, so this destroys nothing. The PVC may have gone with its workload already.",
       preconditions: [...isStillDoomed(volume, inventory), hasNoPods({ claim })],
       done: [isGone({ target: claim }), hasFields({ target: pv, expect: [phaseIs("Released")] })],
     }),
@@ -121,7 +121,7 @@ export function drainSteps(
     ...ifAnyGo(
       gate(
         "Read back Retain on every volume that is to go",
-        "A claim may go with its workload, and must not take its disk along.",
+        "A PVC may go with its workload, and must not take its disk along.",
         stillDoomed,
       ),
     ),

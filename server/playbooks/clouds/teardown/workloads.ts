@@ -28,7 +28,7 @@ function workloadsOf(volume: Volume, inventory: Inventory): Ref[] {
 
 /** Deletes each top owner, so that nothing starts its pods again. Every PV must have Retain by then. */
 export function stopWorkloads(volumes: readonly Volume[], inventory: Inventory): StepDraft[] {
-  const reason = "Its pods hold claims, and it would start them again.";
+  const reason = "Its pods hold PVCs, and it would start them again.";
   return uniqueRefs(volumes.flatMap((volume) => workloadsOf(volume, inventory))).map((target) => {
     if (inventory.kindOf(target)) return deleteStep(target, { reason, done: [] });
     return {

@@ -99,7 +99,7 @@ describe("move-back", () => {
 
   test("takes along the claims that were moved in the same stop, unless told not to", () => {
     const { back, run, get } = moved(["data", "wal"]);
-    expect(back({ together: false }).warnings[0]).toMatch(/^Claim shop\/wal moved with it/);
+    expect(back({ together: false }).warnings[0]).toMatch(/^PVC shop\/wal moved with it/);
     expect(run(back().steps)).toBeNull();
     expect(get(CLAIM, "wal").spec.volumeName).toBe("pv-wal");
   });
@@ -108,7 +108,7 @@ describe("move-back", () => {
     const { back, remove, get } = moved(["data", "wal"]);
     expect(back().warnings.join()).not.toMatch(/cannot come along/);
     remove(get(PV, "pv-wal"));
-    expect(back().warnings[0]).toMatch(/^1 claim that moved with it cannot come along/);
+    expect(back().warnings[0]).toMatch(/^1 PVC that moved with it cannot come along/);
   });
 
   test("of a claim that has the new PV under another name does not swap the claim that has the old name", () => {

@@ -178,7 +178,7 @@ export const moveBack = definePlaybook({
     const missing = (movedOn(old)?.others ?? 0) - others.length;
     const apart = [
       missing > 0 &&
-        `${count(missing, "claim")} that moved with it cannot come along, as an old PV has left the recycle bin or a claim has changed since.`,
+        `${count(missing, "PVC")} that moved with it cannot come along, as an old PV has left the recycle bin or a PVC has changed since.`,
       !options.together &&
         others.length > 0 &&
         `${capitalize(listOf(others.map(({ claim }) => describeRef(claim))))} moved with it, and will keep newer data.`,

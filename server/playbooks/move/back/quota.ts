@@ -30,7 +30,7 @@ export function whyOverQuota(
           .reduce((sum, request) => sum + chargeOf(request, limit), 0);
       const needed = limit.used - totalOf(going) + totalOf(coming);
       if (totalOf(coming) === 0 || needed <= limit.hard) return [];
-      const show = (n: number): string => (limit.unit === "bytes" ? formatBytes(n) : count(n, "claim"));
+      const show = (n: number): string => (limit.unit === "bytes" ? formatBytes(n) : count(n, "PVC"));
       return `ResourceQuota ${qualifiedName(quota)} allows ${show(limit.hard)} of ${limit.resource}, and ${what} would take ${show(needed)}. Raise it first.`;
     }),
   );

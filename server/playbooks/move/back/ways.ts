@@ -41,7 +41,7 @@ export function oldPvFor(target: Ref, inventory: Inventory): PersistentVolume | 
     return lastMoveOf({ pv: boundPv(inventory.at(claim), claim) }, inventory)?.from;
   }
   if (kindId(target) !== PersistentVolumes.id)
-    throw new Fault("bad-input", `This playbook takes a claim or a PV, not a ${target.kind}.`);
+    throw new Fault("bad-input", `This playbook takes a PVC or a PV, not a ${target.kind}.`);
   const pv = targetOf(inventory, target, PersistentVolumes);
   return movedOn(pv) && pv;
 }
@@ -62,7 +62,7 @@ export function wayBackTo(old: PersistentVolume, planId: string, inventory: Inve
   const claim = cluster.get(Claims, name, namespace);
   if (!claim)
     return {
-      message: `Claim ${namespace}/${name} has been deleted since the move, so there is nothing to swap.`,
+      message: `PVC ${namespace}/${name} has been deleted since the move, so there is nothing to swap.`,
       remedy: { playbook: "restore-volume", target: refOf(old), title: "Restore it on this PV" },
     };
   const pv = boundPv(cluster, claim);

@@ -78,7 +78,7 @@ export function leftBehindTable(ways: readonly Way[], inventory: Inventory): Pla
       tone: changes === "nothing" ? "good" : "warning",
     };
   });
-  return { title: "What would be left behind", columns: ["Claim", "Moved", "Changed since", "As seen"], rows };
+  return { title: "What would be left behind", columns: ["PVC", "Moved", "Changed since", "As seen"], rows };
 }
 
 export function leftBehindWarnings(way: Way, inventory: Inventory): string[] {
@@ -132,6 +132,6 @@ export function countSteps(way: Way, planId: string, stillStopped: Check[], inve
       done: [changesAreCounted({ target, since: way.movedAt, planId })],
       optional: true,
     }),
-    removeHelpersStep([helper], inventory, { reason: "It would keep the claim from being deleted." }),
+    removeHelpersStep([helper], inventory, { reason: "It would keep the PVC from being deleted." }),
   ];
 }

@@ -152,7 +152,7 @@ function stepsWith(
     ),
     removeHelpersStep(reader ? [writer, reader] : [writer], inventory, {
       title: reader ? "Remove both helpers" : "Remove the helper",
-      reason: "A claim cannot go while a pod has it.",
+      reason: "A PVC cannot go while a pod has it.",
     }),
   ];
 }

@@ -98,11 +98,11 @@ export const newVolumeIsOurs = defineCheck({
     if (!old) return goneOrReplaced(oldRef);
     if (!pv) return failed(lost(args));
     if (pv.uid !== args.spare?.uid && !inventory.recall(NewVolumes, args.token)?.provisioned)
-      return failed(`Kubernetes gave the new claim PV ${pv.name}, which was there before and is not in this plan.`);
+      return failed(`Kubernetes gave the new PVC PV ${pv.name}, which was there before and is not in this plan.`);
     const stranger = podsNaming(inventory.at(pv), args.temporary).find(
       ({ labels }) => labels[SCRATCH_LABEL] !== args.token,
     );
-    if (stranger) return failed(`${capitalize(describeRef(stranger))} names the new volume's claim.`);
+    if (stranger) return failed(`${capitalize(describeRef(stranger))} names the new volume's PVC.`);
     const overlap = whyNotApart(pv, old, inventory);
     return overlap ? failed(overlap) : met();
   },

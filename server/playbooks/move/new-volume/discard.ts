@@ -140,7 +140,7 @@ export const newVolumeIsDiscarded = defineCheck({
       return reclaimPolicyOf(pv) === "Retain"
         ? failed(`PV ${pv.name} was left Released, with Retain, since ${left}. Look inside it before you delete it.`)
         : pending(`PV ${pv.name} is not set to Retain yet.`);
-    if (found && !pv) return met(`Another claim has PV ${found.name} now.`);
+    if (found && !pv) return met(`Another PVC has PV ${found.name} now.`);
     if (note.provisioned) return judgeStorage(note, inventory);
     if (!pv) return met(`PV ${note.pv.name} is gone.`);
     const isBack = !pv.spec.claimRef && pv.status.phase === "Available" && reclaimPolicyOf(pv) === note.policy;

@@ -60,7 +60,7 @@ function startingChecks(move: Move, inventory: Inventory): Check[] {
 export function claimTrialStep(move: Move, inventory: Inventory): StepDraft {
   const { claim, temporary: target } = move;
   return {
-    title: `Check that a second claim for ${claim.name} would be accepted`,
+    title: `Check that a second PVC for ${claim.name} would be accepted`,
     reason: "A dry run. If a quota, a LimitRange or a policy refuses it, nothing has changed.",
     target,
     preconditions: startingChecks(move, inventory),
@@ -76,7 +76,7 @@ export function newVolumeSteps(move: Move, route: Route, inventory: Inventory): 
       title: spare
         ? `Take PV ${spare.name} for ${describeRef(claim)}`
         : `Make the new volume for ${describeRef(claim)}`,
-      reason: `A temporary claim, ${target.name}, asks for ${formatBytes(bytes)} of ${describeClass(supply.name)}.`,
+      reason: `A temporary PVC, ${target.name}, asks for ${formatBytes(bytes)} of ${describeClass(supply.name)}.`,
       target,
       preconditions: startingChecks(move, inventory),
       act: { type: "create", target, manifest },

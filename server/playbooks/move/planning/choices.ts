@@ -64,7 +64,7 @@ function sizeChoice(
 ): Choice {
   const choice = { type: "text", option: "size", label: "Size" } as const;
   if (another)
-    return { ...choice, value: size ?? "", help: "For each claim, like 20Gi. If it is empty, each keeps its own." };
+    return { ...choice, value: size ?? "", help: "For each PVC, like 20Gi. If it is empty, each keeps its own." };
   const data = dataSizeOf(volumeOfClaim(claim, inventory), inventory);
   const present = formatQuantity(presentSize(claim));
   const advice = data
@@ -122,7 +122,7 @@ function claimsChoice([claim, ...chosen]: readonly [Claim, ...Claim[]], inventor
       label: each.namespace === claim.namespace ? each.name : qualifiedName(each),
       help: `${formatBytes(presentSize(each))}${companions.includes(each) ? ", in the same pod" : ""}`,
     }));
-  const help = `In one plan with ${describeRef(claim)}. One workload is stopped at a time, and its claims share that stop.`;
+  const help = `In one plan with ${describeRef(claim)}. One workload is stopped at a time, and its PVCs share that stop.`;
   const value = chosen.map(qualifiedName);
   return values.length > 0 ? [{ type: "many", option: "claims", label: "Move these too", help, value, values }] : [];
 }

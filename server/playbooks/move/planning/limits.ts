@@ -22,10 +22,10 @@ function quotaBlockers(request: ClaimRequest, { made, deleted }: Turnover, clust
           .reduce((sum, claim) => sum + chargeOf(claim, limit), 0);
       const [charge, used] = [chargeOf(request, limit), limit.used + totalOf(made) - totalOf(deleted)];
       if (charge === 0 || used + charge <= limit.hard) return [];
-      const show = (n: number): string => (limit.unit === "bytes" ? formatBytes(n) : count(n, "claim"));
+      const show = (n: number): string => (limit.unit === "bytes" ? formatBytes(n) : count(n, "PVC"));
       const enough = limit.unit === "bytes" ? formatQuantity(used + charge) : used + charge;
       return {
-        message: `ResourceQuota ${qualifiedName(quota)} has no room for the old and the new claim at once: ${show(used)} of ${show(limit.hard)} is used, and the new one needs ${show(charge)}. Raise ${limit.resource} to ${enough} for the move.`,
+        message: `ResourceQuota ${qualifiedName(quota)} has no room for the old and the new PVC at once: ${show(used)} of ${show(limit.hard)} is used, and the new one needs ${show(charge)}. Raise ${limit.resource} to ${enough} for the move.`,
       };
     }),
   );
@@ -39,7 +39,7 @@ function rangeBlockers({ namespace, spec }: ClaimRequest, cluster: Scope): Block
       if (type !== Claims.kind || (least <= bytes && bytes <= most)) return [];
       const bound = bytes < least ? `at least ${formatBytes(least)}` : `at most ${formatBytes(most)}`;
       return {
-        message: `LimitRange ${qualifiedName(range)} lets a claim have ${bound}. Choose another size, or change that limit.`,
+        message: `LimitRange ${qualifiedName(range)} lets a PVC have ${bound}. Choose another size, or change that limit.`,
       };
     }),
   );

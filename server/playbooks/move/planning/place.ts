@@ -34,7 +34,7 @@ function whyWrongPv({ supply, claim, spec }: Move, taken: ReadonlySet<string>, i
     .find((each) => !taken.has(each.uid) && suits(each, { spec }));
   if (!pv) return null;
   return {
-    message: `Class ${supply.name} binds at once, so Kubernetes would give the new claim the Available PV ${pv.name}, which this move cannot use. Reserve or delete that PV, or choose another class.`,
+    message: `Class ${supply.name} binds at once, so Kubernetes would give the new PVC the Available PV ${pv.name}, which this move cannot use. Reserve or delete that PV, or choose another class.`,
   };
 }
 

@@ -26,7 +26,7 @@ export function claimsNamed(target: Claim, names: readonly string[], inventory: 
     const at = key.indexOf("/");
     const [namespace, name] = at < 0 ? [target.namespace, key] : [key.slice(0, at), key.slice(at + 1)];
     const claim = namespace && name ? inventory.at(target).get(Claims, name, namespace) : undefined;
-    return claim ?? { message: `There is no claim ${namespace}/${name} in ${target.source}.` };
+    return claim ?? { message: `There is no PVC ${namespace}/${name} in ${target.source}.` };
   });
   return [...new Set([target, ...further])];
 }

@@ -97,7 +97,7 @@ export function beforeAndAfter(moves: readonly Move[], inventory: Inventory): Pl
     ...moves.map(({ claim }, at) => [qualifiedName(claim), ...(sides[at] ?? []).map(cell)]),
     whileInBin(sides),
   ];
-  return { title: "Before and after", columns: ["Claim", "Now", "After"], rows: rows.map((cells) => ({ cells })) };
+  return { title: "Before and after", columns: ["PVC", "Now", "After"], rows: rows.map((cells) => ({ cells })) };
 }
 
 const isKnown = ({ data }: Move): boolean => data !== null && !data.isFloor;
@@ -118,8 +118,8 @@ export function downtimeOf({ moves }: Stage): string {
 function amountOf(move: Move, inventory: Inventory): string {
   const { data, claim } = move;
   return data && isKnown(move)
-    ? `Claim ${claim.name} holds ${describeData(data)}, ${basisOf(data, inventory)}.`
-    : `Claim ${claim.name} is taken to be full.`;
+    ? `PVC ${claim.name} holds ${describeData(data)}, ${basisOf(data, inventory)}.`
+    : `PVC ${claim.name} is taken to be full.`;
 }
 
 function rateOf({ route: { pods } }: RoutedMove): string {

@@ -56,7 +56,7 @@ function blockersOf(state: SwapState, side: Side, inventory: Inventory): Blocker
   if (side === "old" && !state.old)
     return [
       {
-        message: `${capitalize(describeRef(name))} cannot go back to PV ${mark.from.name}, which is gone, is not safe from being deleted, or has been given to another claim.`,
+        message: `${capitalize(describeRef(name))} cannot go back to PV ${mark.from.name}, which is gone, is not safe from being deleted, or has been given to another PVC.`,
         remedy: finishRemedy(pv),
       },
     ];
@@ -64,12 +64,12 @@ function blockersOf(state: SwapState, side: Side, inventory: Inventory): Blocker
   if (stage === "no-claim") return obstaclesTo(pv.source, mark.claim, inventory);
   if (stage !== "going") return [];
   const pods = podsNaming(inventory.at(claim), claim).map(describeRef);
-  const message = `${capitalize(describeRef(name))} is still being deleted. ${pods.length > 0 ? `Stop ${listOf(pods)}, or rescue the claim to keep it running.` : "Plan again once it has gone."}`;
+  const message = `${capitalize(describeRef(name))} is still being deleted. ${pods.length > 0 ? `Stop ${listOf(pods)}, or rescue the PVC to keep it running.` : "Plan again once it has gone."}`;
   return [
     {
       message,
       ...(pods.length > 0 && {
-        remedy: { playbook: "rescue-volume", target: refOf(claim), title: "Rescue the claim" },
+        remedy: { playbook: "rescue-volume", target: refOf(claim), title: "Rescue the PVC" },
       }),
     },
   ];
@@ -78,7 +78,7 @@ function blockersOf(state: SwapState, side: Side, inventory: Inventory): Blocker
 function consentTo({ name, pv, doubt, mark }: SwapState): Confirmation {
   return {
     id: `outdated-${pv.uid}`,
-    prompt: `${doubt} Whatever was written then is not on PV ${pv.name}, and stays behind on PV ${mark.from.name}. Type the claim's name to go on without it.`,
+    prompt: `${doubt} Whatever was written then is not on PV ${pv.name}, and stays behind on PV ${mark.from.name}. Type the PVC's name to go on without it.`,
     expected: name.name,
   };
 }
@@ -100,7 +100,7 @@ function sideChoice(value: Side): Choice {
     { value: "new", label: "The new PV", help: "Finishes the move." },
     { value: "old", label: "The old PV", help: "Calls it off. The old PV has all that was ever written." },
   ];
-  return { type: "one", option: "onto", label: "Put the claim on", value, values };
+  return { type: "one", option: "onto", label: "Put the PVC on", value, values };
 }
 
 /** The workloads that the move stopped, from their own marks. */
@@ -131,7 +131,7 @@ function finishPlan({ pv, mark }: Incoming, chosen: Side | undefined, planId: st
   return {
     title: `${isOff ? "Call off" : "Finish"} the move of ${listOf(names.map(describeRef))}`,
     summary: ends.map(({ state, side }) => outcomeOf(state, side)).join(" "),
-    undo: { possible: true, text: "No data is destroyed. Each PV that is left without a claim is kept." },
+    undo: { possible: true, text: "No data is destroyed. Each PV that is left without a PVC is kept." },
     steps: [
       ...(pause ? [...pause.trials, ...pause.stop] : []),
       ...ends
@@ -152,7 +152,7 @@ function finishPlan({ pv, mark }: Incoming, chosen: Side | undefined, planId: st
           : [],
       ),
       ...(states.some(({ stage }) => stage === "taken")
-        ? ["Pause whatever made the claim again, or it will do so once more."]
+        ? ["Pause whatever made the PVC again, or it will do so once more."]
         : []),
       ...(pause?.warnings ?? []),
     ],
@@ -205,7 +205,7 @@ export const finishMove = definePlaybook({
   plan(request, inventory) {
     const { target, options, planId, stopped } = request;
     if (!stopped && ![Claims.id, PersistentVolumes.id].includes(kindId(target)))
-      throw new Fault("bad-input", `This playbook takes a claim or a PV, not a ${target.kind}.`);
+      throw new Fault("bad-input", `This playbook takes a PVC or a PV, not a ${target.kind}.`);
     const incoming = swapAt(target, inventory);
     if (incoming) return finishPlan(incoming, options.onto, planId, inventory);
     const rest = planToFinish(request, inventory);

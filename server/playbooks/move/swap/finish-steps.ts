@@ -35,7 +35,7 @@ function pointStep(
 }
 
 function reserve(pv: PersistentVolume, { name }: SwapState): StepDraft[] {
-  const reason = "Only a claim of that name can then take it.";
+  const reason = "Only a PVC of that name can then take it.";
   return pointStep(
     pv,
     { namespace: name.namespace, name: name.name },
@@ -45,7 +45,7 @@ function reserve(pv: PersistentVolume, { name }: SwapState): StepDraft[] {
 
 function unreserve(pv: PersistentVolume, former: { namespace?: string; name: string; uid: string }): StepDraft[] {
   if (pv.spec.claimRef?.uid) return [];
-  const reason = "Only one PV may wait for the claim's name.";
+  const reason = "Only one PV may wait for the PVC's name.";
   return pointStep(pv, former, { title: `Take the reservation off PV ${pv.name}`, reason });
 }
 
@@ -63,7 +63,7 @@ function displace(claim: Claim, inventory: Inventory): StepDraft[] {
     pv &&
     patchStep(pv, {
       title: `Set PV ${pv.name} to Retain, and mark it for the recycle bin`,
-      reason: "It belongs to the claim that something else made, and a pod may have written to it.",
+      reason: "It belongs to the PVC that something else made, and a pod may have written to it.",
       expect: asSeen(pv),
       edits: binEdits(pv, claim, inventory),
     });
@@ -112,7 +112,7 @@ function shelveStep({ pv, mark }: SwapState, inventory: Inventory): StepDraft {
   const bin: Edit[] = QUARANTINE_ANNOTATION in pv.annotations ? [] : binEdits(pv, undefined, inventory);
   return patchStep(pv, {
     title: `Put PV ${pv.name} in the recycle bin`,
-    reason: "The claim is not going there after all. Nothing is destroyed until it is purged.",
+    reason: "The PVC is not going there after all. Nothing is destroyed until it is purged.",
     expect: [
       policyIs("Retain"),
       { path: ["spec", "claimRef", "uid"], value: pv.spec.claimRef?.uid ?? mark.formerClaim.uid },

@@ -35,7 +35,7 @@ export function creationOf({ pv, mark }: Incoming, target: Ref, inventory: Inven
 
 /** A quota counts the old claim until its controller has caught up, and the API server would refuse the new one. */
 function whyNoRoom({ mark }: Incoming, target: Ref, inventory: Inventory): string | null {
-  return whyOverQuota([{ claim: target, spec: mark.claim.spec }], inventory, "the new claim");
+  return whyOverQuota([{ claim: target, spec: mark.claim.spec }], inventory, "the new PVC");
 }
 
 export const createsClaimAgain = defineSelection({
@@ -55,7 +55,7 @@ function judgeBinding(incoming: Incoming, target: Ref, inventory: Inventory): Ju
   const why = whyNotFor(pv, claim);
   if (why)
     return failed(
-      `Something else made ${describeRef(target)} again, and that claim ${why}. It does not have the data, so do not start the workload on it. The data is safe on PV ${pv.name}.`,
+      `Something else made ${describeRef(target)} again, and that PVC ${why}. It does not have the data, so do not start the workload on it. The data is safe on PV ${pv.name}.`,
     );
   const isBound = claim.status.phase === "Bound" && pv.status.phase === "Bound" && pv.spec.claimRef?.uid === claim.uid;
   return isBound ? met(`It is bound to PV ${pv.name}.`) : pending(`It is not bound to PV ${pv.name} yet.`);
@@ -143,7 +143,7 @@ export function createAgainStep(swap: Swap): StepDraft {
     target: swap.pv,
     repair,
     done: [claimIsOnNewPv(swap)],
-    waitsFor: "the claim to be bound",
+    waitsFor: "the PVC to be bound",
     command: comment(repair.text),
   };
 }
@@ -151,7 +151,7 @@ export function createAgainStep(swap: Swap): StepDraft {
 export function settleStep(swap: Swap): StepDraft {
   return {
     title: `Give the PV of ${describeRef(swap.claim)} its reclaim policy`,
-    reason: "Last, and only once it is bound: Delete on a PV with no claim would destroy the data.",
+    reason: "Last, and only once it is bound: Delete on a PV with no PVC would destroy the data.",
     target: swap.pv,
     select: settlesNewPv(swap),
     done: [swapHasEnded(swap)],

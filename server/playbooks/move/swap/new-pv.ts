@@ -166,7 +166,7 @@ export function giveUpUndo(swap: Swap, title: string): Undo {
 export function reserveStep(swap: Swap): StepDraft {
   return {
     title: `Reserve the new PV for ${describeRef(swap.claim)}`,
-    reason: "It goes from one claim's name straight to the other's, so no other claim can ever take it.",
+    reason: "It goes from one PVC's name straight to the other's, so no other PVC can ever take it.",
     target: swap.pv,
     select: reservesNewPv(swap),
     done: [newPvIsReserved(swap)],
@@ -181,7 +181,7 @@ export function prepareSteps(swap: Swap, temporary: Ref, spec: JsonObject, batch
     {
       title: `Set the new PV of ${describeRef(swap.claim)} to Retain`,
       reason:
-        "With Retain, read back, the copy outlasts its temporary claim. Its mark holds all it takes to finish the swap.",
+        "With Retain, read back, the copy outlasts its temporary PVC. Its mark holds all it takes to finish the swap.",
       target: swap.pv,
       select: marksNewPv({ ...swap, temporary, spec, batch }),
       done: [newPvIsKept(swap)],
@@ -192,12 +192,12 @@ export function prepareSteps(swap: Swap, temporary: Ref, spec: JsonObject, batch
     },
     {
       title: `Delete the temporary ${describeRef(temporary)}`,
-      reason: "A PV has one claim at a time.",
+      reason: "A PV has one PVC at a time.",
       target: temporary,
       preconditions: [newPvIsKept(swap)],
       select: deletesTemporaryClaim({ ...swap, temporary }),
       done: [isGone({ target: temporary })],
-      waitsFor: "the temporary claim to go",
+      waitsFor: "the temporary PVC to go",
       unbroken: true,
     },
     reserveStep(swap),

@@ -23,6 +23,6 @@ export function obstaclesToReplacing(claim: Claim, inventory: Inventory): string
     .filter((finalizer) => finalizer !== CLAIM_PROTECTION)
     .map(
       (finalizer) =>
-        `${capitalize(name)} has finalizer ${finalizer}. The claim has to be deleted and made again, and that finalizer's controller would take this for a real delete. Have it let go of the claim first.`,
+        `${capitalize(name)} has finalizer ${finalizer}. The PVC has to be deleted and made again, and that finalizer's controller would take this for a real delete. Have it let go of the PVC first.`,
     );
 }

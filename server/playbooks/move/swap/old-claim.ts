@@ -106,8 +106,7 @@ export function deleteOldClaimStep(swap: Swap, stillStopped: readonly Check[]): 
   const claim = refOf(swap.claim);
   return {
     title: `Delete ${describeRef(claim)}`,
-    reason:
-      "A claim cannot change its PV, so it is made again. From here on the swap is finished, and no longer undone.",
+    reason: "A PVC cannot change its PV, so it is made again. From here on the swap is finished, and no longer undone.",
     target: claim,
     meanwhile: [
       oldPvIsKept(swap),

@@ -110,7 +110,7 @@ export function binStep(swap: Swap, others: number, preconditions: Check[]): Ste
   const { pv } = swap;
   return {
     title: `Set ${describeRef(pv)} to Retain, and mark it for the recycle bin`,
-    reason: "With Retain, read back before its claim is deleted, no controller will touch the old data.",
+    reason: "With Retain, read back before its PVC is deleted, no controller will touch the old data.",
     target: pv,
     preconditions,
     select: binsOldPv({ ...swap, others }),

@@ -44,7 +44,7 @@ function templateWarning(set: StatefulSet, claim: Claim, wanted: NewRequest, inv
     ? `${operator.kind} ${operator.name} makes that set, so set ${listOf(changes)} there.`
     : `A template cannot be edited: after the move, delete the set with --cascade=orphan, which leaves its pods running, and ${again}.`;
   return [
-    `The claim template ${template?.metadata?.name} of ${describeRef(set)} will disagree with its moved claims. They work as they are, but a new replica gets the old kind of volume. ${fix}`,
+    `The PVC template ${template?.metadata?.name} of ${describeRef(set)} will disagree with its moved PVCs. They work as they are, but a new replica gets the old kind of volume. ${fix}`,
   ];
 }
 
@@ -52,9 +52,9 @@ function operatorWarning(claim: Claim, changes: string[], { registry }: Inventor
   const owner = claim.owners.find(({ controller }) => controller);
   const name = owner ? `${owner.kind} ${owner.name}` : managersOf(claim, registry)[0]?.name;
   if (!name) return [];
-  const after = changes.length > 0 ? ` Set ${listOf(changes)} there too, or it may try to change the claim back.` : "";
+  const after = changes.length > 0 ? ` Set ${listOf(changes)} there too, or it may try to change the PVC back.` : "";
   return [
-    `${capitalize(describeRef(claim))} is managed by ${name}. If that makes the claim again in the moment that it is gone, the swap stops, and the data stays on both volumes.${after}`,
+    `${capitalize(describeRef(claim))} is managed by ${name}. If that makes the PVC again in the moment that it is gone, the swap stops, and the data stays on both volumes.${after}`,
   ];
 }
 
@@ -71,7 +71,7 @@ export function disagreementsOver(
   const reconcilers = sets.length > 0 ? [] : reconcilersOf(claim, inventory);
   const recorded = reconcilers.map(({ name: who, record, when }) =>
     changes.length > 0
-      ? `${capitalize(who)} has ${name} ${record}. Once it has moved, set ${listOf(changes)} there, and drop any volumeName. Until then it fails ${when}, since a claim cannot be changed back.`
+      ? `${capitalize(who)} has ${name} ${record}. Once it has moved, set ${listOf(changes)} there, and drop any volumeName. Until then it fails ${when}, since a PVC cannot be changed back.`
       : `${capitalize(who)} has ${name} ${record}. If it has a volumeName there, drop that, or it fails ${when}.`,
   );
   return {
@@ -83,7 +83,7 @@ export function disagreementsOver(
     blockers: reconcilers.flatMap(({ name: who, record, replacesBy }) =>
       replacesBy
         ? {
-            message: `${capitalize(who)} would delete the moved claim and make an empty one, since ${replacesBy} applies to ${name}. Remove that ${record} first.`,
+            message: `${capitalize(who)} would delete the moved PVC and make an empty one, since ${replacesBy} applies to ${name}. Remove that ${record} first.`,
           }
         : [],
     ),

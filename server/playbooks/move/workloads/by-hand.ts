@@ -63,7 +63,7 @@ function wayFor({ ref }: User, inventory: Inventory): Way {
     default:
       return {
         why: "Its controller would start the pods again at once.",
-        stop: `Have ${name} stop the pods, in the way that its controller offers, and keep the claims. Do not delete it.`,
+        stop: `Have ${name} stop the pods, in the way that its controller offers, and keep the PVCs. Do not delete it.`,
         start: `Have ${name} start its pods again.`,
         commands: stopAndStartOf(ref, inventory),
       };
@@ -122,6 +122,6 @@ export function retentionBlockers({ ref, templates }: User): Blocker[] {
   return templates
     .filter((workload) => stopFieldsOf(workload).whenScaled === "Delete")
     .map((set) => ({
-      message: `Stopping ${describeRef(set)} would delete its claims, since its whenScaled policy is Delete. Have ${describeRef(ref)} set persistentVolumeClaimRetentionPolicy.whenScaled to Retain first.`,
+      message: `Stopping ${describeRef(set)} would delete its PVCs, since its whenScaled policy is Delete. Have ${describeRef(ref)} set persistentVolumeClaimRetentionPolicy.whenScaled to Retain first.`,
     }));
 }

@@ -90,7 +90,7 @@ export function claimsLostWith(pod: Pod, cluster: Scope): Claim[] {
 export const claimsOutlivePods = defineCheck({
   type: "claims-outlive-pods",
   args: someClaims,
-  text: ({ claims }) => `No claim would be deleted with the pods of ${named(claims)}.`,
+  text: ({ claims }) => `No PVC would be deleted with the pods of ${named(claims)}.`,
   judge({ claims }, inventory) {
     const lost = claims.flatMap((claim) =>
       podsNaming(inventory.at(claim), claim).flatMap((pod) => claimsLostWith(pod, inventory.at(claim))),

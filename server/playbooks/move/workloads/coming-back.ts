@@ -27,7 +27,7 @@ export function strandedBlockers(workload: Templated, bystanders: readonly Pod[]
     const pvs = claims.filter((claim) => !isScratchOf(pod, claim)).flatMap((claim) => boundPv(cluster, claim) ?? []);
     if (canRunOn(pvs, [podSpecOf(workload) ?? {}], cluster)) return [];
     return {
-      message: `${pod.name} would stop too, and could not start again: node ${pod.spec.nodeName}, and any other that can mount its volumes, is cordoned, tainted or otherwise closed to it. Open that node first, or move its claims too.`,
+      message: `${pod.name} would stop too, and could not start again: node ${pod.spec.nodeName}, and any other that can mount its volumes, is cordoned, tainted or otherwise closed to it. Open that node first, or move its PVCs too.`,
     };
   });
 }

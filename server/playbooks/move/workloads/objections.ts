@@ -45,7 +45,7 @@ export function blockersTo(claims: readonly Claim[], stopping: readonly Pod[], c
   const pods = uniqueBy([...stopping, ...podsOf(claims, cluster)], ({ uid }) => uid);
   const losses = pods.flatMap((pod) =>
     claimsLostWith(pod, cluster).map((lost) => ({
-      message: `Stopping ${describeRef(pod)} would delete ${describeRef(lost)}, which ${lost.deletedAt === null ? "the pod owns. Remove that owner reference first, or let the set's scale-down end" : "is Terminating and waits only for its pods. Settle that claim first"}.`,
+      message: `Stopping ${describeRef(pod)} would delete ${describeRef(lost)}, which ${lost.deletedAt === null ? "the pod owns. Remove that owner reference first, or let the set's scale-down end" : "is Terminating and waits only for its pods. Settle that PVC first"}.`,
     })),
   );
   return [...claims.flatMap((claim) => blockersOfClaim(claim, cluster)), ...losses];
@@ -62,7 +62,7 @@ export function cautionsAbout(claims: readonly Claim[], stops: readonly RealStop
   const scaled = stops.find(({ restart }) => restart.mark.stopped.replicas !== undefined)?.workload;
   return [
     finished.length > 0 &&
-      `${count(finished.length, "finished pod")} will be deleted, logs and all: ${listOf(finished)}. A claim cannot be swapped while such a pod names it.`,
+      `${count(finished.length, "finished pod")} will be deleted, logs and all: ${listOf(finished)}. A PVC cannot be swapped while such a pod names it.`,
     budget && `The stop breaks a disruption budget, which does not hold back scaling. ${budget}`,
     scaled &&
       !cluster.hasRead(Autoscalers, scaled.namespace) &&

@@ -19,7 +19,7 @@ import { byWorkload } from ".";
 
 const titles = (steps: any[]) => steps.map(({ title }) => title);
 const said = ({ warnings }: any): string => warnings.join("\n");
-const WAIT = "Wait until no pod has claim shop/data";
+const WAIT = "Wait until no pod has PVC shop/data";
 
 /** A Deployment, as planned and then as its stop leaves it once the pods have gone. */
 function stoppedDeployment(options = {}) {
@@ -191,7 +191,7 @@ describe("a StatefulSet", () => {
     const [pod, claim] = objects.slice(-3);
     world.put(withFields(claim, { metadata: { ownerReferences: ownerOf(pod) } }));
     expect(world.judge(pause.stop[0]!.preconditions!).state).toBe("failed");
-    expect(blockersOf(world.pause(["data-db-1"]))).toContain("would delete claim shop/data-db-2");
+    expect(blockersOf(world.pause(["data-db-1"]))).toContain("would delete PVC shop/data-db-2");
   });
 
   test("that an operator runs is refused while scaling it down would delete claims", () => {

@@ -49,7 +49,7 @@ const isReal = (stop: Stop): stop is RealStop => stop.restart !== undefined;
 /** The claims are of one namespace, as each group of `byWorkload` is. */
 export function pauseFor(claims: readonly Claim[], inventory: Inventory, { token, becomes }: PauseOptions): Pause {
   const [first] = claims;
-  if (!first) throw new Error("A pause needs a claim.");
+  if (!first) throw new Error("A pause needs a PVC.");
   const cluster = inventory.at(first);
   const users = usersOf(claims, inventory).map((user) => ({ user, stop: stopOf(user, token, inventory) }));
   const stops = users.flatMap(({ stop }) => stop ?? []);

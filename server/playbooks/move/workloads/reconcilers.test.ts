@@ -45,7 +45,7 @@ test.each([
 ])("Argo CD is paused only if it heals itself: %o", (automated, steps) => {
   const { byHand, said } = pauseWith({}, [application(automated)]);
   expect(byHand).toHaveLength(steps);
-  expect(said).toContain("Argo CD application shop has claim shop/data in Git");
+  expect(said).toContain("Argo CD application shop has PVC shop/data in Git");
 });
 
 test("an Argo CD application that is out of sight may heal itself", () => {
@@ -64,7 +64,7 @@ test.each([
   [{ annotations: { "argocd.argoproj.io/sync-options": "Force=true,Replace=true" } }, [application()]],
   [{}, [withFields(application(), { spec: { syncPolicy: { syncOptions: ["Force=true"] } } })]],
 ])("a tool that would replace the moved claim blocks the move: %o", (metadata, more) => {
-  expect(blockersOf(pauseWith({}, more, metadata))).toContain("would delete the moved claim");
+  expect(blockersOf(pauseWith({}, more, metadata))).toContain("would delete the moved PVC");
 });
 
 test("an autoscaler is paused only if it can wake a workload from zero", () => {
@@ -81,5 +81,5 @@ test("a set's template is changed in Git, and its claim is in nobody's record", 
   const marked = [set, claim].map((object) => withFields(object, { metadata: { labels: FLUX } }));
   const said = shopWith([marked, pod, pv]).pause(["data-db-0"], { size: "9Gi" }).warnings.join("\n");
   expect(said).toContain("have Flux Kustomization flux-system/shop create it again, with storage: 9Gi in Git");
-  expect(said).not.toContain("has claim");
+  expect(said).not.toContain("has PVC");
 });

@@ -67,9 +67,7 @@ export const startStoppedWorkload = definePlaybook({
       undo: { possible: true, text: "No data is touched, and it can be stopped again." },
       blockers: claims.flatMap((claim) => blockersOn(claim, inventory)),
       warnings: keepsRetain
-        ? [
-            "Its whenScaled policy was Delete, and stays Retain: it has been scaled since, so Delete could take a claim.",
-          ]
+        ? ["Its whenScaled policy was Delete, and stays Retain: it has been scaled since, so Delete could take a PVC."]
         : [],
       steps: startSteps([restart], inventory),
       locks: claims,

@@ -60,7 +60,7 @@ export function stopSteps(stop: RealStop, awaited: readonly Restart[]): [trial: 
   }));
   const [trial, patch] = guardedPatch(target, stopTitle(stop), {
     reason:
-      "Nothing may write to the volume until the claim has been swapped. A mark on the workload records how to start it again.",
+      "Nothing may write to the volume until the PVC has been swapped. A mark on the workload records how to start it again.",
     edits,
     expect: [...asPlanned, ...asTheyAre(workload, mark.stopped)],
     preconditions: [...unchanged(workload), ...(claims.length > 0 ? [claimsOutlivePods({ claims })] : [])],
@@ -92,7 +92,7 @@ export function podsGoneStep(first: Claim, claims: readonly Claim[], inventory: 
   return {
     title: `Wait until no pod has ${listOf(claims.map(describeRef))}`,
     reason:
-      "A pod that is shutting down can still write. One that has finished is deleted, since a claim cannot go while it is there.",
+      "A pod that is shutting down can still write. One that has finished is deleted, since a PVC cannot go while it is there.",
     target: refOf(first),
     done: [claimsUnused({ claims: [...claims] })],
     repair: deleteFinishedPods({ claims: [...claims] }),

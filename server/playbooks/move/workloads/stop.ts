@@ -60,9 +60,9 @@ function warningsAbout({ target, mark, ready }: Restart, bystanders: Pod[], { ca
     suspend !== undefined &&
       `${name} is suspended meanwhile, and a Job of it that is running is waited for. A run that it misses may start as soon as it is resumed.`,
     others.length > 0 &&
-      `${listOf(others, 8)} will stop too, since ${name} cannot leave a gap among its replicas. No other claim of theirs is touched.`,
+      `${listOf(others, 8)} will stop too, since ${name} cannot leave a gap among its replicas. No other PVC of theirs is touched.`,
     whenScaled &&
-      `${name} deletes the claims of replicas that are scaled away. Its whenScaled policy is set to Retain with the stop, and put back with the start.`,
+      `${name} deletes the PVCs of replicas that are scaled away. Its whenScaled policy is set to Retain with the stop, and put back with the start.`,
     ready < replicas &&
       `${name} has ${ready} of ${replicas} pods ready now, so the run waits for no more than that afterwards.`,
     caution,

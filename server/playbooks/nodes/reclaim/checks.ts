@@ -25,7 +25,7 @@ const plannedArgs = storedOverrules.extend({
 export const replicaIsAsPlanned = defineCheck({
   type: "replica-as-planned",
   args: plannedArgs,
-  text: ({ replica }) => `${replica} is no primary, has the same claims, and nothing new holds or mounts them.`,
+  text: ({ replica }) => `${replica} is no primary, has the same PVCs, and nothing new holds or mounts them.`,
   judge({ workload, replica: name, claims, pods, size, ...overrules }, inventory) {
     const [set, owner] = [liveSet(workload, inventory), capitalize(describeRef(workload))];
     if (!set) return goneOrReplaced(workload);
@@ -35,11 +35,11 @@ export const replicaIsAsPlanned = defineCheck({
     const now = set.replicas.find((each) => each.name === name)?.claims ?? [];
     const same = now.length === claims.length && now.every(({ uid }) => claims.some((claim) => claim.uid === uid));
     const move = same && now[0] && moveOf(now[0], undefined, inventory.at(workload));
-    if (!move) return failed(`${name} no longer has the claims that the plan was made for.`);
+    if (!move) return failed(`${name} no longer has the PVCs that the plan was made for.`);
     const otherPod = move.pods.find(
       ({ uid, owners }) => !pods.includes(uid) && !owners.some((each) => each.uid === workload.uid),
     );
-    if (otherPod) return failed(`${capitalize(describeRef(otherPod))} now mounts a claim of ${name}.`);
+    if (otherPod) return failed(`${capitalize(describeRef(otherPod))} now mounts a PVC of ${name}.`);
     const [hold] = holdsAgainst(move, inventory);
     if (hold) return failed(hold);
     // A plan of the first release did not store which holders it warned of.
@@ -51,14 +51,14 @@ export const replicaIsAsPlanned = defineCheck({
 export const hasNoNewClaims = defineCheck({
   type: "node-claims-known",
   args: z.object({ node: storedRef, known: strings }),
-  text: ({ node }) => `No claim has been bound on node ${node.name} that the plan does not name.`,
+  text: ({ node }) => `No PVC has been bound on node ${node.name} that the plan does not name.`,
   judge({ node: ref, known }, inventory) {
     const node = inventory.resolve(ref, Nodes);
     const pvs = node ? localPvsOn(inventory.at(node), node) : [];
     const claim = pvs.find(({ spec, status }) => status.phase === "Bound" && !known.includes(spec.claimRef?.uid ?? ""))
       ?.spec.claimRef;
     return claim
-      ? failed(`Claim ${claim.namespace}/${claim.name} has since been given storage on node ${ref.name}.`)
+      ? failed(`PVC ${claim.namespace}/${claim.name} has since been given storage on node ${ref.name}.`)
       : met();
   },
 });

@@ -68,10 +68,10 @@ function verdictOnClaimed(volume: Volume, inventory: Inventory): Verdict {
 }
 
 function verdictOnUnclaimed(volume: Volume, inventory: Inventory): Verdict {
-  if (isSpare(volume, inventory)) return { why: "spare", text: "It is spare capacity, which no claim has." };
+  if (isSpare(volume, inventory)) return { why: "spare", text: "It is spare capacity, which no PVC has." };
   const usage = usageOf(volume, inventory);
   const holders = usage.state === "held" ? usage.holders.map(describeHold) : [];
-  const state = volume.pv ? `It is ${volume.pv.status.phase ?? "unbound"}, with no claim,` : "It has no PV,";
+  const state = volume.pv ? `It is ${volume.pv.status.phase ?? "unbound"}, with no PVC,` : "It has no PV,";
   return {
     why: "unclaimed",
     text: [`${state} and may still have data.`, ...holders.slice(0, 1)].join(" "),

@@ -63,7 +63,7 @@ function removalSteps(move: Move, guards: Check[], inventory: Inventory): StepDr
     deleteStep(claim, {
       title: `Delete ${describeRef(claim)}, without waiting`,
       reason:
-        "The claims go before the pod, or a new pod would start on them. They stay Terminating until the pod has gone. From here the replica cannot go back.",
+        "The PVCs go before the pod, or a new pod would start on them. They stay Terminating until the pod has gone. From here the replica cannot go back.",
       group,
       preconditions: i === 0 ? [...guards, ...retained] : [],
       expect: [NOT_KEPT],
@@ -78,7 +78,7 @@ function removalSteps(move: Move, guards: Check[], inventory: Inventory): StepDr
   );
   const deletePods: StepDraft = {
     title: `${deadHosts.length > 0 ? "Force-delete" : "Delete"} the pods that mount them${pods.length > 0 ? `: ${listOf(pods.map(({ name }) => name))}` : ""}`,
-    reason: "A pod that outlives its claims keeps the operator from building a replacement.",
+    reason: "A pod that outlives its PVCs keeps the operator from building a replacement.",
     target: refOf(pods[0] ?? set.workload),
     group,
     select: deleteOldPods(old),
@@ -88,7 +88,7 @@ function removalSteps(move: Move, guards: Check[], inventory: Inventory): StepDr
       ...replica.claims.map((claim) => isGone({ target: claim })),
       ...pvs.flatMap((pv) => (pv.deletedAt === null ? hasFields({ target: pv, expect: [phaseIs("Released")] }) : [])),
     ],
-    waitsFor: "the pods and their claims to go",
+    waitsFor: "the pods and their PVCs to go",
     deadlineSeconds: 3600,
     command: commands.join("\n") || undefined,
   };
@@ -170,7 +170,7 @@ export function rebuildOf(
     recovery: {
       title: `Wait until ${describeRef(workload)} has replaced ${replica.name}`,
       reason:
-        "The replacement may have a new name or the old one. A pod that is stranded on an old claim is deleted at once.",
+        "The replacement may have a new name or the old one. A pod that is stranded on an old PVC is deleted at once.",
       target: workload,
       repair: deleteOldPods(oldPodsIn(move)),
       done: [replaced],
@@ -184,7 +184,7 @@ export function rebuildOf(
       ...objectionsTo(move, all, abandonLastCopy, inventory),
       ...proofs.flatMap((proof) => proof.blockers),
       ...doomedPvs.map((pv): Blocker => ({
-        message: `PV ${pv.name} is being deleted, so it would go with its claim and could not be kept until ${key} is rebuilt.`,
+        message: `PV ${pv.name} is being deleted, so it would go with its PVC and could not be kept until ${key} is rebuilt.`,
         remedy: { playbook: "rescue-volume", target: refOf(pv), title: "Rescue the PV" },
       })),
     ],

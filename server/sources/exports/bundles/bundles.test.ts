@@ -164,7 +164,7 @@ describe("a support bundle", () => {
     ["is not a list", { "pods/b.json": { error: "timeout" } }, "pods/b.json"],
     ["is of another kind", { "pods/b.json": typed("Service") }, "pods/b.json"],
     ["has an item that is no object", { "pods/b.json": typed("Pod", [{}]) }, "pods/b.json"],
-    ["has a redacted claim", { "pods/b.json": hiddenPod }, "redacted"],
+    ["has a redacted PVC", { "pods/b.json": hiddenPod }, "redacted"],
   ])("a namespace whose list of pods %s is unread, and no other", async (_, changes, reason) => {
     const { gap, orphans, unknown } = await whole(changes);
     expect([gap("Pod", "a"), gap("Pod", "b")?.reason]).toEqual([null, expect.stringContaining(reason)]);
@@ -177,7 +177,7 @@ describe("a support bundle", () => {
     ["a file of errors is damaged", { "pods-errors.json": '{"b": ' }],
     ["a custom resource holds it", { "custom-resources/things.example.test/b.json": [thing("b/t", "idle")] }],
     [
-      "a custom resource names a redacted claim",
+      "a custom resource names a redacted PVC",
       { "custom-resources/things.example.test/b.json": [thing("b/t", HIDDEN)] },
     ],
     ["a custom resource's file is damaged", { "custom-resources/things.example.test/b.json": "[{" }],

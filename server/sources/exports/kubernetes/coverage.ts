@@ -106,7 +106,7 @@ export class CoverageJudge {
     if (!missing[0] || this.readIn(extent).length === 0) return extent;
     const lacking = new Set(missing.map(({ namespace }) => namespace));
     const completeIn = this.readIn(extent).filter((namespace) => !lacking.has(namespace));
-    const reason = `A PV is bound to claim ${qualifiedName(missing[0])}, which the export lacks.`;
+    const reason = `A PV is bound to PVC ${qualifiedName(missing[0])}, which the export lacks.`;
     return { state: "partial", reason, fix: this.bundled ? EXPORT_IN_FULL : EXPORT_ALL, completeIn };
   }
 

@@ -77,7 +77,7 @@ export function searchExport(
       const unread = (reason: string): number =>
         failures.push({ resource: kindId(object.ref), reason, forbidden: false });
       if (fragment === "page") unread("The list is one page of a longer one.");
-      if (object.isRedacted) unread("One of them names a claim, and the name is redacted.");
+      if (object.isRedacted) unread("One of them names a PVC, and the name is redacted.");
     }
   }
   const [searched, unread] = [[...found.values()], uniqueBy(failures, ({ resource }) => resource)];

@@ -36,7 +36,7 @@ export class KubeletPoller implements Poller {
     // Those that did not answer last time go last, where waiting for them holds up no other.
     const nodes = this.nodes().sort((a, b) => Number(this.silent.has(a)) - Number(this.silent.has(b)));
     if (nodes.length === 0) {
-      const text = "Read from the kubelets, once a claim is mounted.";
+      const text = "Read from the kubelets, once a PVC is mounted.";
       return { restMs: REST_WITH_NO_MOUNTS_MS, status: { from: "kubelet", text } };
     }
     const everyMs = Math.min(LONGEST_ROUND_MS, Math.max(SHORTEST_ROUND_MS, nodes.length * SECOND));

@@ -11,7 +11,7 @@ const TIMEOUT_MS = MINUTE / 2;
 const GROWTH_EVERY_MS = 10 * MINUTE;
 
 const NO_SERIES =
-  "Prometheus has no kubelet_volume_stats_used_bytes for any claim of this cluster. If some are mounted, check prometheus.labels, and that it scrapes the kubelets.";
+  "Prometheus has no kubelet_volume_stats_used_bytes for any PVC of this cluster. If some are mounted, check prometheus.labels, and that it scrapes the kubelets.";
 
 export class PrometheusPoller implements Poller {
   private growth = new Map<string, Growth>();
