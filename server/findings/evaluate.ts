@@ -49,7 +49,12 @@ function heedGaps(draft: Draft, subject: Fact, gaps: readonly Gap[], assessed?: 
   const missing = gapsByCause(gaps).map((gap) => ({ text: describeGap(gap), missing: true }));
   // No word of the rule's stands then: its idle time and its remedies all suppose that nothing uses the volume.
   if (assessed?.unreadUse)
-    return { verdict: "unknown", summary: describeUnreadUse(assessed.volume, assessed.unreadUse), evidence: missing };
+    return {
+      verdict: "unknown",
+      consequence: `It may be in use: ${assessed.unreadUse.kind} could not be read.`,
+      summary: describeUnreadUse(assessed.volume, assessed.unreadUse),
+      evidence: missing,
+    };
   if (draft.verdict === "unknown") return { ...draft, evidence: [...missing, ...draft.evidence] };
   const unread = [...new Set(gaps.flatMap((gap) => (gap.doubt || isOutOfScope(gap) ? [] : gap.kind)))];
   const unseen = gaps.filter(isOutOfScope).map(({ kind }) => kind);
@@ -60,7 +65,8 @@ function heedGaps(draft: Draft, subject: Fact, gaps: readonly Gap[], assessed?: 
   ];
   const summary = `${capitalize(describeRef(draft.subject ?? subject))} looks unused, but ${doubts.join(", and ")}.`;
   const remedies = gaps.flatMap(({ remedy }) => remedy ?? []);
-  return { ...draft, verdict: "unknown", summary, evidence: missing, remedies, group: undefined };
+  const consequence = `It may still be wanted: ${doubts[0]}.`;
+  return { ...draft, verdict: "unknown", consequence, summary, evidence: missing, remedies, group: undefined };
 }
 
 function toFinding(
@@ -86,6 +92,7 @@ function toFinding(
     since: draft.idle?.since ?? null,
     ...(owner && { owner }),
     ...draft,
+    consequence: draft.consequence ?? draft.summary,
     subject,
     related: related.filter((ref) => refKey(ref) !== refKey(subject)),
     evidence: draft.evidence.map((item) => (item.ref ? { ...item, ref: refOf(item.ref) } : item)),

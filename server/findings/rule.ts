@@ -13,6 +13,7 @@ export type Draft = Pick<Finding, "verdict" | "summary" | "evidence"> &
   Partial<
     Pick<
       Finding,
+      | "consequence"
       | "subject"
       | "related"
       | "cause"

@@ -44,10 +44,12 @@ function merged(first: Finding, all: readonly Finding[], inventory: Inventory): 
     ({ text }) => text,
   );
   const owners = [...new Set(all.map(({ owner }) => owner ?? null))];
+  const summary = `${count(all.length, nounFor(subjects))} cannot start. ${first.cause?.textForMany ?? first.cause?.text}`;
   return {
     ...first,
     ...(owners.length > 1 && { owner: undefined, owners }),
-    summary: `${count(all.length, nounFor(subjects))} cannot start. ${first.cause?.textForMany ?? first.cause?.text}`,
+    consequence: summary,
+    summary,
     subjects,
     related,
     evidence: [

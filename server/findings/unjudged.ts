@@ -12,6 +12,7 @@ export function unjudged(fact: Fact): Finding {
     verdict: "unknown",
     subject: refOf(fact),
     related: [],
+    consequence: "Unberth could not check it, so it may have a problem that is not shown.",
     summary: `${capitalize(describeRef(fact))} could not be judged.`,
     evidence: [
       {

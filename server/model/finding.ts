@@ -53,6 +53,12 @@ export interface Finding {
   subjects?: Ref[];
   /** The rest of the chain, and the blockers. */
   related: Ref[];
+  /**
+   * What is wrong or will happen, in a sentence or two that stand beside the subject's name. So it has neither that
+   * name, nor a generated one, nor the idle time, nor a driver's error.
+   */
+  consequence: string;
+  /** The whole of it, with names, for where it stands alone. */
   summary: string;
   cause?: Cause;
   evidence: Evidence[];

@@ -19,10 +19,11 @@ export class Redactor {
   }
 
   finding(finding: Finding): Finding {
-    const { summary, cause, nextStep, evidence, related, remedies } = finding;
+    const { consequence, summary, cause, nextStep, evidence, related, remedies } = finding;
     const shown = evidence.filter(({ ref }) => !this.hides(ref));
     return {
       ...finding,
+      consequence: this.text(consequence),
       summary: this.text(summary),
       ...(cause && { cause: this.cause(cause) }),
       ...(nextStep && { nextStep: this.text(nextStep) }),

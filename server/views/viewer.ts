@@ -115,8 +115,8 @@ export class Viewer {
     const places = this.scopesOf(finding, own);
     if (!places.every((place) => this.sees(place))) return undefined;
     const outsiders = outsidersAmong(namedByFinding(finding), places[0], own, this.inventory());
-    const { verdict, subject, summary, evidence } = finding;
-    const said = verdict === "stuck" ? [summary, ...evidence.map(({ text }) => text)].join(" ") : "";
+    const { verdict, subject, consequence, summary, evidence } = finding;
+    const said = verdict === "stuck" ? [consequence, summary, ...evidence.map(({ text }) => text)].join(" ") : "";
     const quoted = namedInError(said, subject.source, this.inventory());
     const past = own ? formerPvOutside(own, this.inventory()) : [];
     return this.redactorFor([...outsiders, ...past, ...quoted])?.finding(finding) ?? finding;

@@ -21,6 +21,7 @@ export function blocked(subject: Ref, since: number | null, inventory: Inventory
   return {
     verdict: "stuck",
     subject,
+    consequence: `It cannot start. ${text}`,
     summary: `${capitalize(describeRef(subject))} cannot start. ${text}`,
     cause: { id, text, textForMany },
     related: [...claims, ...related],
