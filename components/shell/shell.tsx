@@ -4,6 +4,7 @@ import { Menu, Search } from "lucide-react";
 import { usePathname } from "next/navigation";
 import { Dialog } from "radix-ui";
 import { useEffect, useState, type ReactNode } from "react";
+import { ClustersProvider } from "@/components/clusters/provider";
 import { paths } from "@/components/paths";
 import { Link } from "@/components/ui/link";
 import { Account } from "./account";
@@ -86,6 +87,14 @@ function SearchButton(): ReactNode {
 /** A page is laid out as a column: give it a PageHeader and then blocks, with no margins of their own. */
 export function Shell({ children }: { children: ReactNode }): ReactNode {
   if (usePathname() === paths.signIn) return <main className="grid min-h-dvh place-items-center p-4">{children}</main>;
+  return (
+    <ClustersProvider>
+      <Frame>{children}</Frame>
+    </ClustersProvider>
+  );
+}
+
+function Frame({ children }: { children: ReactNode }): ReactNode {
   return (
     <div className="lg:pl-56">
       <a

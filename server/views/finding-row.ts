@@ -1,5 +1,6 @@
 import type { Finding, Remedy } from "@/server/model/finding";
 import type { Ref } from "@/server/model/ref";
+import { clusterOfFinding, knownCluster } from "./cluster-of";
 import { namesakeOf, PLACE_OF, placesOf, type PlaceName } from "./finding-place";
 import { countNames, type NameCount } from "./name-counts";
 import { questionBrief, type QuestionBrief } from "./question-brief";
@@ -15,6 +16,8 @@ export interface FindingRow extends Omit<Finding, "related" | "subjects" | "volu
   /** What people call the subject. */
   name: string;
   namespace: string | null;
+  /** The connected cluster that it is in or, for a cloud disk, is known to belong to. */
+  cluster: string | null;
   /** How many pods or workloads share its cause, the subject included. */
   subjectCount: number;
   moreEvidence: number;
@@ -37,6 +40,7 @@ export function findingRow(whole: Finding, viewer: Viewer): FindingRow {
     ...finding,
     name: namesake ? nameOf(namesake) : finding.subject.name,
     namespace: PLACE_OF.namespace(whole, viewer),
+    cluster: knownCluster(clusterOfFinding(whole, viewer.inventoryService), viewer),
     subjectCount: subjects?.length ?? 1,
     evidence: finding.evidence.slice(0, MOST_EVIDENCE),
     moreEvidence: Math.max(0, finding.evidence.length - MOST_EVIDENCE),

@@ -40,7 +40,18 @@ export function sourceView(whole: SourceStatus, viewer: Viewer): SourceView {
 /** What every page says of a source. */
 export interface SourceHealth extends Pick<
   SourceStatus,
-  "id" | "realm" | "type" | "state" | "live" | "asOf" | "readAt" | "clockAheadMs" | "scope" | "fellBack"
+  | "id"
+  | "realm"
+  | "system"
+  | "host"
+  | "type"
+  | "state"
+  | "live"
+  | "asOf"
+  | "readAt"
+  | "clockAheadMs"
+  | "scope"
+  | "fellBack"
 > {
   kindsRead: number;
   kinds: number;
@@ -63,6 +74,8 @@ export function sourceHealth(status: SourceStatus, viewer: Viewer): SourceHealth
   return {
     id,
     realm,
+    system: status.system,
+    host: status.host && viewer.knowsOf(status.host) ? status.host : undefined,
     type,
     state,
     live,

@@ -9,6 +9,7 @@ import { isUnwantedInScope } from "@/server/model/out-of-sight";
 import { qualifiedName, refOf, type Ref } from "@/server/model/ref";
 import type { Idle } from "@/server/model/volume";
 import { capitalize, listOf } from "@/server/model/words";
+import { clusterOfVolume, knownCluster } from "./cluster-of";
 import type { Viewer } from "./viewer";
 import { actorsOf, formerClaimOf, handleOf, lastOwnerOf, nameOf } from "./volume-labels";
 import { volumeUseOf, type VolumeUse } from "./volume-use";
@@ -19,6 +20,8 @@ const MOST_NAMED = 3;
 export interface VolumeRow {
   id: string;
   source: string;
+  /** The connected cluster that it is in or, for a cloud disk, is known to belong to. */
+  cluster: string | null;
   name: string;
   namespace: string | null;
   /** The top of its chain. */
@@ -74,7 +77,8 @@ function reasonFor({ volume, findings, usage, unreadUse }: VolumeEntry): string 
   return usage.state === "unwanted" ? "No holder, not yet an orphan" : "Could not read all that may want it";
 }
 
-export function volumeRow(entry: VolumeEntry, { inventoryService }: Viewer): VolumeRow {
+export function volumeRow(entry: VolumeEntry, viewer: Viewer): VolumeRow {
+  const { inventoryService } = viewer;
   const { volume, usage, unreadUse } = entry;
   const actors = actorsOf(volume);
   const actor = volume.users.find(({ ref }) => isActor(ref) && ref.uid === actors[0]?.uid);
@@ -83,6 +87,7 @@ export function volumeRow(entry: VolumeEntry, { inventoryService }: Viewer): Vol
   return {
     id: volume.id,
     source: volume.head.source,
+    cluster: knownCluster(clusterOfVolume(volume, inventoryService), viewer),
     name: nameOf(volume),
     namespace: volume.namespace,
     head: refOf(volume.head),

@@ -1,0 +1,2 @@
+export { ClusterTag } from "./cluster-tag";
+export { useCluster } from "./use-cluster";

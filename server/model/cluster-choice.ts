@@ -1,0 +1,19 @@
+import type { SourceInfo } from "./source";
+
+type Source = Pick<SourceInfo, "id" | "system" | "realm" | "host">;
+
+export function isCluster({ system }: Pick<Source, "system">): boolean {
+  return system === "kubernetes";
+}
+
+/** What the switch offers: every source but those that go with a cluster. Nothing, unless there are several clusters. */
+export function choicesAmong<T extends Source>(sources: readonly T[]): T[] {
+  const clusters = new Set(sources.filter(isCluster).map(({ id }) => id));
+  return clusters.size > 1 ? sources.filter(({ host }) => !host || !clusters.has(host)) : [];
+}
+
+/** Whether a source may have something to show under a choice. Any cloud account may hold a cluster's disks. */
+export function bearsOn(source: Source, chosen: Source): boolean {
+  if (source.id === chosen.id || source.host === chosen.id) return true;
+  return isCluster(chosen) && !isCluster(source) && !source.host && source.realm === chosen.realm;
+}
