@@ -27,6 +27,9 @@ export const paths = {
   timeline: (params?: Params): string => withParams("/timeline", params),
   bin: "/bin",
   maintenance: "/maintenance",
+  storageClasses: "/storage-classes",
+  datasets: "/datasets",
+  actors: "/actors",
   classes: "/classes",
   class: ({ source, name }: Pick<Ref, "source" | "name">): string => withParams("/classes/class", { source, name }),
   claimClass: ({ source, namespace, name }: Ref): string => withParams("/classes/claim", { source, namespace, name }),
@@ -39,5 +42,6 @@ export const paths = {
   approvals: "/approvals",
   sources: "/sources",
   import: "/import",
+  tokens: "/tokens",
   signIn: "/sign-in",
 };

@@ -11,7 +11,7 @@ import { Card } from "@/components/ui/card";
 import type { Column } from "@/components/ui/data-table";
 import { SearchField, SelectFilter, Toolbar } from "@/components/ui/filters";
 import { Link } from "@/components/ui/link";
-import { PageHeader } from "@/components/ui/page-header";
+import { TabIntro } from "@/components/ui/page-header";
 import { PagedTable } from "@/components/ui/paged-table";
 import { Empty, NoMatch } from "@/components/ui/states";
 import { Absent, Bytes, TimeAgo } from "@/components/ui/values";
@@ -93,8 +93,7 @@ export function ActorsPage(): ReactNode {
     values.map((value) => ({ value, label: value }));
   return (
     <>
-      <PageHeader
-        title="Actors"
+      <TabIntro
         description="Agent Substrate's actors and their disks. Those in trouble come first."
         actions={<ButtonLink href={paths.volumes({ by: "actor" })}>Volumes by actor</ButtonLink>}
       />

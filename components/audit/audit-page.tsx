@@ -12,7 +12,7 @@ import { Button, ButtonLink } from "@/components/ui/button";
 import { Callout } from "@/components/ui/callout";
 import { Card } from "@/components/ui/card";
 import { CursorPager } from "@/components/ui/cursor-pager";
-import { PageHeader } from "@/components/ui/page-header";
+import { TabIntro } from "@/components/ui/page-header";
 import { Empty, Loaded, NoMatch } from "@/components/ui/states";
 import { count } from "@/server/model/words";
 import type { OutputOf } from "@/server/operations";
@@ -93,8 +93,7 @@ export function AuditPage(): ReactNode {
   );
   return (
     <>
-      <PageHeader
-        title="Audit"
+      <TabIntro
         description="Who did what and why, refusals and failures too. Each entry is chained to the last by its hash."
         actions={actions}
       />

@@ -24,7 +24,7 @@ export function ClaimClassPage(): ReactNode {
       <PageHeader
         title={name || "PVC"}
         description={name && `A PVC in ${namespace}, on ${source}.`}
-        parent={{ label: "Classes", href: paths.classes }}
+        parent={{ label: "VolumeAttributesClasses", href: paths.classes }}
         actions={
           query.data && (
             <ButtonLink href={paths.volume(query.data.volumeId)} icon={HardDrive}>

@@ -55,7 +55,7 @@ export function ClassPage(): ReactNode {
     <>
       <PageHeader
         title={name || "Class"}
-        parent={{ label: "Classes", href: paths.classes }}
+        parent={{ label: "VolumeAttributesClasses", href: paths.classes }}
         badge={data && <TerminatingBadge row={data} />}
         description={data && `A class of ${data.driver}, on ${source}.`}
         actions={data && <ClassAction row={data} variant="primary" />}

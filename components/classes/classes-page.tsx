@@ -8,7 +8,7 @@ import { Badge } from "@/components/ui/badge";
 import { Callout } from "@/components/ui/callout";
 import { Card } from "@/components/ui/card";
 import { SearchField, Toolbar } from "@/components/ui/filters";
-import { PageHeader } from "@/components/ui/page-header";
+import { TabIntro } from "@/components/ui/page-header";
 import { Pager } from "@/components/ui/pager";
 import { Empty, Loaded, NoMatch } from "@/components/ui/states";
 import { SourceFilter } from "@/components/volumes/verdict-filter";
@@ -49,9 +49,8 @@ export function ClassesPage(): ReactNode {
   const strict = query.data?.strict;
   return (
     <>
-      <PageHeader
-        title="Classes"
-        badge={
+      <TabIntro
+        actions={
           strict !== undefined && (
             <Badge tone={strict ? "good" : "warning"} icon={strict ? ShieldCheck : ShieldOff}>
               Strict mode {strict ? "on" : "off"}

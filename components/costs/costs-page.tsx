@@ -1,19 +1,17 @@
 "use client";
 
-import { CalendarDays } from "lucide-react";
 import type { ReactNode } from "react";
 import { useOperation } from "@/components/data/hooks";
 import { useList } from "@/components/data/use-list";
 import { paths } from "@/components/paths";
 import { CountedOnce } from "@/components/sources/counted-once";
 import { NothingFound } from "@/components/sources/nothing-found";
-import { ButtonLink } from "@/components/ui/button";
 import { Callout } from "@/components/ui/callout";
 import { Card } from "@/components/ui/card";
 import { DataTable, type Column } from "@/components/ui/data-table";
 import { Segmented } from "@/components/ui/filters";
 import { Link } from "@/components/ui/link";
-import { PageHeader } from "@/components/ui/page-header";
+import { TabIntro } from "@/components/ui/page-header";
 import { Pager } from "@/components/ui/pager";
 import { Progress } from "@/components/ui/progress";
 import { Loaded } from "@/components/ui/states";
@@ -96,14 +94,8 @@ export function CostsPage(): ReactNode {
   const savings = useOperation("costs.savings", {}, { topics: ["runs"] }).data;
   return (
     <>
-      <PageHeader
-        title="Costs"
+      <TabIntro
         description={`What orphans cost, and what cleaning up has saved. These are estimates for capacity alone${costs.data ? `, from list prices of ${costs.data.pricesDated} unless the config sets others` : ""}.`}
-        actions={
-          <ButtonLink icon={CalendarDays} href={paths.report()}>
-            Monthly report
-          </ButtonLink>
-        }
       />
       <Loaded query={costs}>
         {({ totals, unpricedOrphans, missingPrices, trend, quotas, items, total }) => {

@@ -9,7 +9,7 @@ import { Card } from "@/components/ui/card";
 import type { Column } from "@/components/ui/data-table";
 import { Link } from "@/components/ui/link";
 import { ListTotal } from "@/components/ui/list-total";
-import { PageHeader } from "@/components/ui/page-header";
+import { TabIntro } from "@/components/ui/page-header";
 import { PagedTable } from "@/components/ui/paged-table";
 import { Empty } from "@/components/ui/states";
 import { Bytes, Money } from "@/components/ui/values";
@@ -57,11 +57,7 @@ export function OversizedPage(): ReactNode {
   const volumes = useOperation("costs.oversized", list.paging, { keepPrevious: true });
   return (
     <>
-      <PageHeader
-        parent={{ href: paths.costs, label: "Costs" }}
-        title="Oversized volumes"
-        description="These hold a quarter of their size at most. They are wanted, so they are not waste. To save the spare, move the data to a smaller volume under the same PVC. Check first that the size does not buy speed that you need."
-      />
+      <TabIntro description="These hold a quarter of their size at most. They are wanted, so they are not waste. To save the spare, move the data to a smaller volume under the same PVC. Check first that the size does not buy speed that you need." />
       <ListTotal sum={volumes.data?.sum} of="volume" note="with room to spare" />
       <Card>
         <PagedTable

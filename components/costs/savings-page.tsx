@@ -9,7 +9,7 @@ import type { Column } from "@/components/ui/data-table";
 import { FilterChip, Toolbar } from "@/components/ui/filters";
 import { Link } from "@/components/ui/link";
 import { ListTotal } from "@/components/ui/list-total";
-import { PageHeader } from "@/components/ui/page-header";
+import { TabIntro } from "@/components/ui/page-header";
 import { PagedTable } from "@/components/ui/paged-table";
 import { NoMatch } from "@/components/ui/states";
 import { Bytes, Money, TimeAgo } from "@/components/ui/values";
@@ -44,11 +44,7 @@ export function SavingsPage(): ReactNode {
   );
   return (
     <>
-      <PageHeader
-        parent={{ label: "Costs", href: paths.costs }}
-        title="Savings"
-        description="The runs that freed storage, newest first, at the prices of their plans."
-      />
+      <TabIntro description="The runs that freed storage, newest first, at the prices of their plans." />
       {(month ?? owner) && (
         <Toolbar>
           {month && (

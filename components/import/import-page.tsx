@@ -7,7 +7,7 @@ import { SOURCE_LOOKS, SourceAge } from "@/components/sources/source-state";
 import { StateBadge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
 import { Card } from "@/components/ui/card";
-import { PageHeader } from "@/components/ui/page-header";
+import { TabIntro } from "@/components/ui/page-header";
 import { removeImport } from "@/server/actions/imports";
 import { ExportCommands } from "./export-commands";
 import { ImportCounts } from "./import-counts";
@@ -58,10 +58,7 @@ function Imports(): ReactNode {
 export function ImportPage(): ReactNode {
   return (
     <>
-      <PageHeader
-        title="Import"
-        description="Diagnose a cluster or a cloud that Unberth cannot reach. Plans for an export can be read and downloaded as scripts, but never applied."
-      />
+      <TabIntro description="Diagnose a cluster or a cloud that Unberth cannot reach. Plans for an export can be read and downloaded as scripts, but never applied." />
       <Imports />
       <ExportCommands />
       <UploadForm />

@@ -6,24 +6,23 @@ import type { ListState } from "@/components/data/use-list";
 import { NothingFound, type NothingFoundProps } from "@/components/sources/nothing-found";
 import { Card } from "@/components/ui/card";
 import type { Column } from "@/components/ui/data-table";
+import { SearchField, Toolbar } from "@/components/ui/filters";
 import { PagedTable } from "@/components/ui/paged-table";
 import { NoMatch } from "@/components/ui/states";
 import type { Page } from "@/server/model/page";
 import { qualifiedName, refKey, type Ref } from "@/server/model/ref";
 
-export type MaintenanceList = ListState<"show" | "q">;
-
 interface ListingProps<Row> {
-  title: string;
+  label: string;
   query: ReadState<Page<Row>>;
   columns: Column<Row>[];
-  list: MaintenanceList;
+  list: ListState<"q">;
   actions?: ReactNode;
   empty: NothingFoundProps & { text: string };
 }
 
 export function Listing<Row extends { target: Ref }>({
-  title,
+  label,
   query,
   columns,
   list,
@@ -38,16 +37,22 @@ export function Listing<Row extends { target: Ref }>({
     </NothingFound>
   );
   return (
-    <Card title={title} actions={actions}>
-      <PagedTable
-        query={query}
-        list={list}
-        empty={nothing}
-        label={title}
-        columns={columns}
-        rowKey={({ target }) => refKey(target)}
-      />
-    </Card>
+    <>
+      <Toolbar>
+        <SearchField label="Search by name" value={list.filters.q} onChange={(q) => list.setFilters({ q })} />
+        {actions && <div className="ml-auto text-[13px] text-dim">{actions}</div>}
+      </Toolbar>
+      <Card>
+        <PagedTable
+          query={query}
+          list={list}
+          empty={nothing}
+          label={label}
+          columns={columns}
+          rowKey={({ target }) => refKey(target)}
+        />
+      </Card>
+    </>
   );
 }
 

@@ -1,33 +1,104 @@
 "use client";
 
-import type { ReactNode } from "react";
+import { useState, type ReactNode } from "react";
+import { useOperation } from "@/components/data/hooks";
 import { useList } from "@/components/data/use-list";
-import { SearchField, Segmented, Toolbar } from "@/components/ui/filters";
+import { RemedyButton } from "@/components/plans/remedy-button";
+import { Badge } from "@/components/ui/badge";
+import type { Column } from "@/components/ui/data-table";
 import { PageHeader } from "@/components/ui/page-header";
-import { DatasetListing } from "./datasets";
-import { NodeListing } from "./nodes";
-import { StorageClassListing } from "./storage-classes";
+import { Absent, Bytes } from "@/components/ui/values";
+import { Nodes } from "@/server/model/kubernetes/cluster";
+import type { Ref } from "@/server/model/ref";
+import { count, listOf } from "@/server/model/words";
+import type { NodeRow } from "@/server/views/maintenance";
+import { actionsColumn, Listing, nameColumn, pickColumn } from "./listing";
 
-const TABS = [
-  { value: "nodes", label: "Nodes", Content: NodeListing },
-  { value: "policies", label: "Reclaim policies", Content: StorageClassListing },
-  { value: "datasets", label: "Datasets", Content: DatasetListing },
-] as const;
+const COLUMNS: Column<NodeRow>[] = [
+  nameColumn("Node", ({ down, cordoned, outOfService }) => (
+    <>
+      {down && <Badge tone="danger">Down</Badge>}
+      {outOfService && <Badge tone="warning">Out of service</Badge>}
+      {cordoned && <Badge tone="quiet">Cordoned</Badge>}
+    </>
+  )),
+  {
+    id: "workloads",
+    header: "Holds data for",
+    from: "md",
+    className: "text-soft",
+    cell: ({ workloads }) => listOf(workloads) || <Absent />,
+  },
+  {
+    id: "volumes",
+    header: "Local volumes",
+    align: "right",
+    from: "sm",
+    className: "tabular-nums",
+    cell: ({ volumes }) => volumes,
+  },
+  { id: "size", header: "Size", align: "right", from: "sm", cell: ({ bytes }) => <Bytes value={bytes || null} /> },
+  actionsColumn(({ target, down, cordoned, outOfService, volumes }) => (
+    <>
+      {down && !outOfService && (
+        <RemedyButton size="sm" remedy={{ playbook: "fence-node", target, title: "Mark out of service…" }} />
+      )}
+      {!down && (cordoned || outOfService) && (
+        <RemedyButton size="sm" remedy={{ playbook: "return-node", target, title: "Return to service…" }} />
+      )}
+      <RemedyButton
+        size="sm"
+        disabledReason={volumes === 0 && "It has no local volumes."}
+        remedy={{ playbook: "reclaim-node", target, title: "Reclaim…" }}
+      />
+    </>
+  )),
+];
+
+const EMPTY = {
+  title: "No node has local volumes",
+  text: "Nodes appear here when a PVC is stored on their own drives, or when they are down or cordoned.",
+  needs: { kind: Nodes, name: "Nodes" },
+};
 
 export function MaintenancePage(): ReactNode {
-  const list = useList(["show", "q"]);
-  const { value, Content } = TABS.find((tab) => tab.value === list.filters.show) ?? TABS[0];
+  const list = useList(["q"]);
+  const query = useOperation(
+    "maintenance.nodes",
+    { ...list.paging, q: list.filters.q },
+    { keepPrevious: true, everyMs: 5000 },
+  );
+  const [picked, setPicked] = useState<Ref[]>([]);
+  const [target, ...rest] = picked;
+  const actions = target ? (
+    <RemedyButton
+      size="sm"
+      variant="primary"
+      disabledReason={rest.some(({ source }) => source !== target.source) && "Choose nodes of one cluster."}
+      remedy={{
+        playbook: "reclaim-node",
+        target,
+        title: `Reclaim ${count(picked.length, "node")} in turn…`,
+        options: { queue: rest.map(({ name }) => name) },
+      }}
+    />
+  ) : (
+    "Select several nodes to reclaim them in turn"
+  );
   return (
     <>
       <PageHeader
         title="Maintenance"
-        description="Work on nodes, policies and Datasets that needs no finding to start from. Each button opens a plan to read first, and changes nothing."
+        description="Nodes that have local volumes, or are down or cordoned. Reclaim a node to take its local volumes off it. Each button shows a plan first."
       />
-      <Toolbar>
-        <Segmented label="Show" value={value} options={TABS} onChange={(show) => list.setFilters({ show, q: null })} />
-        <SearchField label="Search by name" value={list.filters.q} onChange={(q) => list.setFilters({ q })} />
-      </Toolbar>
-      <Content list={list} />
+      <Listing
+        label="Nodes"
+        query={query}
+        columns={[pickColumn(picked, setPicked), ...COLUMNS]}
+        list={list}
+        actions={actions}
+        empty={EMPTY}
+      />
     </>
   );
 }

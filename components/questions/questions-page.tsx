@@ -11,7 +11,7 @@ import { Card } from "@/components/ui/card";
 import type { Column } from "@/components/ui/data-table";
 import { FilterChip, Segmented, Toolbar } from "@/components/ui/filters";
 import { Link } from "@/components/ui/link";
-import { PageHeader } from "@/components/ui/page-header";
+import { TabIntro } from "@/components/ui/page-header";
 import { PagedTable } from "@/components/ui/paged-table";
 import { Empty, NoMatch } from "@/components/ui/states";
 import { Absent, Bytes, Money, TimeAgo } from "@/components/ui/values";
@@ -101,8 +101,7 @@ export function QuestionsPage(): ReactNode {
   const none = status === "closed" ? <Empty title="No question has been closed yet" /> : <NoneOpen />;
   return (
     <>
-      <PageHeader
-        title="Questions"
+      <TabIntro
         description={
           whom
             ? `Unused volumes that ${whom} was asked to keep or release.`

@@ -8,7 +8,7 @@ import { paths } from "@/components/paths";
 import { ButtonLink } from "@/components/ui/button";
 import { Card } from "@/components/ui/card";
 import type { Column } from "@/components/ui/data-table";
-import { PageHeader } from "@/components/ui/page-header";
+import { TabIntro } from "@/components/ui/page-header";
 import { PagedTable } from "@/components/ui/paged-table";
 import { Empty } from "@/components/ui/states";
 import type { RunSummary } from "@/server/views/run-view";
@@ -40,8 +40,7 @@ export function ApprovalsPage(): ReactNode {
   const query = useOperation("runs.inbox", list.paging, { topics: ["runs"], keepPrevious: true });
   return (
     <>
-      <PageHeader
-        title="Approvals"
+      <TabIntro
         description="Runs that wait for a second person. Nobody approves their own plan."
         actions={<FreezeSwitch />}
       />

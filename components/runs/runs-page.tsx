@@ -8,7 +8,7 @@ import { paths } from "@/components/paths";
 import { ButtonLink } from "@/components/ui/button";
 import { Card } from "@/components/ui/card";
 import { Segmented, Toolbar } from "@/components/ui/filters";
-import { PageHeader } from "@/components/ui/page-header";
+import { TabIntro } from "@/components/ui/page-header";
 import { PagedTable } from "@/components/ui/paged-table";
 import { Empty, NoMatch } from "@/components/ui/states";
 import type { RunStatus } from "@/server/model/run";
@@ -41,7 +41,7 @@ export function RunsPage(): ReactNode {
   );
   return (
     <>
-      <PageHeader title="Runs" description="Every plan that was applied, newest first." />
+      <TabIntro description="Every plan that was applied, newest first." />
       <Toolbar>
         <Segmented
           label="Status"

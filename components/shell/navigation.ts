@@ -1,55 +1,100 @@
 import {
-  Anchor,
-  Bot,
   Coins,
   HardDrive,
-  History,
-  KeyRound,
   LayoutDashboard,
   ListChecks,
-  MessageCircleQuestion,
   Plug,
   Radar,
-  ScrollText,
-  SlidersHorizontal,
   Trash2,
-  Upload,
-  UserCheck,
   Workflow,
   Wrench,
   type LucideIcon,
 } from "lucide-react";
 import { paths } from "@/components/paths";
 
-export const SECTIONS = ["Storage", "Changes", "Set-up"] as const;
+export interface Tab {
+  label: string;
+  href: string;
+  /** The id of an extension's `page`. The tab shows only where a source has what it lists. */
+  needs?: string;
+}
 
-export interface Destination {
-  section: (typeof SECTIONS)[number];
+/** An entry of the side bar. */
+export interface Section {
   label: string;
   href: string;
   icon: LucideIcon;
+  /** The first is the section's own page. */
+  tabs?: Tab[];
   /** Other paths that belong to it. */
   covers?: string[];
 }
 
-/** The side bar and the command palette both list these. */
-export const navigation: Destination[] = [
-  { section: "Storage", label: "Overview", href: paths.overview, icon: LayoutDashboard },
-  { section: "Storage", label: "Findings", href: paths.findings(), icon: Radar },
-  { section: "Storage", label: "Volumes", href: paths.volumes(), icon: HardDrive, covers: ["/volume"] },
-  { section: "Storage", label: "Actors", href: "/actors", icon: Bot },
-  { section: "Storage", label: "Held and idle", href: paths.idle, icon: Anchor },
-  { section: "Storage", label: "Classes", href: paths.classes, icon: SlidersHorizontal },
-  { section: "Storage", label: "Costs", href: paths.costs, icon: Coins },
-  { section: "Storage", label: "Timeline", href: paths.timeline(), icon: History },
-  { section: "Changes", label: "Maintenance", href: paths.maintenance, icon: Wrench },
-  { section: "Changes", label: "Policies", href: paths.policies, icon: Workflow },
-  { section: "Changes", label: "Runs", href: paths.runs, icon: ListChecks, covers: ["/plans"] },
-  { section: "Changes", label: "Approvals", href: paths.approvals, icon: UserCheck },
-  { section: "Changes", label: "Questions", href: paths.questions, icon: MessageCircleQuestion },
-  { section: "Changes", label: "Recycle bin", href: paths.bin, icon: Trash2 },
-  { section: "Changes", label: "Audit", href: paths.audit(), icon: ScrollText },
-  { section: "Set-up", label: "Sources", href: paths.sources, icon: Plug },
-  { section: "Set-up", label: "Import", href: paths.import, icon: Upload },
-  { section: "Set-up", label: "API tokens", href: "/tokens", icon: KeyRound },
+export const SECTIONS: Section[] = [
+  { label: "Overview", href: paths.overview, icon: LayoutDashboard },
+  { label: "Findings", href: paths.findings(), icon: Radar },
+  {
+    label: "Volumes",
+    href: paths.volumes(),
+    icon: HardDrive,
+    covers: ["/volume"],
+    // Those that come and go are last, so that the others never move.
+    tabs: [
+      { label: "All volumes", href: paths.volumes() },
+      { label: "Timeline", href: paths.timeline() },
+      { label: "StorageClasses", href: paths.storageClasses },
+      { label: "VolumeAttributesClasses", href: paths.classes, needs: "classes" },
+      { label: "Actors", href: paths.actors, needs: "actors" },
+      { label: "Datasets", href: paths.datasets, needs: "datasets" },
+    ],
+  },
+  {
+    label: "Costs",
+    href: paths.costs,
+    icon: Coins,
+    tabs: [
+      { label: "Waste", href: paths.costs },
+      { label: "Oversized volumes", href: paths.oversized },
+      { label: "Savings", href: paths.savings() },
+      { label: "Monthly report", href: paths.report() },
+    ],
+  },
+  { label: "Maintenance", href: paths.maintenance, icon: Wrench },
+  { label: "Policies", href: paths.policies, icon: Workflow },
+  {
+    label: "Runs",
+    href: paths.runs,
+    icon: ListChecks,
+    covers: ["/plans"],
+    tabs: [
+      { label: "All runs", href: paths.runs },
+      { label: "Approvals", href: paths.approvals },
+      { label: "Questions", href: paths.questions },
+      { label: "Audit", href: paths.audit() },
+    ],
+  },
+  { label: "Recycle bin", href: paths.bin, icon: Trash2 },
+  {
+    label: "Sources",
+    href: paths.sources,
+    icon: Plug,
+    tabs: [
+      { label: "All sources", href: paths.sources },
+      { label: "Import", href: paths.import },
+    ],
+  },
 ];
+
+/** The section that a page belongs to, be it a tab or the page of one thing. */
+export function sectionAt(pathname: string): Section | undefined {
+  return SECTIONS.find(({ href, tabs = [], covers = [] }) =>
+    [href, ...tabs.map((tab) => tab.href), ...covers].some(
+      (path) => pathname === path || pathname.startsWith(`${path}/`),
+    ),
+  );
+}
+
+/** The open tab is always among them, so that an address with nothing to list still says where it is. */
+export function tabsShown(tabs: readonly Tab[], pathname: string, available: readonly string[]): Tab[] {
+  return tabs.filter(({ href, needs }) => !needs || href === pathname || available.includes(needs));
+}

@@ -14,7 +14,7 @@ import { VerdictBadge } from "@/components/ui/verdict";
 import { lastPart, qualifiedName } from "@/server/model/ref";
 import { count } from "@/server/model/words";
 import type { FindingHit } from "@/server/views/volume-search";
-import { navigation } from "./navigation";
+import { pagesMatching } from "./palette-pages";
 
 const GROUP =
   "*:[[cmdk-group-heading]]:px-2.5 *:[[cmdk-group-heading]]:py-1.5 *:[[cmdk-group-heading]]:caps *:[[cmdk-group-heading]]:text-dim";
@@ -57,7 +57,7 @@ export function Palette({ onClose }: { onClose: () => void }): ReactNode {
   // The last query's hits stay in view, so that the list does not jump, but nothing can open them.
   const awaited = q !== "" && search.isAwaited;
   const deletedAwaited = awaited || (q !== "" && past.isAwaited);
-  const pages = navigation.filter(({ label }) => label.toLowerCase().includes(q.toLowerCase()));
+  const pages = pagesMatching(q);
   const everyHit = paths.volumes({ q, view: "table" });
   const volumeLinks = [...hits.map(({ id }) => paths.volume(id)), ...(total > hits.length ? [everyHit] : [])];
   const findingLinks = findings.map(pathOfFinding);
@@ -69,7 +69,11 @@ export function Palette({ onClose }: { onClose: () => void }): ReactNode {
     ...deleted.map(({ id }) => paths.volume(id)),
     ...(deletedTotal > deleted.length ? [everyDeleted] : []),
   ];
-  const links = [...pages.map(({ href }) => href), ...(awaited ? [] : found), ...(deletedAwaited ? [] : deletedLinks)];
+  const pageLinks = pages.map(({ href }) => href);
+  const hitLinks = [...(awaited ? [] : found), ...(deletedAwaited ? [] : deletedLinks)];
+  // Whoever types "data" wants the PVC of that name, and not the Datasets tab.
+  const pagesLead = hits[0]?.name !== q;
+  const links = pagesLead ? [...pageLinks, ...hitLinks] : [...hitLinks, ...pageLinks];
   const [first] = links;
 
   const go = useCallback(
@@ -91,6 +95,17 @@ export function Palette({ onClose }: { onClose: () => void }): ReactNode {
     setEntered(false);
   }
 
+  const pageGroup = pages.length > 0 && (
+    <Command.Group heading="Pages" className={GROUP}>
+      {pages.map(({ href, label, under, icon: Icon }) => (
+        <Command.Item key={href} value={href} onSelect={() => go(href)} className={ITEM}>
+          <Icon className="text-dim" />
+          <span className="flex-1">{label}</span>
+          {under && <span className="text-xs text-dim">in {under}</span>}
+        </Command.Item>
+      ))}
+    </Command.Group>
+  );
   const findingGroup = findings.length > 0 && (
     <Command.Group heading="Findings" className={GROUP}>
       {findings.map((finding) => (
@@ -144,16 +159,7 @@ export function Palette({ onClose }: { onClose: () => void }): ReactNode {
               <kbd className="rounded border px-1.5 caps text-dim">Esc</kbd>
             </div>
             <Command.List className="max-h-[70vh] overflow-y-auto p-1.5">
-              {pages.length > 0 && (
-                <Command.Group heading="Pages" className={GROUP}>
-                  {pages.map(({ href, label, icon: Icon }) => (
-                    <Command.Item key={href} value={href} onSelect={() => go(href)} className={ITEM}>
-                      <Icon className="text-dim" />
-                      {label}
-                    </Command.Item>
-                  ))}
-                </Command.Group>
-              )}
+              {pagesLead && pageGroup}
               {findingsLead && findingGroup}
               {hits.length > 0 && (
                 <Command.Group heading="Volumes" className={GROUP}>
@@ -216,6 +222,7 @@ export function Palette({ onClose }: { onClose: () => void }): ReactNode {
                   )}
                 </Command.Group>
               )}
+              {!pagesLead && pageGroup}
             </Command.List>
             {pages.length + found.length + deleted.length === 0 && (
               <output className="block px-4 pt-5 pb-8 text-center wrap-anywhere text-dim">

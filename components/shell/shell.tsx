@@ -11,8 +11,9 @@ import { Account } from "./account";
 import { Banners } from "./banners";
 import { Logo } from "./logo";
 import { Palette } from "./palette";
+import { SectionTabs } from "./section-tabs";
 import { SideNav } from "./side-nav";
-import { SourceList } from "./source-list";
+import { SourceSummary } from "./source-summary";
 import { StatusBar } from "./status-bar";
 
 function Side(): ReactNode {
@@ -23,7 +24,7 @@ function Side(): ReactNode {
       </Link>
       <SideNav />
       <div className="flex-1" />
-      <SourceList />
+      <SourceSummary />
       <Account />
     </div>
   );
@@ -84,7 +85,7 @@ function SearchButton(): ReactNode {
   );
 }
 
-/** A page is laid out as a column: give it a PageHeader and then blocks, with no margins of their own. */
+/** A page is laid out as a column: give it a PageHeader or a TabIntro, and then blocks, with no margins of their own. */
 export function Shell({ children }: { children: ReactNode }): ReactNode {
   if (usePathname() === paths.signIn) return <main className="grid min-h-dvh place-items-center p-4">{children}</main>;
   return (
@@ -119,6 +120,7 @@ function Frame({ children }: { children: ReactNode }): ReactNode {
         className="mx-auto flex max-w-400 flex-col gap-4 px-4 pt-6 pb-16 outline-none sm:px-8 sm:pt-7"
       >
         <Banners />
+        <SectionTabs />
         {children}
       </main>
     </div>

@@ -1,15 +1,12 @@
 "use client";
 
-import { Upload } from "lucide-react";
 import { useState, type ReactNode } from "react";
 import { useOperation } from "@/components/data/hooks";
 import { useList } from "@/components/data/use-list";
-import { paths } from "@/components/paths";
-import { ButtonLink } from "@/components/ui/button";
 import { Card } from "@/components/ui/card";
 import { Command } from "@/components/ui/command";
 import { Segmented } from "@/components/ui/filters";
-import { PageHeader } from "@/components/ui/page-header";
+import { TabIntro } from "@/components/ui/page-header";
 import { Pager } from "@/components/ui/pager";
 import { Loaded } from "@/components/ui/states";
 import { SourceCard } from "./source-card";
@@ -51,15 +48,7 @@ export function SourcesPage(): ReactNode {
   });
   return (
     <>
-      <PageHeader
-        title="Sources"
-        description="What Unberth reads, and what it could not. Something unread is never taken to be absent."
-        actions={
-          <ButtonLink icon={Upload} href={paths.import}>
-            Import an export
-          </ButtonLink>
-        }
-      />
+      <TabIntro description="What Unberth reads, and what it could not. Something unread is never taken to be absent." />
       <Loaded query={query}>
         {({ items, total }) => (
           <>

@@ -9,7 +9,7 @@ import { useSources } from "@/components/data/use-sources";
 import { Card } from "@/components/ui/card";
 import { DataTable } from "@/components/ui/data-table";
 import { DayFilters, SearchField, Segmented, SelectFilter, timesOfDays, Toolbar } from "@/components/ui/filters";
-import { PageHeader } from "@/components/ui/page-header";
+import { TabIntro } from "@/components/ui/page-header";
 import { PagedTable } from "@/components/ui/paged-table";
 import { Pager } from "@/components/ui/pager";
 import { Empty, Loaded, NoMatch } from "@/components/ui/states";
@@ -120,8 +120,7 @@ export function TimelinePage(): ReactNode {
   );
   return (
     <>
-      <PageHeader
-        title="Timeline"
+      <TabIntro
         description="What happened to each volume, whoever did it. A deleted volume is still found by any name that it had."
         actions={
           <Segmented

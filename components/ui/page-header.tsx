@@ -13,6 +13,20 @@ interface PageHeaderProps {
   actions?: ReactNode;
 }
 
+export function PageTitle({ children }: { children: string }): ReactNode {
+  return <h1 className="text-xl font-medium sm:text-2xl tracking-tight wrap-anywhere">{children}</h1>;
+}
+
+/** In place of a PageHeader, on a page that is a tab: the shell draws its heading. */
+export function TabIntro({ description, actions }: Pick<PageHeaderProps, "description" | "actions">): ReactNode {
+  return (
+    <div className="flex min-h-8 flex-wrap items-center justify-between gap-x-6 gap-y-3">
+      <div className="max-w-3xl min-w-0 flex-1 basis-80 wrap-anywhere text-dim">{description}</div>
+      {actions && <div className="flex max-w-full flex-wrap items-center gap-2">{actions}</div>}
+    </div>
+  );
+}
+
 export function PageHeader({ title, description, parent, eyebrow, badge, actions }: PageHeaderProps): ReactNode {
   return (
     <header className="flex flex-wrap items-end justify-between gap-x-6 gap-y-3 pb-1">
@@ -25,7 +39,7 @@ export function PageHeader({ title, description, parent, eyebrow, badge, actions
         )}
         {eyebrow && <p className="mb-1 flex h-6 items-center caps text-dim">{eyebrow}</p>}
         <div className="flex flex-wrap items-center gap-x-3 gap-y-1">
-          <h1 className="text-xl font-medium sm:text-2xl tracking-tight wrap-anywhere">{title}</h1>
+          <PageTitle>{title}</PageTitle>
           {badge}
         </div>
         {description && <div className="mt-1.5 max-w-3xl wrap-anywhere text-dim">{description}</div>}

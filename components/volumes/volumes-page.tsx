@@ -13,7 +13,7 @@ import { DeletedMatches } from "@/components/timeline/deleted-matches";
 import { Card } from "@/components/ui/card";
 import { FilterChip, SearchField, Segmented, Toolbar } from "@/components/ui/filters";
 import { ListTotal } from "@/components/ui/list-total";
-import { PageHeader } from "@/components/ui/page-header";
+import { TabIntro } from "@/components/ui/page-header";
 import { PagedTable } from "@/components/ui/paged-table";
 import { Pager } from "@/components/ui/pager";
 import { Loaded, NoMatch } from "@/components/ui/states";
@@ -169,8 +169,7 @@ export function VolumesPage(): ReactNode {
   const View = view === "table" ? Table : Picture;
   return (
     <>
-      <PageHeader
-        title="Volumes"
+      <TabIntro
         description={GROUPINGS[by].description}
         actions={
           <>

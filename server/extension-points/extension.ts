@@ -1,6 +1,7 @@
 import type { RuleSet } from "@/server/findings/rule";
 import type { HolderSource } from "@/server/holders/holder-source";
 import type { Chain } from "@/server/inventory/chains/chain";
+import type { Kind } from "@/server/model/fact";
 import type { Layout } from "@/server/model/layouts";
 import type { PlaybookSet } from "@/server/playbooks/playbook";
 import type { ExportFormat } from "@/server/sources/exports/format";
@@ -51,6 +52,8 @@ export interface Extension extends HolderSource {
   actorSystem?: ActorSystem;
   /** How to configure and read it, if it is neither a cluster nor a cloud. */
   source?: ExtensionSource;
+  /** For one with a page of its own: the page's id, and the kind that it lists. Its tab shows only where there are any. */
+  page?: { id: string; kind: Kind };
   /** The files that can stand in for a live source. */
   exportFormats?: readonly ExportFormat[];
 }

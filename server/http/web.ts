@@ -6,6 +6,7 @@ import { log } from "@/server/log";
 import { hasTooDeepBody } from "./action-body";
 import { refusalOf, securityHeaders, type Site } from "./guard";
 import { localHostOf } from "./listen";
+import { movedTo } from "./moved";
 
 export interface WebOptions extends Site {
   server: Server;
@@ -87,6 +88,10 @@ export async function webListener(options: WebOptions): Promise<RequestListener>
       request.resume();
       return sendError(response, 400, "bad-input", "The input is nested too deeply.");
     }
+
+    // Not permanent: a browser would remember that after a return to an earlier release.
+    const moved = movedTo(url);
+    if (moved) return void response.writeHead(307, { location: moved }).end();
 
     const isGuarded = request.method === "GET" && !OPEN_TO_ALL.test(url.pathname);
     const visitor = isGuarded ? await options.visitorOf(credentialsOf(request)) : null;

@@ -1,5 +1,6 @@
 import { ClaimSearches } from "@/server/model/kubernetes/search";
 import { isUnread, type KindStatus, type ScopeStatus, type SourceStatus } from "@/server/model/source";
+import { pagesOf } from "./extension-pages";
 import type { Viewer } from "./viewer";
 
 export interface SourceView extends Omit<SourceStatus, "kinds"> {
@@ -63,6 +64,8 @@ export interface SourceHealth extends Pick<
   outOfSight: string[];
   /** For an export: the live sources or later exports of the same system, which are counted in its place. */
   repeats: string[];
+  /** The ids of the extensions' pages that it has, or may have, something for. */
+  pages: string[];
 }
 
 export function sourceHealth(status: SourceStatus, viewer: Viewer): SourceHealth {
@@ -95,5 +98,6 @@ export function sourceHealth(status: SourceStatus, viewer: Viewer): SourceHealth
       own === "out-of-scope" && readIn.length === 0 ? kind : [],
     ),
     repeats: live ? [] : viewer.originalsOf(id),
+    pages: pagesOf(status, viewer),
   };
 }

@@ -4,6 +4,7 @@ import { describe, expect, test } from "vitest";
 import { z } from "zod";
 import { buildProgram } from "@/server/cli/program";
 import { configSchemaOf } from "@/server/config/schema";
+import { movedTo } from "@/server/http/moved";
 import { openApiDocument } from "@/server/http/openapi";
 import { playbookSetsIn } from "@/server/playbooks";
 import { playbooksIn } from "@/server/playbooks/make-plan";
@@ -63,7 +64,8 @@ describe.each(releases.map(({ name }) => name))("what %s offered still works", (
 
   test("page addresses", () => {
     const pages = read("pages.txt").trim().split("\n");
-    expect(pages.filter((page) => !existsSync(join("app", page, "page.tsx")))).toEqual([]);
+    const pathNow = (page: string) => (movedTo(new URL(page, "http://unberth.test")) ?? page).split("?")[0];
+    expect(pages.filter((page) => !existsSync(join("app", pathNow(page), "page.tsx")))).toEqual([]);
   });
 
   const inputs = JSON.parse(read("inputs.json"));

@@ -1,5 +1,5 @@
 import type { Metadata } from "next";
 
-export const metadata: Metadata = { title: "Class" };
+export const metadata: Metadata = { title: "VolumeAttributesClass" };
 
 export { ClassPage as default } from "@/components/classes/class-page";

@@ -12,7 +12,7 @@ import { ButtonLink } from "@/components/ui/button";
 import { Card } from "@/components/ui/card";
 import { DataTable } from "@/components/ui/data-table";
 import { SelectFilter } from "@/components/ui/filters";
-import { PageHeader } from "@/components/ui/page-header";
+import { TabIntro } from "@/components/ui/page-header";
 import { Pager } from "@/components/ui/pager";
 import { Empty, Loaded } from "@/components/ui/states";
 import { formatMonth } from "@/server/model/month";
@@ -73,9 +73,7 @@ export function ReportPage(): ReactNode {
   const { data } = query;
   return (
     <>
-      <PageHeader
-        parent={{ label: "Costs", href: paths.costs }}
-        title="Monthly report"
+      <TabIntro
         description={data && describe(data)}
         actions={data && <Actions report={data} pick={(month) => list.setFilters({ month })} />}
       />

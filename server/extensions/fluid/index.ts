@@ -11,6 +11,7 @@ export const fluid: Extension = {
   storage: { drivers: [{ driver: FLUID_DRIVER, sizeless: true, managedBy: "Fluid" }] },
   // Fluid gives every claim and PV a capacity of 100Pi.
   generator: { kinds: [Datasets, ...runtimeKinds], hasPlaceholderSize: isMadeByFluid, deletedOwnersOf },
+  page: { id: "datasets", kind: Datasets },
   rules: { rules: [stuckDataset, ...stuckRuntimes], goFirst: true },
   playbooks: {
     playbooks: [deleteDataset],

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { registry } from "@/server/registry";
 import { sourceHealth, sourceView } from "@/server/views/source-view";
 import { AS_OF, bound, inputsOf, inventoryServiceOf, listOf, user } from "@/testing/exports";
 
@@ -34,7 +35,11 @@ test("a namespace that the export has nothing of is named", async () => {
 
 test("someone limited to one of the namespaces is not told the names of the others", async () => {
   const [status] = (await read(["shop", "pay", "payroll"])).statuses;
-  const viewer = { sees: ({ namespace }) => namespace === "shop", originalsOf: () => [] };
+  const viewer = {
+    sees: ({ namespace }) => namespace === "shop",
+    originalsOf: () => [],
+    inventoryService: { registry },
+  };
   const shown = [sourceView(status, viewer), sourceHealth(status, viewer)];
   expect(shown).toMatchObject([{ namespaces: ["shop"] }, { scope: { read: ["shop"] } }]);
   expect(JSON.stringify(shown)).not.toContain("pay");

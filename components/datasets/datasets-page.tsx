@@ -2,17 +2,19 @@
 
 import { useState, type ReactNode } from "react";
 import { useOperation } from "@/components/data/hooks";
+import { useList } from "@/components/data/use-list";
 import { SelectionBar } from "@/components/findings/selection-bar";
 import { RemedyButton } from "@/components/plans/remedy-button";
 import { Badge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
 import type { Column } from "@/components/ui/data-table";
+import { TabIntro } from "@/components/ui/page-header";
 import { Absent, TimeAgo } from "@/components/ui/values";
 import type { Remedy } from "@/server/model/finding";
 import { refKey, uniqueRefs, type Ref } from "@/server/model/ref";
 import { count, listOf } from "@/server/model/words";
 import type { DatasetRow } from "@/server/extensions/fluid/dataset-rows";
-import { actionsColumn, Listing, nameColumn, pickColumn, type MaintenanceList } from "./listing";
+import { actionsColumn, Listing, nameColumn, pickColumn } from "@/components/maintenance/listing";
 
 function deletion(target: Ref): Remedy {
   return { playbook: "delete-dataset", target, title: "Delete…" };
@@ -40,17 +42,18 @@ const COLUMNS: Column<DatasetRow>[] = [
     cell: ({ runtime }) => runtime ?? <Absent />,
   },
   { id: "mounted", header: "Mounted by", cell: mountedBy },
-  { id: "made", header: "Made", from: "lg", cell: ({ createdAt }) => <TimeAgo at={createdAt} /> },
+  { id: "made", header: "Created", from: "lg", cell: ({ createdAt }) => <TimeAgo at={createdAt} /> },
   actionsColumn(({ target }) => <RemedyButton size="sm" remedy={deletion(target)} />),
 ];
 
 const EMPTY = {
   title: "There are no Datasets",
-  text: "Fluid's Datasets appear here, with what mounts them.",
+  text: "No cluster that you can see has a Fluid Dataset. This tab is listed once one does.",
   needs: { kind: { id: "Dataset.data.fluid.io" }, name: "Datasets" },
 };
 
-export function DatasetListing({ list }: { list: MaintenanceList }): ReactNode {
+export function DatasetsPage(): ReactNode {
+  const list = useList(["q"]);
   const query = useOperation(
     "maintenance.datasets",
     { ...list.paging, q: list.filters.q },
@@ -67,8 +70,9 @@ export function DatasetListing({ list }: { list: MaintenanceList }): ReactNode {
   );
   return (
     <>
+      <TabIntro description="Fluid's Datasets, and what mounts each one. A Dataset cannot be deleted while something mounts it." />
       <Listing
-        title="Datasets"
+        label="Datasets"
         query={query}
         columns={[pickColumn(picked, setPicked), ...COLUMNS]}
         list={list}

@@ -2,15 +2,17 @@
 
 import type { ReactNode } from "react";
 import { useOperation } from "@/components/data/hooks";
+import { useList } from "@/components/data/use-list";
 import { RemedyButton } from "@/components/plans/remedy-button";
 import { Badge } from "@/components/ui/badge";
 import type { Column } from "@/components/ui/data-table";
+import { TabIntro } from "@/components/ui/page-header";
 import { StorageClasses } from "@/server/model/kubernetes/storage";
 import type { StorageClassRow } from "@/server/views/maintenance";
-import { actionsColumn, Listing, nameColumn, type MaintenanceList } from "./listing";
+import { actionsColumn, Listing, nameColumn } from "./listing";
 
 const COLUMNS: Column<StorageClassRow>[] = [
-  nameColumn("Storage class", ({ isDefault }) => isDefault && <Badge tone="info">Default</Badge>),
+  nameColumn("StorageClass", ({ isDefault }) => isDefault && <Badge tone="info">Default</Badge>),
   {
     id: "provisioner",
     header: "Provisioner",
@@ -18,7 +20,7 @@ const COLUMNS: Column<StorageClassRow>[] = [
     className: "wrap-anywhere text-soft",
     cell: ({ provisioner }) => provisioner,
   },
-  { id: "policy", header: "New PVs get", cell: ({ policy }) => policy },
+  { id: "policy", header: "Policy for new PVs", cell: ({ policy }) => policy },
   {
     id: "delete",
     header: "PVs on Delete",
@@ -55,16 +57,22 @@ const COLUMNS: Column<StorageClassRow>[] = [
 ];
 
 const EMPTY = {
-  title: "There are no storage classes",
-  text: "A class decides whether a new volume's disk outlives its PVC.",
+  title: "There are no StorageClasses",
+  text: "A StorageClass decides whether a new volume's disk outlives its PVC.",
   needs: { kind: StorageClasses, name: "StorageClasses" },
 };
 
-export function StorageClassListing({ list }: { list: MaintenanceList }): ReactNode {
+export function StorageClassesPage(): ReactNode {
+  const list = useList(["q"]);
   const query = useOperation(
     "maintenance.storageClasses",
     { ...list.paging, q: list.filters.q },
     { keepPrevious: true, everyMs: 5000 },
   );
-  return <Listing title="Reclaim policies" query={query} columns={COLUMNS} list={list} empty={EMPTY} />;
+  return (
+    <>
+      <TabIntro description="The reclaim policy decides what happens when a PVC is deleted. Delete destroys its disk, and Retain keeps it." />
+      <Listing label="StorageClasses" query={query} columns={COLUMNS} list={list} empty={EMPTY} />
+    </>
+  );
 }
