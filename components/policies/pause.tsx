@@ -3,6 +3,7 @@
 import { Pause, Play } from "lucide-react";
 import { useState, type ReactNode } from "react";
 import { toast } from "sonner";
+import { useCluster } from "@/components/clusters";
 import { useAction } from "@/components/data/hooks";
 import { Button } from "@/components/ui/button";
 import { ReasonDialog } from "@/components/ui/reason-dialog";
@@ -12,7 +13,8 @@ import type { InputOf } from "@/server/operations";
 import type { PolicyView } from "@/server/policies/policy-view";
 
 function SwitchDialog({ policy, onClose }: { policy: PolicyView; onClose: () => void }): ReactNode {
-  const { name, matches } = policy;
+  const { name, matchesInAll } = policy;
+  const { cluster } = useCluster();
   // Fixed on opening: if the policy pauses itself meanwhile, Pause must not turn into Resume under the pointer.
   const [resuming] = useState(policy.paused !== null);
   const write = useAction<InputOf<"policies.pause">, unknown>(resuming ? resumePolicy : pausePolicy, {
@@ -28,7 +30,7 @@ function SwitchDialog({ policy, onClose }: { policy: PolicyView; onClose: () => 
       title={`${action} ${name}`}
       description={
         resuming
-          ? `It matches ${count(matches.count, "orphan")} now. Whatever is due, purges included, starts within a minute.`
+          ? `It matches ${count(matchesInAll, "orphan")} now${cluster ? ", in all clusters together" : ""}. Whatever is due, purges included, starts within a minute.`
           : "It will notify, quarantine and purge nothing until someone resumes it. Runs that have started go on."
       }
       action={action}

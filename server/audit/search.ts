@@ -1,9 +1,11 @@
 import type { AuditEntry, AuditOutcome } from "@/server/model/audit";
+import type { FiledUnder } from "@/server/model/cluster-choice";
 import type { Page } from "@/server/model/page";
 import type { Principal } from "@/server/model/principal";
 import { qualifiedName } from "@/server/model/ref";
 import { idInUrl } from "@/server/model/resource-url";
 import { inBatches, storableText, type Db, type Prisma } from "@/server/store/connection";
+import { entriesUnder } from "@/server/store/narrowed";
 import { headOf } from "./audit-trail";
 import { entryOf, searchable } from "./chain";
 import { entriesInReach, linksInReach } from "./reach";
@@ -28,6 +30,8 @@ export interface AuditFilter {
   from?: number;
   to?: number;
   q?: string;
+  /** It does not hide the entries of a run or an object that is asked for by name. */
+  only?: FiledUnder;
 }
 
 export interface ListedEntry extends AuditEntry {
@@ -79,7 +83,7 @@ function withText(principal: Principal, q: string): Prisma.AuditEntryWhereInput 
 }
 
 async function selectionOf(db: Db, principal: Principal, filter: AuditFilter): Promise<Selection> {
-  const { who, action, outcome, target, volume, uid, run, q } = filter;
+  const { who, action, outcome, target, volume, uid, run, q, only } = filter;
   const isEntity = action !== undefined && !action.includes(".");
   const some = (all: unknown[]): Prisma.AuditEntryWhereInput[] => all.filter(Boolean) as Prisma.AuditEntryWhereInput[];
   const narrow = some([
@@ -93,6 +97,7 @@ async function selectionOf(db: Db, principal: Principal, filter: AuditFilter): P
     isEntity && { action: { startsWith: `${action}.` } },
     q && withText(principal, q),
     entriesInReach(principal),
+    only && narrow.length === 0 && entriesUnder(only),
   ]);
   const conditions = [...narrow, ...broad, ...unindexed];
   const indexed = unindexed.length === 0 && conditions.length <= 1;

@@ -44,8 +44,8 @@ export function createGateway(runtime: Runtime, signIn: SignIn): Gateway {
           () => false,
         ),
       );
-    const { name, input } = await operationFor(request, url);
-    return valueResponse(await callByName({ runtime, principal }, name, input));
+    const { name, input, cluster } = await operationFor(request, url);
+    return valueResponse(await callByName({ runtime, principal }, name, input, cluster));
   }
 
   return {

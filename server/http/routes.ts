@@ -55,12 +55,16 @@ function decoded(part: string): string {
 }
 
 /** The operation that a request asks for, with its input still unchecked. */
-export async function operationFor(request: Request, url: URL): Promise<{ name: string; input: unknown }> {
+export async function operationFor(
+  request: Request,
+  url: URL,
+): Promise<{ name: string; input: unknown; cluster?: string }> {
   if (url.pathname.startsWith(QUERY_ROOT) && request.method === "GET") {
     const name = url.pathname.slice(QUERY_ROOT.length);
     if (operationNamed(name).effect !== "read")
       throw new Fault("not-found", `${name} changes things, so it cannot be called with GET.`);
-    return { name, input: parseObject(url.searchParams.get("input") ?? "", "input") };
+    const input = parseObject(url.searchParams.get("input") ?? "", "input");
+    return { name, input, cluster: url.searchParams.get("cluster") ?? undefined };
   }
   const route = routes.find(({ method, pattern }) => method === request.method && pattern.test(url.pathname));
   if (!route)

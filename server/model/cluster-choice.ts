@@ -17,3 +17,16 @@ export function bearsOn(source: Source, chosen: Source): boolean {
   if (source.id === chosen.id || source.host === chosen.id) return true;
   return isCluster(chosen) && !isCluster(source) && !source.host && source.realm === chosen.realm;
 }
+
+/** The sources under which the stored records of one choice are filed. */
+export interface FiledUnder {
+  /** The choice, and what runs in it. */
+  own: string[];
+  /** Those that several clusters may use, such as cloud accounts. Their records do not say which cluster. */
+  shared: string[];
+}
+
+/** The source that a filter names in place of the choice. An address such as `?source=x` means x, whatever is chosen. */
+export function otherThan(chosen: string, { source, cluster }: { source?: unknown; cluster?: unknown }): string | null {
+  return [source, cluster].find((id): id is string => typeof id === "string" && id !== "" && id !== chosen) ?? null;
+}

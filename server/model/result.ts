@@ -1,3 +1,4 @@
+import type { FiledUnder } from "./cluster-choice";
 import { sumOfBytes, sumOfKnown } from "./lists";
 import type { Ref } from "./ref";
 import { count, formatBytes, formatNumber } from "./words";
@@ -14,6 +15,11 @@ export interface Storage extends Freed {
   links: Ref[];
   /** For a safety copy, whose cost we made ourselves, and for a replica, which takes its space elsewhere. */
   savesNothing?: boolean;
+}
+
+/** Each piece counts once, under the source of its top link. */
+export function storageUnder<T extends Storage>(filed: FiledUnder | undefined, storage: T[]): T[] {
+  return filed ? storage.filter(({ links: [top] }) => top && filed.own.includes(top.source)) : storage;
 }
 
 export function sumOfStorage(storage: readonly Freed[]): Freed {

@@ -1,9 +1,21 @@
 import { z } from "zod";
+import { otherThan } from "@/server/model/cluster-choice";
+import { isRecord } from "@/server/model/json";
+import { Narrowing } from "@/server/views/narrowing";
 import { Viewer } from "@/server/views/viewer";
-import type { Context } from "./operation";
+import type { Context, Operation } from "./operation";
 
-export function viewerOf({ runtime, principal }: Context): Viewer {
-  return new Viewer(runtime.inventoryService, principal);
+export function viewerOf({ runtime, principal, only }: Context): Viewer {
+  return new Viewer(runtime.inventoryService, principal, only);
+}
+
+/** The context in which a page's read runs while the switch is set to `cluster`. */
+export function narrowed(context: Context, operation: Operation, input: unknown, cluster?: string): Context {
+  if (!cluster || operation.effect !== "read" || operation.neverNarrowed) return context;
+  if (isRecord(input) && otherThan(cluster, input)) return context;
+  const [{ inventoryService }, viewer] = [context.runtime, viewerOf(context)];
+  const known = inventoryService.facts.sources().filter(({ id }) => viewer.knowsOf(id));
+  return { ...context, only: Narrowing.to(cluster, known, inventoryService) };
 }
 
 /** A name can come from an annotation, which is longer than other filters may be. */

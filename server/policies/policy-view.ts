@@ -9,6 +9,7 @@ export interface PolicyRow {
   volumeId: string;
   /** Its claim, present or past, else its top link. */
   ref: Ref;
+  cluster: string | null;
   owner: string | null;
   bytes: number | null;
   monthlyCost: number | null;
@@ -41,6 +42,8 @@ export interface PolicyView extends Policy {
   lastLookAt: number | null;
   /** The orphans that it matches now. */
   matches: Sum;
+  /** How many it matches in every cluster, whatever the page is narrowed to. Resuming it starts work on them all. */
+  matchesInAll: number;
   /** What it would do now, if it were enforcing and nothing paused it or held it back. */
   due: { notify: number; quarantine: number; purge: number };
   /** The size of each list that `policies.rows` gives. */

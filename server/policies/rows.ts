@@ -9,6 +9,8 @@ import { hasRoleEverywhere, type Principal } from "@/server/model/principal";
 import { refOf } from "@/server/model/ref";
 import { describeHold } from "@/server/model/volume";
 import { sentences } from "@/server/model/words";
+import { clusterOfVolume, knownCluster } from "@/server/views/cluster-of";
+import type { Narrowing } from "@/server/views/narrowing";
 import { Viewer } from "@/server/views/viewer";
 import type { ScheduledTurn } from "./due";
 import type { Action } from "./history";
@@ -34,11 +36,12 @@ interface Reader {
 
 function describe(
   entry: VolumeEntry,
-  { inventory }: Reader,
-): Pick<PolicyRow, "volumeId" | "ref" | "owner" | "bytes" | "monthlyCost"> {
+  { inventory, viewer }: Reader,
+): Pick<PolicyRow, "volumeId" | "ref" | "cluster" | "owner" | "bytes" | "monthlyCost"> {
   const { volume, owner, monthlyCost } = entry;
   const ref = claimOf(volume, inventory) ?? refOf(volume.head);
-  return { volumeId: volume.id, ref, owner: owner?.name ?? null, bytes: volume.bytes, monthlyCost };
+  const cluster = knownCluster(clusterOfVolume(volume, viewer.inventoryService), viewer);
+  return { volumeId: volume.id, ref, cluster, owner: owner?.name ?? null, bytes: volume.bytes, monthlyCost };
 }
 
 /** From the viewer's own copy, which leaves out what they may not see. */
@@ -125,4 +128,8 @@ export async function listsOf(
     others.filter(({ next }) => next === "skip"),
   ];
   return { planned, skipped, quarantined, actions: look.actions };
+}
+
+export function listedUnder(only: Narrowing | undefined, list: Listed[]): Listed[] {
+  return only ? list.filter(({ entry }) => only.hasVolume(entry.volume)) : list;
 }

@@ -1,10 +1,11 @@
 import { fitsGlob } from "@/server/inventory/policy-scope";
 import type { Policy, PolicyPause } from "@/server/model/policy";
 import { hasRoleAt, hasRoleEverywhere, type Principal } from "@/server/model/principal";
-import { sumOfStorage } from "@/server/model/result";
+import { storageUnder, sumOfStorage } from "@/server/model/result";
 import { endedRuns } from "@/server/runs/results/savings";
 import { reachOf } from "@/server/store/reach";
 import { readSetting } from "@/server/store/settings";
+import type { Narrowing } from "@/server/views/narrowing";
 import { sumOf, sumOfVolumes, type Sum } from "@/server/views/tally";
 import { LAST_LOOK } from "./apply-policies";
 import { heldBack } from "./held-back";
@@ -12,7 +13,7 @@ import { countsToday } from "./history";
 import { readPause } from "./pause";
 import type { PolicyRow, PolicyView } from "./policy-view";
 import { coversPolicy, matchAsSeenBy, whyCannotControl } from "./reach";
-import { listsOf, type Listed } from "./rows";
+import { listedUnder, listsOf, type Listed } from "./rows";
 import type { PolicyServices } from "./services";
 
 const FIRST_ROWS = 20;
@@ -33,7 +34,12 @@ export function pauseAsSeenBy(
   return seesAll ? pause : { ...pause, why: BY_CAUSE[pause.cause] };
 }
 
-async function savedBy({ runs, store }: PolicyServices, { name }: Policy, principal: Principal): Promise<Sum> {
+async function savedBy(
+  { runs, store }: PolicyServices,
+  { name }: Policy,
+  principal: Principal,
+  only?: Narrowing,
+): Promise<Sum> {
   const reach = reachOf(principal, "viewer");
   const id = JSON.stringify(`policy:${name}`);
   const where = { playbook: "delete-orphan", principal: { startsWith: `{"id":${id}` } };
@@ -45,7 +51,8 @@ async function savedBy({ runs, store }: PolicyServices, { name }: Policy, princi
     NOT: { principal: { in: others } },
     ...(reach && { plan: { places: { every: reach } } }),
   });
-  return sumOf(ended.flatMap(({ saved }) => (saved.length > 0 ? sumOfStorage(saved) : [])));
+  const savings = ended.map(({ saved }) => storageUnder(only, saved));
+  return sumOf(savings.flatMap((saved) => (saved.length > 0 ? sumOfStorage(saved) : [])));
 }
 
 function warningsOn({ inventoryService, outbox, config }: PolicyServices, policy: Policy): string[] {
@@ -66,9 +73,16 @@ function warningsOn({ inventoryService, outbox, config }: PolicyServices, policy
 }
 
 /** For a policy that reaches something which the principal may see. */
-export async function summaryOf(services: PolicyServices, policy: Policy, principal: Principal): Promise<PolicyView> {
+export async function summaryOf(
+  services: PolicyServices,
+  policy: Policy,
+  principal: Principal,
+  only?: Narrowing,
+): Promise<PolicyView> {
   const { db } = services.store;
-  const { planned, skipped, quarantined, actions } = await listsOf(services, policy, principal);
+  const { actions, ...all } = await listsOf(services, policy, principal);
+  const [planned, skipped] = [listedUnder(only, all.planned), listedUnder(only, all.skipped)];
+  const quarantined = listedUnder(only, all.quarantined);
   const [pause, now] = [await readPause(db, policy), Date.now()];
   const due = (next: PolicyRow["next"]): number =>
     [...planned, ...quarantined].filter((each) => each.due && each.next === next).length;
@@ -84,10 +98,11 @@ export async function summaryOf(services: PolicyServices, policy: Policy, princi
     doneToday: actions.filter((each) => countsToday(policy, each, now) && hasRoleAt(principal, "viewer", each)).length,
     lastLookAt: await readSetting<number>(db, LAST_LOOK),
     matches: sumOfVolumes([...planned, ...skipped].flatMap(({ entry, isMatch }) => (isMatch ? entry : []))),
+    matchesInAll: [...all.planned, ...all.skipped].filter(({ isMatch }) => isMatch).length,
     due: { notify: due("notify"), quarantine: due("quarantine"), purge: due("purge") },
     counts: { planned: planned.length, skipped: skipped.length, quarantined: quarantined.length },
     rows: { planned: first(planned), skipped: first(skipped), quarantined: first(quarantined) },
     inBin: sumOfVolumes(quarantined.map(({ entry }) => entry)),
-    saved: await savedBy(services, policy, principal),
+    saved: await savedBy(services, policy, principal, only),
   };
 }

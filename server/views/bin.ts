@@ -8,6 +8,7 @@ import { letsGo } from "@/server/model/owner";
 import { qualifiedName, refOf, type Ref } from "@/server/model/ref";
 import { sentences } from "@/server/model/words";
 import { holdsOwnersData } from "@/server/playbooks/owners/doomed-volumes";
+import { clusterOfVolume, knownCluster } from "./cluster-of";
 import { moveViewOf, type MoveView } from "./moved";
 import type { Viewer } from "./viewer";
 import { formerClaimOf, nameOf } from "./volume-labels";
@@ -17,6 +18,7 @@ export interface BinRow {
   id: string;
   /** The PV or disk that carries the mark. */
   target: Ref;
+  cluster: string | null;
   name: string;
   namespace: string | null;
   /** Its last claim, as `namespace/name`, whether or not restoring brings that back. */
@@ -70,6 +72,7 @@ export function quarantined(viewer: Viewer): BinRow[] {
       {
         id,
         target: refOf(marked),
+        cluster: knownCluster(clusterOfVolume(volume, viewer.inventoryService), viewer),
         name: saved ?? nameOf(volume),
         namespace,
         claim: former && qualifiedName(former),
@@ -95,7 +98,7 @@ export function safetyCopies(viewer: Viewer): CopyRow[] {
   const inventory = viewer.inventoryService.inventory();
   return safetyCopiesIn(inventory)
     .filter((copy) => placesOfCopy(copy).every((place) => viewer.sees(place)))
-    .filter(({ fact }) => !viewer.isRepeat(fact))
+    .filter(({ fact, cluster }) => !viewer.isRepeat(fact) && (viewer.only?.has(fact.source, () => cluster) ?? true))
     .map(({ fact, ...copy }) => ({
       ...copy,
       target: refOf(fact),

@@ -3,25 +3,31 @@ import { safetyCopyNamed } from "@/server/inventory/safety-copies";
 import type { InventoryService } from "@/server/inventory-service/inventory-service";
 import { isCluster } from "@/server/model/cluster-choice";
 import type { Finding } from "@/server/model/finding";
+import type { SourceInfo } from "@/server/model/source";
 import type { Volume } from "@/server/model/volume";
 import { byIdentity } from "./memo";
 
+const clustersBySource = byIdentity(
+  (sources: readonly SourceInfo[]) => new Map(sources.map((each) => [each.id, isCluster(each) ? each.id : each.host])),
+);
+
 /** The cluster that a source is, or runs in. */
 export function clusterOfSource(id: string, { facts }: InventoryService): string | null {
-  const source = facts.sources().find((each) => each.id === id);
-  return source && isCluster(source) ? id : (source?.host ?? null);
+  return clustersBySource(facts.sources()).get(id) ?? null;
 }
 
-function sole(clusters: readonly (string | null)[]): string | null {
+export function sole(clusters: readonly (string | null)[]): string | null {
   const [first, ...others] = new Set(clusters.filter((id) => id !== null));
   return others.length === 0 ? (first ?? null) : null;
 }
 
-const clusterOfDisk = byIdentity(({ head, disks, users }: Volume, service: InventoryService): string | null => {
-  const using = sole(users.map(({ workload }) => clusterOfSource(workload.source, service)));
-  const bare = disks.find((disk) => disk === head);
-  return using ?? (bare && ownershipOf(bare, service.inventory(head.source)).cluster) ?? null;
-});
+const clusterOfDisk = byIdentity(
+  ({ head, disks, users, nodeSource }: Volume, service: InventoryService): string | null => {
+    const using = sole(users.map(({ workload }) => clusterOfSource(workload.source, service)));
+    const bare = disks.find((disk) => disk === head);
+    return using ?? nodeSource ?? (bare && ownershipOf(bare, service.inventory(head.source)).cluster) ?? null;
+  },
+);
 
 /** The connected cluster that a volume is in. A disk with no PV is in the one that uses it, or that is proved to own it. */
 export function clusterOfVolume(volume: Volume, service: InventoryService): string | null {

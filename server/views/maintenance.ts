@@ -41,10 +41,7 @@ export function visible<T extends Fact>(viewer: Viewer, kind: Kind<T>, query: st
   return inventory
     .sources("kubernetes")
     .flatMap(({ id }) => inventory.at(id).list(kind))
-    .filter(
-      (fact) =>
-        viewer.sees(fact) && !viewer.isRepeat(fact) && matches(`${qualifiedName(fact)} ${fact.source}`.toLowerCase()),
-    )
+    .filter((fact) => viewer.lists(fact) && matches(`${qualifiedName(fact)} ${fact.source}`.toLowerCase()))
     .sort((a, b) => qualifiedName(a).localeCompare(qualifiedName(b)));
 }
 

@@ -37,6 +37,8 @@ export interface QuestionSummary
   state: QuestionState;
   /** What its largest volume is called. */
   first: string;
+  /** Where its volumes are. */
+  sources: string[];
   kept: number;
   released: number;
   /** The caller is in the owner's group. */
@@ -113,6 +115,7 @@ export function questionSummary(
     ...sumOf(items.map(({ shown }) => shown)),
     state: stateOf(question, items, deliveries),
     first: items[0]?.shown.label ?? "",
+    sources: [...new Set(items.map(({ source }) => source))],
     kept: counted("keep"),
     released: counted("release"),
     mine: isMember(principal, owner, config),

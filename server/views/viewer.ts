@@ -18,6 +18,7 @@ import { hasRoleAt, hasRoleEverywhere, type AuthScope, type Principal } from "@/
 import { refKey, type Ref } from "@/server/model/ref";
 import { MAIN_REALM, type SourceStatus } from "@/server/model/source";
 import { chainOf, type Volume } from "@/server/model/volume";
+import type { Narrowing } from "./narrowing";
 import { Redactor } from "./redactor";
 import { Repeats } from "./repeats";
 
@@ -30,12 +31,19 @@ export class Viewer {
   constructor(
     readonly inventoryService: InventoryService,
     private readonly principal: Principal,
+    /** Narrows the lists. What is asked for by its id is still found. */
+    readonly only?: Narrowing,
   ) {
     this.seesAll = hasRoleEverywhere(principal, "viewer");
   }
 
   sees(place: AuthScope): boolean {
     return this.seesAll || hasRoleAt(this.principal, "viewer", place);
+  }
+
+  /** Whether an object belongs in a list of all sources. `clusterOf` places one that is in no cluster's own source. */
+  lists(ref: Ref, clusterOf?: () => string | null): boolean {
+    return this.sees(ref) && !this.isRepeat(ref) && (this.only?.has(ref.source, clusterOf) ?? true);
   }
 
   /** Whether an exported object stays out of a list of all sources, since a better source speaks for it. */
@@ -54,7 +62,8 @@ export class Viewer {
       return this.seenOf(
         this.inventoryService.findingsCache.volumes().filter(({ volume }) => this.isIn(volume.head, source)),
       );
-    const [seen, repeats] = [this.volumesWithRepeats(), this.repeats()];
+    const all = this.inventoryService.findingsCache.volumes();
+    const [seen, repeats] = [this.seenOf(this.only?.volumes(all) ?? all), this.repeats()];
     return repeats ? seen.filter(({ volume }) => !repeats.hasVolume(volume.id)) : seen;
   }
 
@@ -70,7 +79,9 @@ export class Viewer {
   /** By risk, then size. `source` is as for `volumes`. */
   findings(source?: string): readonly Finding[] {
     const { findingsCache } = this.inventoryService;
-    const seen = this.seesAll ? findingsCache.findings() : this.seenAmong(findingsCache.unmerged());
+    const all = this.seesAll ? findingsCache.findings() : findingsCache.unmerged();
+    const inView = source ? all : (this.only?.findings(all) ?? all);
+    const seen = this.seesAll ? inView : this.seenAmong(inView);
     if (source) return seen.filter(({ subject }) => this.isIn(subject, source));
     const repeats = this.repeats();
     return repeats ? seen.filter((finding) => !repeats.hasFinding(finding)) : seen;
@@ -97,7 +108,7 @@ export class Viewer {
 
   /** Someone limited to namespaces still needs to know whether their source could be read. */
   sources(): SourceStatus[] {
-    return this.inventoryService.statuses().filter(({ id }) => this.knowsOf(id));
+    return this.inventoryService.statuses().filter(({ id }) => this.knowsOf(id) && (this.only?.concerns(id) ?? true));
   }
 
   /** Whether they have a role in any part of a source, which need not be connected now. */
@@ -167,7 +178,8 @@ export class Viewer {
     if (this.repeated !== undefined) return this.repeated;
     const { facts } = this.inventoryService;
     const sources = facts.sources().filter(({ id }) => this.knowsOf(id));
-    const mayRepeat = sources.length > 1 && sources.some(({ live }) => !live);
+    // An export that is chosen alone is shown whole.
+    const mayRepeat = this.only?.live !== false && sources.length > 1 && sources.some(({ live }) => !live);
     this.repeated = mayRepeat
       ? new Repeats(facts, sources, this.volumesWithRepeats(), (place) => this.sees(place))
       : null;

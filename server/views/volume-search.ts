@@ -1,6 +1,7 @@
 import type { Finding, FindingVerdict, Verdict } from "@/server/model/finding";
 import { qualifiedName, refKey, type Ref } from "@/server/model/ref";
 import { idInUrl } from "@/server/model/resource-url";
+import { clusterOfVolume, knownCluster } from "./cluster-of";
 import { namesakeOf } from "./finding-place";
 import { matcherFor } from "./text-search";
 import type { Viewer } from "./viewer";
@@ -13,6 +14,8 @@ const MOST_FINDINGS = 4;
 
 export interface SearchHit {
   id: string;
+  source: string;
+  cluster: string | null;
   name: string;
   namespace: string | null;
   verdict: Verdict;
@@ -25,6 +28,7 @@ export interface SearchHit {
 
 export interface FindingHit {
   id: string;
+  source: string;
   rule: string;
   title: string;
   verdict: FindingVerdict;
@@ -65,6 +69,7 @@ export function searchFindings(viewer: Viewer, q: string): FindingHit[] {
     .slice(0, MOST_FINDINGS)
     .map(({ finding, finding: { id, rule, title, verdict }, ref }) => ({
       id,
+      source: ref.source,
       rule,
       title,
       verdict,
@@ -90,7 +95,18 @@ export function searchVolumes(viewer: Viewer, q: string): { hits: SearchHit[]; t
     const matched = match && !name.toLowerCase().includes(wanted) ? match.join(" ") : null;
     const former = formerClaimOf(volume, viewer.inventoryService);
     const formerClaim = former && qualifiedName(former);
-    return { id: volume.id, name, namespace: volume.namespace, verdict, bytes: volume.bytes, matched, formerClaim };
+    const cluster = knownCluster(clusterOfVolume(volume, viewer.inventoryService), viewer);
+    return {
+      id: volume.id,
+      source: volume.head.source,
+      cluster,
+      name,
+      namespace: volume.namespace,
+      verdict,
+      bytes: volume.bytes,
+      matched,
+      formerClaim,
+    };
   });
   return { hits, total: found.length };
 }

@@ -65,20 +65,24 @@ function totalOf(sums: readonly Sum[]): Sum {
 export function wasteTrend(orphans: readonly Finding[], viewer: Viewer, now: number): TrendPoint[] {
   const inventory = viewer.inventoryService.inventory();
   const samples = new Map<string, Sum[]>();
+  const isChosen = (source: string): boolean => viewer.only?.has(source) ?? true;
   for (const [day, bySource] of inventory.recallAll(WasteSamples)) {
-    const seen = Object.entries(bySource).flatMap(([source, sum]) => (viewer.sees({ source }) ? sum : []));
+    const seen = Object.entries(bySource).flatMap(([source, sum]) =>
+      viewer.sees({ source }) && isChosen(source) ? sum : [],
+    );
     if (seen.length > 0) samples.set(day, seen);
   }
   // Only live sources are sampled, and an export's orphans would otherwise all seem to have come today.
-  const exports = new Set(inventory.sources().flatMap(({ id, live }) => (live ? [] : id)));
-  const [all, exported] = [growthOf(orphans), growthOf(orphans.filter(({ subject }) => exports.has(subject.source)))];
+  // So would a cluster's leaked disks, which are sampled with the rest of their cloud account.
+  const unsampled = new Set(inventory.sources().flatMap(({ id, live }) => (live && isChosen(id) ? [] : id)));
+  const [all, others] = [growthOf(orphans), growthOf(orphans.filter(({ subject }) => unsampled.has(subject.source)))];
   const [first = ""] = [...samples.keys(), dayOf(now)].sort();
   return Array.from({ length: TREND_DAYS }, (_, i) => now - (TREND_DAYS - 1 - i) * DAY).flatMap(
     (time): TrendPoint[] => {
       const [day, sample] = [dayOf(time), samples.get(dayOf(time))];
       if (time === now) return [{ day, sampled: true, ...sumOf(orphans) }];
       if (day < first) return [{ day, sampled: false, ...all(time) }];
-      return sample ? [{ day, sampled: true, ...totalOf([...sample, exported(time)]) }] : [];
+      return sample ? [{ day, sampled: true, ...totalOf([...sample, others(time)]) }] : [];
     },
   );
 }

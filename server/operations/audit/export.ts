@@ -14,7 +14,7 @@ export const exportAudit = defineOperation({
   effect: "read",
   route: { method: "GET", path: "/audit/export" },
   input: auditFilter.extend({ format: z.enum(["csv", "json"]).default("json") }),
-  run: async ({ runtime: { store, runs }, principal }, { format, ...filter }) => {
+  run: async ({ runtime: { store, runs }, principal, only }, { format, ...filter }) => {
     // A file cannot say that it is short, as a page can.
     const unlinked = filter.q || filter.volume ? await linkForReading(runs.services) : 0;
     if (unlinked > 0)
@@ -22,7 +22,7 @@ export const exportAudit = defineOperation({
         "unavailable",
         `${count(unlinked, "entry is", "entries are")} yet to be linked to a volume, so this search would miss some. Try again in a few minutes.`,
       );
-    const rows = scanRows(store.db, await matching(store.db, principal, filter));
+    const rows = scanRows(store.db, await matching(store.db, principal, { ...filter, only }));
     const filename = `unberth-audit-${new Date().toISOString().slice(0, 10)}.${format}`;
     return format === "csv"
       ? new Download(filename, "text/csv; charset=utf-8", asCsv(rows))

@@ -12,8 +12,8 @@ export const listAudit = defineOperation({
   route: { method: "GET", path: "/audit" },
   input: auditFilter.extend({ ...pageInput.shape, manifests: z.union([z.boolean(), z.stringbool()]).default(true) }),
   output: pageOutput(entryOutput),
-  run: async ({ runtime, principal }, request) => {
+  run: async ({ runtime, principal, only }, request) => {
     const unlinked = await linkForReading(runtime.runs.services);
-    return { ...(await searchTrail(runtime.store.db, principal, request)), unlinked };
+    return { ...(await searchTrail(runtime.store.db, principal, { ...request, only })), unlinked };
   },
 });

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { MONTH_PATTERN, monthOf } from "@/server/model/month";
+import { storageUnder } from "@/server/model/result";
 import type { StorageResult } from "@/server/runs/results/result";
 import { endedRuns } from "@/server/runs/results/savings";
 import { reachOf } from "@/server/store/reach";
@@ -23,14 +24,15 @@ export interface SavingRun {
 }
 
 /** The runs that saved something and that the caller may see, newest first. All savings are summed from these. */
-export async function savingRunsOf({ runtime: { runs }, principal }: Context): Promise<SavingRun[]> {
+export async function savingRunsOf({ runtime: { runs }, principal, only }: Context): Promise<SavingRun[]> {
   const reach = reachOf(principal, "viewer");
   const ended = await endedRuns(runs.services, reach ? { plan: { places: { every: reach } } } : {});
   return ended
-    .flatMap(({ id, title, endedAt, saved: storage }) =>
-      endedAt !== null && storage.some(({ bytes }) => bytes > 0)
+    .flatMap(({ id, title, endedAt, saved }) => {
+      const storage = storageUnder(only, saved);
+      return endedAt !== null && storage.some(({ bytes }) => bytes > 0)
         ? { id, title, endedAt, month: monthOf(endedAt), storage }
-        : [],
-    )
+        : [];
+    })
     .toReversed();
 }

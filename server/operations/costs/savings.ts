@@ -14,6 +14,8 @@ const savingsFilter = z.object({ month: monthFilter, owner: ownerFilter });
 interface Saving extends Freed {
   id: string;
   title: string;
+  /** Where the storage was. */
+  sources: string[];
   endedAt: number | null;
 }
 
@@ -22,7 +24,13 @@ async function savingsOf(context: Context, { month, owner }: z.output<typeof sav
   return (await savingRunsOf(context)).flatMap(({ id, title, endedAt, ...run }) => {
     const storage = run.storage.filter((each) => !owner || (each.owner ?? NONE) === owner);
     return storage.length > 0 && (!month || run.month === month)
-      ? { id, title, endedAt, ...sumOfStorage(storage) }
+      ? {
+          id,
+          title,
+          endedAt,
+          sources: [...new Set(storage.flatMap(({ links }) => links[0]?.source ?? []))],
+          ...sumOfStorage(storage),
+        }
       : [];
   });
 }

@@ -7,6 +7,7 @@ export const listImports = defineOperation({
   summary: "The uploads that this server holds",
   role: "viewer",
   effect: "read",
+  neverNarrowed: true,
   route: { method: "GET", path: "/imports" },
   input: pageInput,
   run(context, page) {

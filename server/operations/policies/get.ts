@@ -9,5 +9,5 @@ export const getPolicy = defineOperation({
   effect: "read",
   input: byName,
   output: policyOutput,
-  run: (context, { name }) => summaryOf(context.runtime, policyNamed(context, name), context.principal),
+  run: (context, { name }) => summaryOf(context.runtime, policyNamed(context, name), context.principal, context.only),
 });

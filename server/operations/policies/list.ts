@@ -12,8 +12,8 @@ export const listPolicies = defineOperation({
   input: pageInput,
   output: pageOutput(policyOutput),
   async run(context, input) {
-    const { runtime, principal } = context;
-    const page = paginate(visiblePolicies(context), input, (policy) => summaryOf(runtime, policy, principal));
+    const { runtime, principal, only } = context;
+    const page = paginate(visiblePolicies(context), input, (policy) => summaryOf(runtime, policy, principal, only));
     return { ...page, items: await Promise.all(page.items) };
   },
 });

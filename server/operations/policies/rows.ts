@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { POLICY_LISTS } from "@/server/policies/policy-view";
-import { listsOf } from "@/server/policies/rows";
+import { listedUnder, listsOf } from "@/server/policies/rows";
 import { defineOperation } from "../operation";
 import { pageInput, pageOutput, paginate } from "../schemas";
 import { byName, policyNamed } from "./find";
@@ -15,6 +15,6 @@ export const listPolicyRows = defineOperation({
   output: pageOutput(rowOutput),
   async run(context, { name, list, ...page }) {
     const lists = await listsOf(context.runtime, policyNamed(context, name), context.principal);
-    return paginate(lists[list], page, (listed) => listed.row());
+    return paginate(listedUnder(context.only, lists[list]), page, (listed) => listed.row());
   },
 });

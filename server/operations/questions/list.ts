@@ -3,6 +3,7 @@ import { aboutOf } from "@/server/model/question";
 import { teamsOf } from "@/server/questions/access";
 import { questionOf } from "@/server/questions/question";
 import { storableText, type Prisma } from "@/server/store/connection";
+import { sourcesOf } from "@/server/store/narrowed";
 import { reachOf } from "@/server/store/reach";
 import { questionSummary, type QuestionSummary } from "@/server/views/question-view";
 import { defineOperation } from "../operation";
@@ -19,12 +20,13 @@ export const listQuestions = defineOperation({
   input: pageInput.extend({ status: filterOf(["open", "closed"]), owner: filterText }),
   output: pageOutput(questionOutput),
   async run(
-    { runtime: { config, store, outbox }, principal },
+    { runtime: { config, store, outbox }, principal, only },
     { status, owner, limit, cursor },
   ): Promise<Page<QuestionSummary>> {
     const reach = reachOf(principal, "viewer");
     const where: Prisma.QuestionWhereInput = {
       ...(reach && { OR: [{ owner: { in: teamsOf(principal, config) } }, { items: { some: reach } }] }),
+      ...(only && { items: { some: { source: { in: sourcesOf(only) } } } }),
       ...(status && { closedAt: status === "open" ? null : { not: null } }),
       ...(owner && { owner: storableText(owner) }),
     };

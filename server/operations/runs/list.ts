@@ -3,6 +3,7 @@ import type { Page } from "@/server/model/page";
 import { cannotApprove } from "@/server/runs/approvals";
 import { runFor, type RunRow } from "@/server/runs/run-record";
 import type { Prisma } from "@/server/store/connection";
+import { runsUnder } from "@/server/store/narrowed";
 import { reachOf } from "@/server/store/reach";
 import { runSummary } from "@/server/views/run-view";
 import { defineOperation, type Context } from "../operation";
@@ -10,13 +11,13 @@ import { runOutput } from "../plans/schemas";
 import { pageInput, pageOutput } from "../schemas";
 
 async function pageOfRuns<Item>(
-  { runtime: { store }, principal }: Context,
+  { runtime: { store }, principal, only }: Context,
   filter: Prisma.RunWhereInput,
   { limit, cursor }: z.output<typeof pageInput>,
   view: (run: RunRow) => Promise<Item>,
 ): Promise<Page<Item>> {
   const reach = reachOf(principal, "viewer");
-  const where = { ...filter, ...(reach && { plan: { places: { every: reach } } }) };
+  const where = { ...filter, ...(reach && { plan: { places: { every: reach } } }), ...(only && runsUnder(only)) };
   const total = await store.db.run.count({ where });
   const skip = Math.min(Number(cursor ?? 0), total);
   const rows = await store.db.run.findMany({

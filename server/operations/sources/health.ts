@@ -7,6 +7,7 @@ export const getSourceHealth = defineOperation({
   summary: "Each source's state and age, in short",
   role: "viewer",
   effect: "read",
+  neverNarrowed: true,
   input: z.object({}),
   run(context) {
     const viewer = viewerOf(context);

@@ -8,6 +8,7 @@ export const listSources = defineOperation({
   summary: "The sources, with how much of each kind could be read",
   role: "viewer",
   effect: "read",
+  neverNarrowed: true,
   route: { method: "GET", path: "/sources" },
   input: pageInput,
   output: pageOutput(

@@ -21,8 +21,8 @@ export const listTimeline = defineOperation({
       .optional(),
   }),
   output: pageOutput(eventOutput),
-  async run({ runtime, principal }, request) {
+  async run({ runtime, principal, only }, request) {
     await linkForReading(runtime.runs.services);
-    return listEvents(runtime.store.db, principal, request);
+    return listEvents(runtime.store.db, principal, { ...request, only });
   },
 });

@@ -10,5 +10,5 @@ export const listRecordedVolumes = defineOperation({
   route: { method: "GET", path: "/timeline/volumes" },
   input: timelineFilter.extend(pageInput.shape),
   output: pageOutput(volumeOutput),
-  run: ({ runtime, principal }, request) => listVolumes(runtime.store.db, principal, request),
+  run: ({ runtime, principal, only }, request) => listVolumes(runtime.store.db, principal, { ...request, only }),
 });

@@ -1,4 +1,5 @@
 import { raw, sqltag } from "@prisma/client/runtime/client";
+import type { FiledUnder } from "@/server/model/cluster-choice";
 import type { Page } from "@/server/model/page";
 import type { Principal } from "@/server/model/principal";
 import type { Db } from "@/server/store/connection";
@@ -12,6 +13,7 @@ const MOST_MATCHES = 1000;
 export interface VolumeQuery {
   q?: string;
   source?: string;
+  only?: FiledUnder;
   namespace?: string;
   deleted?: boolean;
   /** Of the deletion. */
@@ -39,7 +41,7 @@ export async function listVolumes(db: Db, principal: Principal, query: VolumeQue
     return { items: volumes.map(volumeNames), total, totalIsExact, nextCursor };
   };
   // Where a volume went after it left someone's limit, and when it was deleted there, is not theirs to filter by.
-  const asksOfItsEnd = deleted || [source, namespace, from, to].some((given) => given !== undefined);
+  const asksOfItsEnd = deleted || [source, query.only, namespace, from, to].some((given) => given !== undefined);
   const where = allOf([
     q && hasWords(q),
     inPlace("r", query),

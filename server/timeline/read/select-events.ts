@@ -1,8 +1,10 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { raw, sqltag, type Sql } from "@prisma/client/runtime/client";
+import type { FiledUnder } from "@/server/model/cluster-choice";
 import { NONE } from "@/server/model/page";
 import type { Principal } from "@/server/model/principal";
 import type { Db } from "@/server/store/connection";
+import { sourcesOf } from "@/server/store/narrowed";
 import { inferredEvents, type EventType, type SeenEvent } from "./events";
 import { everInReach, seenIfFound, SELECTED } from "./records";
 import type { RecordRow } from "./seen-volume";
@@ -15,6 +17,7 @@ const BATCH = 500;
 export interface EventFilter {
   q?: string;
   source?: string;
+  only?: FiledUnder;
   namespace?: string;
   type?: EventType;
   from?: number;
@@ -89,9 +92,13 @@ async function byName(db: Db, principal: Principal, q: string, also: Condition):
   return { where, isIndexed, inferred, couldInferMore: true };
 }
 
-function fits(event: SeenEvent, { source, namespace, type, from = -Infinity, to = Infinity }: EventFilter): boolean {
+function fits(
+  event: SeenEvent,
+  { source, only, namespace, type, from = -Infinity, to = Infinity }: EventFilter,
+): boolean {
   return (
     (!source || event.source === source) &&
+    (!only || sourcesOf(only).includes(event.source)) &&
     (!namespace || (event.namespace ?? NONE) === namespace) &&
     (!type || event.type === type) &&
     event.at >= from &&

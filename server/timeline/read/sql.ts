@@ -1,8 +1,10 @@
 import { join, raw, sqltag, type Sql } from "@prisma/client/runtime/client";
+import type { FiledUnder } from "@/server/model/cluster-choice";
 import { NONE } from "@/server/model/page";
 import type { Principal } from "@/server/model/principal";
 import { idInUrl } from "@/server/model/resource-url";
 import { storableText } from "@/server/store/connection";
+import { sourcesOf } from "@/server/store/narrowed";
 import { reachOf } from "@/server/store/reach";
 
 // Searches are in SQL, the same on both databases, since Prisma can neither escape LIKE on SQLite nor sort by a CASE.
@@ -32,8 +34,12 @@ export function inReach(table: Table, principal: Principal): Sql | null {
   return places ? sqltag`(${join(places, " OR ")})` : null;
 }
 
-export function inPlace(table: Table, { source, namespace }: { source?: string; namespace?: string }): Sql {
+export function inPlace(
+  table: Table,
+  { source, namespace, only }: { source?: string; namespace?: string; only?: FiledUnder },
+): Sql {
   return allOf([
+    only && isAmong(`${table}."source"`, sourcesOf(only)),
     source && isAmong(`${table}."source"`, [source]),
     namespace === NONE
       ? raw(`${table}."namespace" IS NULL`)

@@ -55,12 +55,18 @@ export interface ReportInput {
   saved: readonly StorageResult[];
 }
 
+/** Samples are kept by source, so a cluster's report leaves its disks with no PV to their cloud account's. */
+function isChosen({ only }: Viewer, source: string): boolean {
+  return only?.has(source) ?? true;
+}
+
 /** What is stored, as far as this person may see it, and in the present month what is there now as today's sample. */
 function samplesSeenBy(viewer: Viewer, { month, now, stored }: ReportInput): Map<string, Samples> {
-  const months = new Map([...stored].filter(([source]) => viewer.knowsOf(source)));
+  const months = new Map([...stored].filter(([source]) => viewer.knowsOf(source) && isChosen(viewer, source)));
   if (month === monthOf(now))
     for (const [source, sample] of presentSamples(viewer, now))
-      if (sample.storable || !months.has(source)) months.set(source, withSample(months.get(source), sample));
+      if (isChosen(viewer, source) && (sample.storable || !months.has(source)))
+        months.set(source, withSample(months.get(source), sample));
   return new Map(
     [...months].map(([source, samples]) => {
       const all = allSamplesOf(samples);
@@ -128,7 +134,14 @@ export function monthlyReport(viewer: Viewer, input: ReportInput): MonthlyReport
 
   const [daysInMonth, isPresent] = [daysIn(month), month === monthOf(now)];
   const daysSampled = new Set([...samples.values()].flatMap(({ days }) => days)).size;
-  const liveness = new Map(isPresent ? viewer.sources().map(({ id, live }) => [id, live]) : []);
+  const liveness = new Map(
+    isPresent
+      ? viewer
+          .sources()
+          .filter(({ id }) => isChosen(viewer, id))
+          .map(({ id, live }) => [id, live])
+      : [],
+  );
   return {
     month,
     daysInMonth,

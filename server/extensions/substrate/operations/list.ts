@@ -6,7 +6,7 @@ import { filterText, viewerOf } from "@/server/operations/viewing";
 import { matcherFor, searchText } from "@/server/views/text-search";
 import { isStranded } from "../inventory/actors";
 import { Actors, type Actor } from "../kinds";
-import { actorRow } from "../views/actor-row";
+import { actorRow, clusterOfActor } from "../views/actor-row";
 
 const TROUBLED = new Set(["CRASHED", "DELETING"]);
 
@@ -27,7 +27,7 @@ export const listActors = defineOperation({
     const sources = viewer.sources().filter(({ system }) => system === "substrate");
     const all = sources
       .flatMap(({ id }) => inventory.at(id).list(Actors))
-      .filter((actor) => viewer.sees(actor) && !viewer.isRepeat(actor));
+      .filter((actor) => viewer.lists(actor, () => clusterOfActor(actor, viewer)));
     const matches = matcherFor(q ?? "");
     const shown = all.filter(
       (actor) =>
