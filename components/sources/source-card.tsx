@@ -68,7 +68,9 @@ function KindBadge({ state }: Pick<Kinds[number], "state">): ReactNode {
   return <Badge tone={state === "syncing" ? "info" : "warning"}>{state}</Badge>;
 }
 
-function Coverage({ kinds, scope }: Pick<SourceView, "kinds" | "scope">): ReactNode {
+function Coverage({ kinds: all, scope, system }: SourceView): ReactNode {
+  // A cluster could install what it lacks. What a cloud does not offer is no part of its coverage.
+  const kinds = system === "cloud" ? all.filter(({ served }) => served) : all;
   const absent = kinds.filter(({ served }) => !served);
   const read = kinds.filter(isRead).length;
   return (
@@ -156,7 +158,7 @@ export function SourceCard({ source }: { source: SourceView }): ReactNode {
           ],
         ]}
       />
-      <Coverage kinds={kinds} scope={scope} />
+      <Coverage {...source} />
       {search && <SearchedKinds source={id} search={search} />}
       {search && scope && <KindsOutOfSight search={search} />}
     </section>

@@ -1,5 +1,5 @@
 import { DiskCopies, Disks, Machines, ManagedClusters, type Disk } from "@/server/model/cloud";
-import type { Coverage } from "@/server/model/fact";
+import type { Coverage, Kind } from "@/server/model/fact";
 import { listOf } from "@/server/model/words";
 import type { ExportFile, ExportFormat } from "../exports/format";
 import { isFailure } from "../exports/noise";
@@ -14,13 +14,25 @@ export interface DiskListing {
 export interface DiskExport extends Omit<ExportFormat, "system" | "command" | "read"> {
   command: string;
   limits?: string[];
+  /** Which of managed clusters and copies this cloud does not offer, so that an export cannot lack them. */
+  notOffered?: readonly Kind[];
   read(file: ExportFile, source: string): DiskListing;
 }
 
-const LIMITS = [
-  "It lists no machines, managed clusters or copies, so it cannot show that any of those is gone.",
-  "It does not say which account or region it covers, or whether it was filtered.",
+const BESIDE_DISKS: [Kind, string][] = [
+  [Machines, "machines"],
+  [ManagedClusters, "managed clusters"],
+  [DiskCopies, "copies"],
 ];
+const NOT_OFFERED: Coverage = { state: "complete", served: false };
+
+function limitsOf({ notOffered = [] }: DiskExport): string[] {
+  const lacking = BESIDE_DISKS.flatMap(([kind, name]) => (notOffered.includes(kind) ? [] : name));
+  return [
+    `It lists no ${new Intl.ListFormat("en-GB", { type: "disjunction" }).format(lacking)}, so it cannot show that any of those is gone.`,
+    "It does not say which account or region it covers, or whether it was filtered.",
+  ];
+}
 
 /** Of two listings of one disk, the one in use wins, with the tags of both. */
 function merged(first: Disk, second: Disk): Disk {
@@ -68,11 +80,15 @@ export function diskExport(format: DiskExport): ExportFormat {
         fix: "Connect the cloud itself.",
       };
       return {
-        limits: [...limits, ...LIMITS],
+        limits: [...limits, ...limitsOf(format)],
         warnings: [...new Set(warnings)],
         kinds: [
           { kind: Disks, facts: [...disks.values()], coverage },
-          ...[Machines, ManagedClusters, DiskCopies].map((kind) => ({ kind, facts: [], coverage: unread })),
+          ...BESIDE_DISKS.map(([kind]) => ({
+            kind,
+            facts: [],
+            coverage: format.notOffered?.includes(kind) ? NOT_OFFERED : unread,
+          })),
         ],
       };
     },

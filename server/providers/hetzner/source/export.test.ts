@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { stringify } from "yaml";
 import { exported } from "@/e2e/support/clouds/exported";
+import { Machines } from "@/server/model/cloud";
 import { GIB } from "@/server/model/words";
 
 const volume = (id: number, fields = {}) => ({
@@ -34,7 +35,9 @@ test.each([
     { ...common, name: "1", state: "available", createdAt: Date.parse("2026-01-02T03:04:05Z") },
     { ...common, name: "2", state: "attached", attachments: [{ machine: "42" }] },
   ]);
-  expect(Object.values(coverage).filter((state) => state === "complete")).toHaveLength(1);
+  // Hetzner has no managed clusters and no copies of volumes, so only its machines are lacking.
+  expect(Object.keys(coverage).filter((kind) => coverage[kind] !== "complete")).toEqual([Machines.id]);
+  expect(limits).toContain("It lists no machines, so");
   expect(limits).toContain("€");
 });
 

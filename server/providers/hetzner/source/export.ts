@@ -1,3 +1,4 @@
+import { DiskCopies, ManagedClusters } from "@/server/model/cloud";
 import { isRecord, valueAt } from "@/server/model/json";
 import { diskExport } from "@/server/sources/cloud/export";
 import { shaped } from "@/server/sources/cloud/fields";
@@ -29,6 +30,7 @@ export const hetznerExport = diskExport({
   signature: /HC_Volume_/,
   printedTable: { title: "a table from hcloud", header: /^ID\s+NAME\s+SIZE\s+SERVER\s+LOCATION\b/ },
   limits: [PRICE_NOTE],
+  notOffered: [ManagedClusters, DiskCopies],
   recognizes: ({ documents }) => documents.flatMap(itemsOf).some(isVolume),
   read({ name, documents }, source) {
     const disks = documents.flatMap(itemsOf).map((item, at) => {
