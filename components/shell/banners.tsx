@@ -1,6 +1,7 @@
 "use client";
 
-import { Clock, Hourglass, Snowflake } from "lucide-react";
+import { Clock, Hourglass, RotateCcw, Snowflake } from "lucide-react";
+import { usePathname } from "next/navigation";
 import type { ReactNode } from "react";
 import { useOperation, useSession } from "@/components/data/hooks";
 import { useSources } from "@/components/data/use-sources";
@@ -21,7 +22,7 @@ function FirstSync({ sources }: { sources: SourceHealth[] }): ReactNode {
     <Callout
       tone="info"
       icon={Hourglass}
-      title={`Reading ${listOf(sources.map(({ id }) => id))} for the first time. Verdicts are withheld until that is done.`}
+      title={`Reading ${listOf(sources.map(({ id }) => id))} for the first time. Nothing there is called an orphan until that is done.`}
     >
       {sources.slice(0, MOST_SOURCES).map(({ id, kindsRead, kinds, objects }) => (
         <div key={id} className="max-w-md space-y-1 pt-1 text-[13px] tabular-nums">
@@ -55,14 +56,16 @@ function Unreadable({ sources }: { sources: SourceHealth[] }): ReactNode {
         </ButtonLink>
       }
     >
-      <p>{cause} Counts are lower bounds, and nothing that rests on the gap is called an orphan.</p>
+      <p>Counts may be too low, and a volume that could not be checked is unknown, never an orphan. {cause}</p>
     </Callout>
   );
 }
 
 /** What holds for every page. */
 export function Banners(): ReactNode {
-  const notice = useSession()?.notice;
+  const { notice, demo } = useSession() ?? {};
+  // There, each source says what it lacks.
+  const isToldBelow = usePathname() === paths.sources;
   const { syncing, unreadable, skewed } = useSources();
   const freeze = useOperation("freeze.get", {}, { topics: ["settings"] }).data;
   return (
@@ -76,13 +79,20 @@ export function Banners(): ReactNode {
       <PausedPoliciesBanner />
       {skewed.slice(0, MOST_SOURCES).map((source) => (
         <Callout key={source.id} tone="warning" icon={Clock} title={describeClockSkew(source)}>
-          Verdicts there go by the cluster&apos;s clock. Times shown here and in the audit trail may be off, so correct
-          the clock that is wrong.
+          Times shown here and in the audit trail may be off. Verdicts go by the cluster&apos;s clock. Correct the clock
+          that is wrong.
         </Callout>
       ))}
       {syncing.length > 0 && <FirstSync sources={syncing} />}
       <FallbackNote />
-      {unreadable.length > 0 && <Unreadable sources={unreadable} />}
+      {demo?.isResetting ? (
+        <Callout tone="info" icon={RotateCcw} title="The demo is being reset">
+          Its clusters and clouds are starting again. Until they are back, counts are too low and some volumes are
+          unknown.
+        </Callout>
+      ) : (
+        unreadable.length > 0 && !isToldBelow && <Unreadable sources={unreadable} />
+      )}
     </>
   );
 }

@@ -1,9 +1,8 @@
-import type { SourceState, SourceStatus } from "@/server/model/source";
+import { worstFirst, type SourceStatus } from "@/server/model/source";
 
 type Summarized = Pick<SourceStatus, "state" | "live" | "readAt">;
 
 const MOST_NAMED = 3;
-const WORST_FIRST: SourceState[] = ["failed", "partial", "syncing"];
 
 export interface SourcesInShort<Source> {
   named: Source[];
@@ -15,7 +14,7 @@ export interface SourcesInShort<Source> {
 }
 
 export function summarizeSources<Source extends Summarized>(all: readonly Source[]): SourcesInShort<Source> {
-  const troubled = WORST_FIRST.flatMap((worst) => all.filter(({ state }) => state === worst));
+  const troubled = worstFirst(all.filter(({ state }) => state !== "ready"));
   const ready = all.filter(({ state }) => state === "ready");
   const [oldest] = ready.toSorted((a, b) => Number(b.live) - Number(a.live) || (a.readAt ?? 0) - (b.readAt ?? 0));
   const named = troubled.slice(0, MOST_NAMED);

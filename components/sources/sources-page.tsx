@@ -41,11 +41,15 @@ function AddSource(): ReactNode {
 
 export function SourcesPage(): ReactNode {
   const list = useList([], 10);
-  const query = useOperation("sources.list", list.paging, {
-    topics: ["sources"],
-    everyMs: AGES_MS,
-    keepPrevious: true,
-  });
+  const query = useOperation(
+    "sources.list",
+    { sort: "state", ...list.paging },
+    {
+      topics: ["sources"],
+      everyMs: AGES_MS,
+      keepPrevious: true,
+    },
+  );
   return (
     <>
       <TabIntro description="What Unberth reads, and what it could not. Something unread is never taken to be absent." />

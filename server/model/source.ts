@@ -117,6 +117,12 @@ export interface SourceStatus extends SourceInfo {
   scope?: ScopeStatus;
 }
 
+const WORST_FIRST: SourceState[] = ["failed", "partial", "syncing", "ready"];
+
+export function worstFirst<Source extends { state: SourceState }>(sources: readonly Source[]): Source[] {
+  return sources.toSorted((a, b) => WORST_FIRST.indexOf(a.state) - WORST_FIRST.indexOf(b.state));
+}
+
 export const COMPLETE_CHECKBOX = "The export holds everything";
 
 /** How to say that an export lacks nothing, whichever way it came in. */

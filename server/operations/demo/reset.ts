@@ -3,6 +3,7 @@ import { Fault } from "@/server/model/fault";
 import { defineOperation } from "../operation";
 import { askLab } from "./ask-lab";
 import { finishStagingSoon } from "./finish-staging";
+import { whileResetting } from "./resetting";
 
 export const resetDemo = defineOperation({
   summary: "Stage the demo's incidents afresh",
@@ -11,10 +12,13 @@ export const resetDemo = defineOperation({
   input: z.object({}),
   async run({ runtime, principal }) {
     const { config, audit, inventoryService } = runtime;
-    if (!config.demo?.resetUrl) throw new Fault("not-found", "This is not the demo.");
+    const resetUrl = config.demo?.resetUrl;
+    if (!resetUrl) throw new Fault("not-found", "This is not the demo.");
     await audit.append({ who: principal.name, action: "demo.reset", outcome: "intended", summary: "Reset the demo." });
-    await askLab(config.demo.resetUrl, "The demo could not be reset");
-    for (const { id, live } of inventoryService.facts.sources()) if (live) inventoryService.live(id).refresh?.();
+    await whileResetting(runtime, async () => {
+      await askLab(resetUrl, "The demo could not be reset");
+      for (const { id, live } of inventoryService.facts.sources()) if (live) inventoryService.live(id).refresh?.();
+    });
     finishStagingSoon(runtime);
     return {};
   },

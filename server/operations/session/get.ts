@@ -2,6 +2,7 @@ import { z } from "zod";
 import { hasOwners } from "@/server/model/owner";
 import { hasRole, hasRoleEverywhere } from "@/server/model/principal";
 import { teamsOf } from "@/server/questions/access";
+import { isResetting } from "../demo/resetting";
 import { defineOperation } from "../operation";
 
 export const getSession = defineOperation({
@@ -29,6 +30,7 @@ export const getSession = defineOperation({
               fix: fix && { title: fix.title, claim: fix.claim },
             })),
             canReset: Boolean(runtime.config.demo.resetUrl),
+            isResetting: isResetting(runtime),
           }
         : null,
   }),
