@@ -17,9 +17,9 @@ import { Loaded } from "@/components/ui/states";
 import { VERDICT_LOOKS } from "@/components/ui/verdict";
 import { formatNumber } from "@/server/model/words";
 import type { OutputOf } from "@/server/operations";
-import { CapacityMap } from "./capacity-map";
 import { DemoIncidents, ResetDemo } from "./demo-incidents";
 import { Totals } from "./totals";
+import { TroubleMap } from "./trouble-map";
 
 function Ranked({ ranked, findings }: Pick<OutputOf<"overview.get">, "ranked" | "findings">): ReactNode {
   if (ranked.length === 0)
@@ -108,7 +108,7 @@ export function OverviewPage(): ReactNode {
                 <Ranked ranked={overview.ranked} findings={overview.findings} />
               </Card>
               <div className="flex flex-col gap-4">
-                {overview.capacity.length > 0 && <CapacityMap groups={overview.capacity} tally={overview.volumes} />}
+                <TroubleMap sections={overview.trouble} tally={overview.volumes} />
                 <SourceAges />
               </div>
             </div>

@@ -2,22 +2,39 @@ import clsx from "clsx";
 import { Boxes, Cable, Database, FileBadge, HardDrive, Server, type LucideIcon } from "lucide-react";
 import type { ReactNode } from "react";
 import { Badge } from "@/components/ui/badge";
+import { CopyButton } from "@/components/ui/command";
 import type { ChainItem, ChainLink } from "@/server/views/volume-chain";
 
 const ICONS: Record<ChainLink["role"], LucideIcon> = {
   Workload: Boxes,
   Actor: Boxes,
-  Claim: FileBadge,
+  PVC: FileBadge,
   PV: Database,
   Attachment: Cable,
   Node: Server,
   Disk: HardDrive,
 };
 
-function Item({ item: { name, state, faulty, note } }: { item: ChainItem }): ReactNode {
+/** The links whose names get pasted into a command. */
+const COPIED = new Set<ChainLink["role"]>(["PVC", "PV", "Disk"]);
+
+function Item({
+  item: { name, state, faulty, note },
+  of: role,
+}: {
+  item: ChainItem;
+  of: ChainLink["role"];
+}): ReactNode {
   return (
     <div className="space-y-1.5 p-2.5 wrap-anywhere">
-      <p className="text-[13px] leading-4.5 font-medium">{name}</p>
+      <p className="text-[13px] leading-4.5 font-medium">
+        {COPIED.has(role) && (
+          <span className="float-right -mt-1 -mr-1 -mb-0.5">
+            <CopyButton text={name} label={`Copy the ${role === "Disk" ? "disk" : role}'s name`} />
+          </span>
+        )}
+        {name}
+      </p>
       {note && <p className="text-xs text-dim">{note}</p>}
       {state && <Badge tone={faulty ? "danger" : "quiet"}>{state}</Badge>}
     </div>
@@ -69,7 +86,7 @@ export function Chain({ links }: { links: ChainLink[] }): ReactNode {
                 )}
               >
                 {items.map((item, index) => (
-                  <Item key={index} item={item} />
+                  <Item key={index} item={item} of={role} />
                 ))}
                 {more > 0 && <p className="p-2.5 text-xs text-dim">and {more} more</p>}
                 {gap && (

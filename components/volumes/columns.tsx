@@ -1,4 +1,5 @@
 import type { ReactNode } from "react";
+import { ClusterTag } from "@/components/clusters";
 import { paths } from "@/components/paths";
 import type { Column } from "@/components/ui/data-table";
 import { Link } from "@/components/ui/link";
@@ -9,13 +10,7 @@ import type { VolumeRow } from "@/server/views/volume-row";
 import { IdleTime } from "./idle-time";
 import { UsedCell } from "./used";
 
-const HEADS: Record<string, string> = { PersistentVolumeClaim: "PVC", PersistentVolume: "PV" };
-
 const UNKNOWN = <span className="text-dim">Unknown</span>;
-
-export function kindOf({ head }: VolumeRow): string {
-  return HEADS[head.kind] ?? head.kind;
-}
 
 function Lines({ children, note }: { children: ReactNode; note?: string | false | null }): ReactNode {
   return (
@@ -34,12 +29,17 @@ function andMore(all: number): string | false {
   return all > 1 && `and ${all - 1} more`;
 }
 
-function Actor({ volume: { actors, actorCount, actorNote, lastOwner, useUnknown } }: { volume: VolumeRow }): ReactNode {
+function Workload({
+  volume: { actors, actorCount, actorNote, lastOwner, useUnknown },
+}: {
+  volume: VolumeRow;
+}): ReactNode {
   const [actor] = actors;
   if (actor)
-    return <Lines note={[actorNote ?? actor.kind, andMore(actorCount)].filter(Boolean).join(", ")}>{actor.name}</Lines>;
+    return <Lines note={[actor.kind, actorNote, andMore(actorCount)].filter(Boolean).join(", ")}>{actor.name}</Lines>;
   if (useUnknown) return UNKNOWN;
-  if (!lastOwner) return <Absent />;
+  // Its former PVC is already its name.
+  if (!lastOwner || lastOwner.kind === "PersistentVolumeClaim") return <Absent />;
   return (
     <Lines note="Last used by">
       <span className="text-soft" title={describeRef(lastOwner)}>
@@ -49,22 +49,31 @@ function Actor({ volume: { actors, actorCount, actorNote, lastOwner, useUnknown 
   );
 }
 
+function Name({ volume }: { volume: VolumeRow }): ReactNode {
+  const { id, title, name, what, storageClass, source, cluster } = volume;
+  // Several PVs may have had PVCs of one name, and only their own names tell them apart.
+  const note = [what, title === name ? storageClass : name].filter(Boolean).join(" · ");
+  return (
+    <div className="max-w-36 sm:max-w-60 2xl:max-w-96">
+      <Link href={paths.volume(id)} title={title} className="block truncate font-medium hover:text-accent">
+        {title}
+      </Link>
+      <div className="mt-0.5 flex items-center gap-x-1.5 text-xs text-dim max-sm:flex-wrap">
+        <ClusterTag source={source} cluster={cluster} />{" "}
+        <span className="truncate" title={note}>
+          {note}
+        </span>
+      </div>
+    </div>
+  );
+}
+
 export const VOLUME_COLUMNS = {
   name: {
-    id: "name",
+    id: "title",
     header: "Volume",
     sort: "ascending",
-    cell: (volume) => (
-      <Lines
-        note={[kindOf(volume), volume.formerClaim ? `was ${volume.formerClaim}` : volume.storageClass]
-          .filter(Boolean)
-          .join(" · ")}
-      >
-        <Link href={paths.volume(volume.id)} title={volume.name} className="font-medium hover:text-accent">
-          {volume.name}
-        </Link>
-      </Lines>
-    ),
+    cell: (volume) => <Name volume={volume} />,
   },
   verdict: {
     id: "verdict",
@@ -99,7 +108,13 @@ export const VOLUME_COLUMNS = {
         </div>
       ),
   },
-  actor: { id: "actor", header: "Actor", sort: "ascending", from: "md", cell: (volume) => <Actor volume={volume} /> },
+  actor: {
+    id: "actor",
+    header: "Workload",
+    sort: "ascending",
+    from: "md",
+    cell: (volume) => <Workload volume={volume} />,
+  },
   node: {
     id: "node",
     header: "Node",

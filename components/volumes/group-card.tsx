@@ -2,16 +2,20 @@
 
 import { Boxes, Bot, CircleDashed, Folder, Server, type LucideIcon } from "lucide-react";
 import type { ReactNode } from "react";
+import { ClusterTag } from "@/components/clusters";
+import { paths } from "@/components/paths";
 import { RemedyButton } from "@/components/plans/remedy-button";
 import { Badge } from "@/components/ui/badge";
 import { Link } from "@/components/ui/link";
 import type { Tone } from "@/components/ui/tone";
 import { Bytes } from "@/components/ui/values";
 import { VERDICT_LOOKS } from "@/components/ui/verdict";
-import { FINDING_VERDICTS, type Verdict } from "@/server/model/finding";
-import { count, formatNumber } from "@/server/model/words";
+import { VERDICTS, type Verdict } from "@/server/model/finding";
+import { count, formatBytes, formatNumber } from "@/server/model/words";
 import type { GroupCard as Group, NodeState } from "@/server/views/volume-groups";
-import { Tiles } from "./tiles";
+import { needsAttention } from "@/server/views/volume-order";
+import type { VolumeTile } from "@/server/views/volume-tile";
+import { AttachSlots } from "./attach-slots";
 
 const ICONS: Partial<Record<Group["type"], LucideIcon>> = {
   node: Server,
@@ -26,24 +30,44 @@ const NODE_FAULTS: Partial<Record<NodeState, { label: string; tone: Tone }>> = {
   gone: { label: "Gone", tone: "danger" },
 };
 
-/** A larger card's tiles reach further, but the smallest must still have room for names. */
-const LEAST_SHARE = 0.42;
-
-interface GroupCardProps {
-  group: Group;
-  /** The capacity of the largest card beside it. */
-  largest: number;
-  showSource: boolean;
-  listOf: (verdict?: Verdict, skip?: number) => string;
+function VolumeLine({ tile, withNamespace }: { tile: VolumeTile; withNamespace: boolean }): ReactNode {
+  const { id, title, kind, namespace, verdict, reason, bytes } = tile;
+  const { label, tone, icon: Icon } = VERDICT_LOOKS[verdict];
+  const size = bytes === null ? "size unknown" : formatBytes(bytes);
+  const prefix = withNamespace && namespace ? `${namespace}/` : "";
+  const marked = needsAttention(verdict);
+  return (
+    <Link
+      href={paths.volume(id)}
+      title={prefix + title}
+      aria-label={[title, label, size, reason].filter(Boolean).join(", ")}
+      data-tone={marked ? tone : undefined}
+      className={marked ? "map-tile" : "block rounded-sm px-2 text-xs leading-6 text-dim hover:bg-hover"}
+    >
+      <span className="flex items-baseline justify-between gap-2">
+        <span className={marked ? "line-clamp-2 text-[13px] wrap-anywhere" : "truncate"}>
+          {prefix}
+          <span className={marked ? "font-medium text-ink" : "text-soft"}>{title}</span>
+          {kind && ` · ${kind}`}
+        </span>
+        <span className="whitespace-nowrap tabular-nums">{verdict === "held" ? `held · ${size}` : size}</span>
+      </span>
+      {marked && (
+        <span className="flex items-center gap-1">
+          <Icon className="size-3 stroke-[2.25] text-tone" />
+          <span className="truncate">{reason ? `${label}: ${reason}` : label}</span>
+        </span>
+      )}
+    </Link>
+  );
 }
 
-export function GroupCard({ group, largest, showSource, listOf }: GroupCardProps): ReactNode {
-  const { type, title, note, source, tally, nodeState } = group;
+export function GroupCard({ group, listOf }: { group: Group; listOf: (verdict?: Verdict) => string }): ReactNode {
+  const { type, title, note, source, tally, tiles, nodeState, attachments } = group;
   // Any other type is some system's word for a namespace of actors.
   const Icon = ICONS[type] ?? Bot;
   const fault = nodeState && NODE_FAULTS[nodeState];
-  const share = largest > 0 ? group.bytes / largest : 1;
-  const found = FINDING_VERDICTS.filter((verdict) => tally[verdict]);
+  const counted = tiles.length < group.count ? VERDICTS.filter((verdict) => tally[verdict]) : [];
   return (
     <li aria-label={title} className="flex min-w-0 flex-col gap-3 rounded-lg border bg-surface p-3.5">
       <div className="flex items-start gap-2.5">
@@ -55,29 +79,30 @@ export function GroupCard({ group, largest, showSource, listOf }: GroupCardProps
             </Link>
             {fault && <Badge tone={fault.tone}>{fault.label}</Badge>}
           </h2>
-          <p className="truncate text-xs text-dim">
-            {[count(group.count, "volume"), note, showSource && source].filter(Boolean).join(" · ")}
+          <p className="mt-0.5 flex items-center gap-2 text-xs text-dim">
+            <span className="truncate">{[count(group.count, "volume"), note].filter(Boolean).join(" · ")}</span>
+            <ClusterTag source={source} />
           </p>
         </div>
         <Bytes value={group.bytes} />
       </div>
-      <div className={`flex flex-1 dotted ${type === "workload" ? "min-h-14" : "min-h-28"}`}>
-        <div style={{ width: `${100 * Math.max(LEAST_SHARE, Math.sqrt(share))}%` }} className="flex bg-surface">
-          <Tiles tiles={group.tiles} listOf={listOf} className="flex-1" />
-        </div>
+      {attachments && <AttachSlots attachments={attachments} />}
+      <div className="flex flex-col gap-0.5">
+        {tiles.map((tile) => (
+          <VolumeLine key={tile.id} tile={tile} withNamespace={type === "node" || type === "none"} />
+        ))}
       </div>
-      <div className="mt-auto flex min-h-7 flex-wrap items-center gap-1.5">
-        {found.map((verdict) => {
-          const { label, tone, icon } = VERDICT_LOOKS[verdict];
-          return (
-            <Link key={verdict} href={listOf(verdict)} className="flex">
-              <Badge tone={tone} icon={icon}>
-                {formatNumber(tally[verdict]?.count ?? 0)} {label}
-              </Badge>
-            </Link>
-          );
-        })}
-        {found.length === 0 && <span className="text-xs text-dim">No findings</span>}
+      <div className="mt-auto flex flex-wrap items-center gap-x-3 text-xs empty:hidden">
+        {counted.map((verdict) => (
+          <Link
+            key={verdict}
+            href={listOf(verdict)}
+            data-tone={VERDICT_LOOKS[verdict].tone}
+            className={`link leading-6 ${needsAttention(verdict) ? "font-medium text-tone" : "text-dim"}`}
+          >
+            {formatNumber(tally[verdict]?.count ?? 0)} {VERDICT_LOOKS[verdict].label.toLowerCase()}
+          </Link>
+        ))}
         {nodeState && (
           <RemedyButton
             size="sm"

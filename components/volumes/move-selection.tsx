@@ -23,7 +23,7 @@ export function selectColumn({ selected, setSelected }: Selection): Column<Volum
       volume.movable && (
         <input
           type="checkbox"
-          aria-label={`Select ${volume.name}`}
+          aria-label={`Select ${volume.title}`}
           className="block"
           checked={selected.some(({ id }) => id === volume.id)}
           onChange={({ target }) =>

@@ -10,7 +10,7 @@ import type { VolumeRow } from "@/server/views/volume-row";
 
 /** "fast, 1Gi". */
 export function describeOther({ other: { storageClass, size } }: MoveView): string {
-  return [storageClass || "no class", size].filter(Boolean).join(", ");
+  return [storageClass || "no StorageClass", size].filter(Boolean).join(", ");
 }
 
 export function MovedPanel({ volume: { id } }: { volume: VolumeRow }): ReactNode {

@@ -23,8 +23,8 @@ export function UnknownUse({ source }: { source?: string }): ReactNode {
         </ButtonLink>
       }
     >
-      They may be in use right now: the pods, PVCs or actors that would show it were not read. Add those to the export,
-      or let Unberth list them.
+      They may be in use right now: the workloads or PVCs that would show it were not read. Add those to the export, or
+      let Unberth list them.
     </Callout>
   );
 }

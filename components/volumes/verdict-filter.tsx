@@ -14,10 +14,11 @@ interface VerdictFilterProps {
   tally: Tally | undefined;
   value: string | undefined;
   onChange: (verdict: string) => void;
+  /** A choice that is no verdict. It comes last. */
+  extra?: { value: string; label: ReactNode };
 }
 
-/** Also the legend of the pictures. */
-export function VerdictFilter({ verdicts, tally, value = "", onChange }: VerdictFilterProps): ReactNode {
+export function VerdictFilter({ verdicts, tally, value = "", onChange, extra }: VerdictFilterProps): ReactNode {
   const { complete } = useSources();
   const counted = (some: readonly Verdict[]): ReactNode =>
     tally && (
@@ -43,7 +44,7 @@ export function VerdictFilter({ verdicts, tally, value = "", onChange }: Verdict
       label="Verdict"
       value={value}
       onChange={onChange}
-      options={[{ value: "", label: <>All {counted(verdicts)}</> }, ...options]}
+      options={[{ value: "", label: <>All {counted(verdicts)}</> }, ...options, ...(extra ? [extra] : [])]}
     />
   );
 }

@@ -22,12 +22,10 @@ import type { VolumeDetail } from "@/server/views/volume-detail";
 const PAGE_SIZE = 20;
 
 export function VolumeEvents({ events }: Pick<VolumeDetail, "events">): ReactNode {
+  if (events.length === 0) return null;
   return (
     <Card title="Warning events">
-      {events.length === 0 && (
-        <p className="p-4 text-[13px] text-dim">None seen. A cluster keeps its events for about an hour.</p>
-      )}
-      <ul className="divide-y empty:hidden">
+      <ul className="divide-y">
         {events.map(({ about, reason, message, count: times, at }, index) => (
           <li key={index} className="space-y-0.5 px-4 py-3 text-[13px] wrap-anywhere">
             <p className="font-medium">{reason}</p>

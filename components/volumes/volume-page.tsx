@@ -2,6 +2,7 @@
 
 import { parseAsString, useQueryStates } from "nuqs";
 import { useCallback, type ReactNode } from "react";
+import { ClusterTag } from "@/components/clusters";
 import { ContentsCard } from "@/components/contents/contents-card";
 import { InspectButton } from "@/components/contents/inspect-button";
 import { HowToPrice, noPriceFor } from "@/components/costs/price-hint";
@@ -18,10 +19,8 @@ import { Loaded } from "@/components/ui/states";
 import { Bytes, Money, TimeAgo } from "@/components/ui/values";
 import { VerdictBadge } from "@/components/ui/verdict";
 import { isFault } from "@/server/model/fault";
-import { describeRef } from "@/server/model/ref";
 import type { OutputOf } from "@/server/operations";
 import { Chain } from "./chain";
-import { kindOf } from "./columns";
 import { ExpandButton } from "./expand-button";
 import { IdleTime } from "./idle-time";
 import { KeepButton } from "./keep-button";
@@ -29,8 +28,10 @@ import { volumePanels } from "./panels";
 import { SpaceCard } from "./used";
 import { Followed, VolumeGone, VOLUMES_LINK } from "./volume-gone";
 import { VolumeEvents, VolumeHistory } from "./volume-history";
+import { VolumeLabels } from "./volume-labels";
 import { VolumeOwner } from "./volume-owner";
 import { VolumeEvidence, VolumeVerdict } from "./volume-verdict";
+import { VolumeYaml } from "./volume-yaml";
 
 type Volume = OutputOf<"volumes.get">;
 
@@ -45,7 +46,8 @@ function Changes({ volume }: { volume: Volume }): ReactNode {
 }
 
 function Facts({ volume }: { volume: Volume }): ReactNode {
-  const { bytes, monthlyCost, idle, source, lastOwner } = volume;
+  const { bytes, monthlyCost, idle, source, disk, chain } = volume;
+  const isInChain = chain.some(({ items }) => items.some(({ name }) => name === disk));
   const hasOwners = useSession()?.hasOwners;
   return (
     <Card title="Details" padded className="text-[13px]">
@@ -63,14 +65,12 @@ function Facts({ volume }: { volume: Volume }): ReactNode {
             ),
           ],
           ["Owner", hasOwners && <VolumeOwner key="owner" volume={volume} />],
-          ["Class", volume.storageClass],
+          ["StorageClass", volume.storageClass],
           [volume.zones.length > 1 ? "Zones" : "Zone", volume.zones.join(", ") || null],
           ["Created", <TimeAgo key="created" at={volume.createdAt} />],
           ["Idle", idle && <IdleTime idle={idle} source={source} />],
-          ["Last used by", lastOwner && describeRef(lastOwner)],
-          ["Kept for", volume.keptFor],
-          ["PV", copyable(volume.pv, "PV's name")],
-          ["Disk", copyable(volume.disk, "disk's id")],
+          ["Kept for", volume.holders.length === 0 && volume.keptFor],
+          ["Disk id", !isInChain && copyable(disk, "disk's id")],
           ["UID", copyable(volume.head.uid, "UID")],
         ]}
       />
@@ -93,16 +93,14 @@ function Detail({ volume, from }: { volume: Volume; from: string | null }): Reac
     <>
       <PageHeader
         parent={VOLUMES_LINK}
-        title={volume.name}
+        title={volume.title}
         badge={<VerdictBadge verdict={volume.verdict} />}
-        description={[
-          kindOf(volume),
-          volume.formerClaim ? `was PVC ${volume.formerClaim}` : volume.namespace,
-          volume.source,
-          volume.zones.join(", "),
-        ]
-          .filter(Boolean)
-          .join(" · ")}
+        description={
+          <>
+            {[volume.what, volume.namespace && `namespace ${volume.namespace}`].filter(Boolean).join(" · ")}{" "}
+            <ClusterTag source={volume.source} cluster={volume.cluster} />
+          </>
+        }
         actions={
           <>
             {volume.decisions.map((remedy) => (
@@ -132,12 +130,14 @@ function Detail({ volume, from }: { volume: Volume; from: string | null }): Reac
           <>
             <SpaceCard volume={volume} />
             <Facts volume={volume} />
+            <VolumeLabels labels={volume.labels} />
           </>
         }
       >
         <ContentsCard target={volume.head} />
         <VolumeEvidence volume={volume} />
         <VolumeEvents events={volume.events} />
+        {volume.hasYaml && <VolumeYaml key={`yaml ${volume.head.uid}`} id={volume.id} />}
         <VolumeHistory key={volume.head.uid} id={volume.id} targets={volume.auditTargets} />
       </Columns>
     </>

@@ -18,7 +18,7 @@ export interface Group {
   key: string;
   source: string;
   /**
-   * `none` gathers the volumes that have no node, no actor or no namespace. Any type but these four is an actor
+   * `none` gathers the volumes that have no node, no workload or no namespace. Any type but these four is an actor
    * system's `namespaceTerm`.
    */
   type: "node" | "workload" | "namespace" | "none" | (string & {});
@@ -30,7 +30,7 @@ export interface Group {
 /** "None" is said only where it was read. */
 export const WITHOUT: Record<Grouping, (entry: VolumeEntry) => string> = {
   node: ({ unreadNodes }) => (unreadNodes ? "Node unknown" : "On no node"),
-  actor: ({ unreadUse }) => (unreadUse ? USE_UNKNOWN : "No actor"),
+  actor: ({ unreadUse }) => (unreadUse ? USE_UNKNOWN : "No workload"),
   claim: () => "No namespace",
 };
 

@@ -38,7 +38,7 @@ export interface ChainItem {
 }
 
 export interface ChainLink {
-  role: "Workload" | "Actor" | "Claim" | "PV" | "Attachment" | "Node" | "Disk";
+  role: "Workload" | "Actor" | "PVC" | "PV" | "Attachment" | "Node" | "Disk";
   items: ChainItem[];
   more: number;
   /** What stands in for a link that is missing. */
@@ -165,20 +165,20 @@ export function chainView(entry: VolumeEntry, viewer: Viewer): ChainLink[] {
       ofActor ? "Actor" : "Workload",
       userItems,
       unreadUse ? UNREAD : none(Pods, "Nothing uses it"),
-      owner && owner.kind !== Claims.kind ? `Last: ${owner.kind} ${qualifiedName(owner)}` : null,
+      owner && owner.kind !== Claims.kind ? `Last used by ${owner.kind} ${qualifiedName(owner)}` : null,
     ),
     ...(ofActor
       ? []
       : [
           link(
-            "Claim",
+            "PVC",
             claim ? [item(claim.name, phaseOf(claim), claim.spec.accessModes?.join(", "))] : [],
             none(Claims, "No PVC"),
             former ? `Was ${qualifiedName(former)}` : reserved && `Reserved for ${reserved}`,
           ),
           link(
             "PV",
-            pv ? [item(pv.name, phaseOf(pv), `Policy: ${reclaimPolicyOf(pv)}`)] : [],
+            pv ? [item(pv.name, phaseOf(pv), `Reclaim policy: ${reclaimPolicyOf(pv)}`)] : [],
             none(PersistentVolumes, "No PV"),
             claim?.spec.volumeName ? `Names ${claim.spec.volumeName}` : formerPv && `Was ${formerPv.name}`,
           ),

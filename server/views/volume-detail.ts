@@ -20,6 +20,7 @@ import type { Viewer } from "./viewer";
 import { chainView, type ChainLink } from "./volume-chain";
 import { linkKeysOf } from "./volume-follow";
 import { zonesOfVolume } from "./volume-labels";
+import { labelsOf, objectsOf, type ObjectLabels } from "./volume-objects";
 import { volumeRow, type VolumeRow } from "./volume-row";
 
 const MOST_LISTED = 20;
@@ -40,6 +41,9 @@ export interface VolumeDetail extends VolumeRow {
   chain: ChainLink[];
   /** Where its disk is. None if it can be used in any zone, or that is not known. */
   zones: string[];
+  labels: ObjectLabels[];
+  /** False for a cloud disk alone, which is no Kubernetes object. */
+  hasYaml: boolean;
   findings: VolumeFinding[];
   holders: Holder[];
   /** What could not be read, and how to supply it. */
@@ -126,6 +130,8 @@ export function volumeDetail(entry: VolumeEntry, viewer: Viewer): VolumeDetail {
     sentence: sentenceFor(entry, findings, viewer),
     chain: chainView(entry, viewer),
     zones: zonesOfVolume(volume),
+    labels: labelsOf(volume, viewer),
+    hasYaml: objectsOf(volume, viewer).length > 0,
     findings,
     holders: usage.state === "held" ? usage.holders.slice(0, MOST_LISTED) : [],
     gaps:

@@ -1,13 +1,12 @@
 import type { VolumeEntry } from "@/server/findings/cache";
 import { ownerKeepIn } from "@/server/inventory/owner-questions";
 import type { Verdict } from "@/server/model/finding";
-import { NONE, SMALLER_NAMESPACES } from "@/server/model/page";
-import { splitCapacity } from "./capacity-map";
+import { NONE } from "@/server/model/page";
 import { groupersIn, type Grouping } from "./grouping";
 import type { SortKey } from "./order";
 import { matcherFor } from "./text-search";
 import type { Viewer } from "./viewer";
-import { actorsOf, nameOf, searchTextOf } from "./volume-labels";
+import { actorsOf, nameOf, searchTextOf, titleOf } from "./volume-labels";
 import { URGENCY } from "./volume-order";
 import { volumeUseOf } from "./volume-use";
 
@@ -24,8 +23,6 @@ export interface VolumeFilter {
   idle?: boolean;
   /** Only what may be in use for all that could be read. */
   use?: "unknown";
-  /** Leaves out so many of the largest of each verdict: those that a card draws beside its tile of "8 more". */
-  skip?: number;
 }
 
 function heldAndIdle({ inventoryService }: Viewer): (entry: VolumeEntry) => boolean {
@@ -37,25 +34,20 @@ function heldAndIdle({ inventoryService }: Viewer): (entry: VolumeEntry) => bool
       (usage.idle.since ?? 0) + inventoryService.settings.graceMs <= (nowIn.get(volume.head.source) ?? 0));
 }
 
-/** The keys of the groups that a filter's `group` stands for. */
-export function groupKeys(viewer: Viewer, group: string): Set<string> {
-  return new Set(group === SMALLER_NAMESPACES ? splitCapacity(viewer).small.map((each) => each.group.key) : [group]);
-}
-
-function withoutLargest(entries: readonly VolumeEntry[], skip: number): VolumeEntry[] {
-  const passed: Partial<Record<Verdict, number>> = {};
-  return entries.filter(({ verdict }) => (passed[verdict] = (passed[verdict] ?? 0) + 1) > skip);
+/** Older links have another title in the key of the volumes that nothing uses. */
+export function currentGroupKey(group: string): string {
+  return group.replace(/^(none\|.*\|)No actor$/, "$1No workload");
 }
 
 export function filterVolumes(
   viewer: Viewer,
-  { q, verdict, source, namespace, owner, by, group, idle, use, skip }: VolumeFilter,
+  { q, verdict, source, namespace, owner, by, group, idle, use }: VolumeFilter,
 ): readonly VolumeEntry[] {
   const matches = matcherFor(q ?? "");
   const isIdle = heldAndIdle(viewer);
   const groupsOf = groupersIn(viewer.inventoryService.registry)[by];
-  const keys = group && groupKeys(viewer, group);
-  const matching = viewer
+  const wanted = group && currentGroupKey(group);
+  return viewer
     .volumes(source)
     .filter(
       (entry) =>
@@ -64,14 +56,14 @@ export function filterVolumes(
         (!owner || (entry.owner?.name ?? NONE) === owner) &&
         (!idle || isIdle(entry)) &&
         (!use || entry.unreadUse !== null) &&
-        (!keys || groupsOf(entry).some(({ key }) => keys.has(key))) &&
+        (!wanted || groupsOf(entry).some(({ key }) => key === wanted)) &&
         (!q || matches(searchTextOf(entry.volume, viewer.inventoryService) + (entry.owner?.name.toLowerCase() ?? ""))),
     );
-  return skip ? withoutLargest(matching, skip) : matching;
 }
 
 export const VOLUME_SORTS: Record<string, SortKey<VolumeEntry, [Viewer]>> = {
   name: ({ volume }) => nameOf(volume),
+  title: ({ volume }, { inventoryService }) => titleOf(volume, inventoryService),
   namespace: ({ volume }) => volume.namespace,
   owner: ({ owner }) => owner?.name ?? null,
   verdict: ({ verdict }) => URGENCY[verdict],
@@ -79,7 +71,7 @@ export const VOLUME_SORTS: Record<string, SortKey<VolumeEntry, [Viewer]>> = {
   used: ({ volume }, { inventoryService }) => volumeUseOf(volume, inventoryService.inventory())?.share ?? null,
   cost: ({ monthlyCost }) => monthlyCost,
   class: ({ volume }) => volume.storageClass,
-  // What has no node or no actor comes first, since that is where the orphans are.
+  // What has no node or no workload comes first, since that is where the orphans are.
   node: ({ volume }) => volume.nodes[0] ?? "",
   actor: ({ volume }) => actorsOf(volume)[0]?.name ?? "",
   idle: ({ usage, unreadUse }) =>

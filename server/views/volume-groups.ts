@@ -1,15 +1,18 @@
 import type { VolumeEntry } from "@/server/findings/cache";
-import { VERDICTS, type Verdict } from "@/server/model/finding";
 import { isNodeReady, Nodes } from "@/server/model/kubernetes/cluster";
-import { qualifiedName } from "@/server/model/ref";
-import { formatNumber } from "@/server/model/words";
 import { groupersIn, isGroupOfActors, type Group, type Grouping } from "./grouping";
 import { byIdentity } from "./memo";
+import { isNearlyFull, nodeAttachments, type NodeAttachments } from "./node-attachments";
 import { firstBy } from "./order";
 import { tallyOf, type Tally } from "./tally";
 import type { Viewer } from "./viewer";
-import { actorsOf, lastOwnerOf, nameOf } from "./volume-labels";
+import { actorsOf } from "./volume-labels";
 import { URGENCY } from "./volume-order";
+import { volumeTile, type VolumeTile } from "./volume-tile";
+
+/** How many volumes a card names. Healthy ones only fill up a card that would otherwise be bare. */
+const MOST_TROUBLED = 5;
+const FILLED_TO = 3;
 
 export interface GroupedVolumes {
   group: Group;
@@ -20,31 +23,18 @@ export interface GroupedVolumes {
   troubled: number;
 }
 
-/** One volume or, with no id, all those of one verdict that have no tile of their own. */
-export interface Tile {
-  id: string | null;
-  name: string;
-  verdict: Verdict;
-  bytes: number;
-  /** Set where `bytes` is zero only for want of a size. */
-  sizeUnknown?: true;
-  count: number;
-  /** For a tile of several: how many of its verdict have tiles of their own. */
-  skip?: number;
-  lastOwner?: string;
-  /** Drawn in place of a name that says nothing, as a Released PV's does. */
-  caption?: string;
-}
-
 export type NodeState = "ready" | "cordoned" | "not-ready" | "gone";
 
 export interface GroupCard extends Group {
   count: number;
   bytes: number;
   tally: Tally;
-  tiles: Tile[];
+  /** Its most urgent volumes. `tally` has them all. */
+  tiles: VolumeTile[];
   /** Null for other cards, and where the nodes could not be read. */
   nodeState: NodeState | null;
+  /** Null for other cards, for a node that is gone, and for someone limited to namespaces. */
+  attachments: NodeAttachments | null;
 }
 
 export function gather(entries: readonly VolumeEntry[], by: Grouping, { inventoryService }: Viewer): GroupedVolumes[] {
@@ -73,11 +63,17 @@ const sortNameOf = byIdentity(({ title, key }: Group): string =>
   [title.toLowerCase().replace(/\d+/g, (digits) => digits.padStart(12, "0")), key].join(" "),
 );
 
-/** Groups with a finding come first. Held and in use rank alike, as neither needs anyone. */
-export function worstFirst(groups: readonly GroupedVolumes[], most: number): GroupedVolumes[] {
+function rankOf({ group, entries, troubled }: GroupedVolumes, viewer: Viewer): number {
+  if (troubled > 0 && entries[0]) return URGENCY[entries[0].verdict];
+  const isTight = group.type === "node" && isNearlyFull(viewer, group.source, group.title, entries.length);
+  return URGENCY.held + Number(!isTight);
+}
+
+/** Groups with a finding come first, then nodes near their attach limit. Held and in use rank alike. */
+export function worstFirst(groups: readonly GroupedVolumes[], most: number, viewer: Viewer): GroupedVolumes[] {
   const ranked = groups.map((gathered) => ({
     gathered,
-    rank: Math.min(URGENCY[gathered.entries[0]?.verdict ?? "held"], URGENCY.held),
+    rank: rankOf(gathered, viewer),
     name: sortNameOf(gathered.group),
   }));
   return firstBy(ranked, most, (a, b) => a.rank - b.rank || (a.name < b.name ? -1 : 1)).map(({ gathered }) => gathered);
@@ -95,41 +91,23 @@ export function nodeStateOf({ inventoryService }: Viewer, source: string, name: 
   return node.spec.unschedulable ? "cordoned" : "ready";
 }
 
-function tileOf({ volume, verdict }: VolumeEntry, group: Group, viewer: Viewer): Tile {
-  const owner = lastOwnerOf(volume, viewer.inventoryService);
-  const name =
-    (isGroupOfActors(group, viewer.inventoryService.registry) && actorsOf(volume)[0]?.name) || nameOf(volume);
-  return {
-    id: volume.id,
-    name,
-    verdict,
-    bytes: volume.bytes ?? 0,
-    ...(volume.bytes === null && { sizeUnknown: true }),
-    count: 1,
-    ...(owner && { lastOwner: qualifiedName(owner) }),
-    ...(owner && !volume.claim && { caption: `was ${owner.name}` }),
-  };
+function tileOf(entry: VolumeEntry, group: Group, viewer: Viewer): VolumeTile {
+  const tile = volumeTile(entry, viewer);
+  const actor = isGroupOfActors(group, viewer.inventoryService.registry) && actorsOf(entry.volume)[0];
+  return actor ? { ...tile, title: actor.name } : tile;
 }
 
-/** The most urgent volumes get tiles of their own, so that a finding is the last thing to be summed away. */
-export function groupCard(
-  { group, entries, bytes }: Omit<GroupedVolumes, "troubled">,
-  mostTiles: number,
-  viewer: Viewer,
-): GroupCard {
-  const [tally, rest] = [volumeTally(entries), volumeTally(entries.slice(mostTiles))];
-  const summed = VERDICTS.flatMap((verdict): Tile[] => {
-    const sum = rest[verdict];
-    if (!sum) return [];
-    const skip = (tally[verdict]?.count ?? 0) - sum.count;
-    return [{ id: null, name: `${formatNumber(sum.count)} more`, verdict, bytes: sum.bytes, count: sum.count, skip }];
-  });
+export function groupCard({ group, entries, bytes, troubled }: GroupedVolumes, viewer: Viewer): GroupCard {
+  const isNode = group.type === "node";
+  const nodeState = isNode ? nodeStateOf(viewer, group.source, group.title) : null;
+  const named = entries.slice(0, Math.max(Math.min(troubled, MOST_TROUBLED), FILLED_TO));
   return {
     ...group,
     count: entries.length,
     bytes,
-    tally,
-    tiles: [...entries.slice(0, mostTiles).map((entry) => tileOf(entry, group, viewer)), ...summed],
-    nodeState: group.type === "node" ? nodeStateOf(viewer, group.source, group.title) : null,
+    tally: volumeTally(entries),
+    tiles: named.map((entry) => tileOf(entry, group, viewer)),
+    nodeState,
+    attachments: isNode && nodeState !== "gone" ? nodeAttachments(viewer, group.source, group.title) : null,
   };
 }

@@ -4,6 +4,7 @@ import { zonesOf } from "@/server/inventory/zones";
 import type { InventoryService } from "@/server/inventory-service/inventory-service";
 import { PersistentVolumes } from "@/server/model/kubernetes/storage";
 import { qualifiedName, uniqueRefs, type Ref } from "@/server/model/ref";
+import { shortKind } from "@/server/model/short-kind";
 import type { Volume } from "@/server/model/volume";
 import { byIdentity } from "./memo";
 import { searchText } from "./text-search";
@@ -11,6 +12,20 @@ import { searchText } from "./text-search";
 /** What people call a volume: a disk goes by the name that its console shows. */
 export function nameOf({ head, disks }: Volume): string {
   return disks.find((disk) => disk.uid === head.uid)?.displayName || head.name;
+}
+
+/** What a page calls a volume: the name of its PVC, present or past, since a PV's or a disk's is mostly a UUID. */
+export function titleOf(volume: Volume, inventoryService: InventoryService): string {
+  return volume.claim?.name ?? formerClaimOf(volume, inventoryService)?.name ?? nameOf(volume);
+}
+
+/** What the top of its chain is, so that one that is only named after a PVC does not pass for it. */
+export function describeHead(volume: Volume, inventoryService: InventoryService): string {
+  const kind = shortKind(volume.head.kind);
+  if (!formerClaimOf(volume, inventoryService)) return kind;
+  // Only these phases prove that the PVC is gone. Otherwise it may just be unread.
+  const isReleased = ["Released", "Failed"].includes(volume.pv?.status.phase ?? "");
+  return isReleased ? "PV of a deleted PVC" : `${kind}, named after its PVC`;
 }
 
 export function handleOf({ pv, disks, unlistedDisk }: Volume): string | null {
@@ -77,7 +92,7 @@ export function namesOf(volume: Volume, inventoryService: InventoryService): [wh
   const { claim, pv, backend, disks, users, nodes, storageClass } = volume;
   const [owner, former] = [lastOwnerOf(volume, inventoryService), formerClaimOf(volume, inventoryService)];
   const names: [string, string | null | undefined][] = [
-    ["claim", claim && qualifiedName(claim)],
+    ["PVC", claim && qualifiedName(claim)],
     ["PV", pv?.name],
     ["disk", handleOf(volume)],
     ...disks.flatMap(({ name, displayName }) =>
@@ -95,7 +110,7 @@ export function namesOf(volume: Volume, inventoryService: InventoryService): [wh
     ["reserved for", reservationOf(volume)],
     ["former PV", formerPvOf(volume, inventoryService)?.name],
     ["last used by", owner && qualifiedName(owner)],
-    ["class", storageClass],
+    ["StorageClass", storageClass],
     ["path", pathOf(volume)],
     ...disks.map(({ uid }): [string, string] => ["disk id", uid]),
     ["UID", volume.head.uid],

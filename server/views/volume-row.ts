@@ -11,7 +11,7 @@ import type { Idle } from "@/server/model/volume";
 import { capitalize, listOf } from "@/server/model/words";
 import { clusterOfVolume, knownCluster } from "./cluster-of";
 import type { Viewer } from "./viewer";
-import { actorsOf, formerClaimOf, handleOf, lastOwnerOf, nameOf } from "./volume-labels";
+import { actorsOf, describeHead, formerClaimOf, handleOf, lastOwnerOf, nameOf, titleOf } from "./volume-labels";
 import { volumeUseOf, type VolumeUse } from "./volume-use";
 
 /** A shared volume may have a thousand users. A row names these many, and counts the rest. */
@@ -22,7 +22,12 @@ export interface VolumeRow {
   source: string;
   /** The connected cluster that it is in or, for a cloud disk, is known to belong to. */
   cluster: string | null;
+  /** The name of the top of its chain. */
   name: string;
+  /** The name of its PVC, present or past. Failing that, `name`. */
+  title: string;
+  /** What the top of its chain is, in words: "PV of a deleted PVC". */
+  what: string;
   namespace: string | null;
   /** The top of its chain. */
   head: Ref;
@@ -89,6 +94,8 @@ export function volumeRow(entry: VolumeEntry, viewer: Viewer): VolumeRow {
     source: volume.head.source,
     cluster: knownCluster(clusterOfVolume(volume, inventoryService), viewer),
     name: nameOf(volume),
+    title: titleOf(volume, inventoryService),
+    what: describeHead(volume, inventoryService),
     namespace: volume.namespace,
     head: refOf(volume.head),
     claim: volume.claim?.name ?? null,

@@ -1,14 +1,14 @@
 import { z } from "zod";
-import { capacityMap } from "@/server/views/capacity-map";
 import { rankFindings } from "@/server/views/ranking";
 import { sumOfVolumes, tallyOf } from "@/server/views/tally";
+import { troubleMap } from "@/server/views/trouble-map";
 import { filterVolumes } from "@/server/views/volume-filter";
 import { volumeTally } from "@/server/views/volume-groups";
 import { defineOperation } from "../operation";
 import { viewerOf } from "../viewing";
 
 export const getOverview = defineOperation({
-  summary: "The most urgent findings, the totals and a map of capacity",
+  summary: "The most urgent findings, the totals and a map of where the trouble is",
   role: "viewer",
   effect: "read",
   input: z.object({}),
@@ -20,7 +20,7 @@ export const getOverview = defineOperation({
       volumes: volumeTally(viewer.volumes()),
       heldAndIdle: sumOfVolumes(idle),
       ranked: rankFindings(viewer),
-      capacity: capacityMap(viewer),
+      trouble: troubleMap(viewer),
     };
   },
 });

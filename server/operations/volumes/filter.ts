@@ -13,6 +13,5 @@ export const volumeQuery = pageInput.extend({
   by: z.enum(GROUPINGS).default("claim"),
   group: filterText,
   idle: z.union([z.boolean(), z.stringbool()]).optional(),
-  skip: z.coerce.number<number | string>().int().min(0).optional(),
   use: filterOf(["unknown"]).optional(),
 });

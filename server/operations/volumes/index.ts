@@ -4,6 +4,7 @@ import { getVolume } from "./get";
 import { listVolumeGroups } from "./groups";
 import { keepVolume } from "./keep";
 import { listVolumes } from "./list";
+import { getManifests } from "./manifests";
 import { countVolumeOwners } from "./owners";
 import { tallyVolumes } from "./tally";
 import { totalVolumes } from "./total";
@@ -15,6 +16,7 @@ export const volumeOperations = {
   "volumes.tally": tallyVolumes,
   "volumes.total": totalVolumes,
   "volumes.get": getVolume,
+  "volumes.manifests": getManifests,
   "volumes.follow": follow,
   "volumes.contents": getContents,
   "volumes.inspect": inspectVolume,

@@ -56,15 +56,17 @@ function handlesOn(cluster: Scope, nodeName: string, driver: string): string[] |
   return [...new Set([...mounted, ...attached])].sort();
 }
 
+/** The handles that count towards a node's limit for a driver. */
+export function slotsTakenOn({ source, inventory }: Scope, nodeName: string, driver: string): string[] {
+  const key = `attached|${source}|${nodeName}|${driver}`;
+  return inventory.derive(key, (own) => handlesOn(own.at(source), nodeName, driver)) ?? [];
+}
+
 function limitReachedOn(node: Node, slots: readonly Slot[], cluster: Scope): FullNode | undefined {
-  const { source, inventory } = cluster;
   for (const { name: driver, allocatable } of cluster.get(CsiNodes, node.name)?.spec.drivers ?? []) {
     const [limit, wanted] = [allocatable?.count, slots.filter((slot) => slot.driver === driver)];
     if (limit === undefined || wanted.length === 0) continue;
-    const taken =
-      inventory.derive(`attached|${source}|${node.name}|${driver}`, (own) =>
-        handlesOn(own.at(source), node.name, driver),
-      ) ?? [];
+    const taken = slotsTakenOn(cluster, node.name, driver);
     const added = new Set(wanted.flatMap(({ handle }) => (taken.includes(handle) ? [] : handle))).size;
     if (added > 0 && taken.length + added > limit) return { node, driver, used: taken.length, limit };
   }
