@@ -91,7 +91,9 @@ export function useSession(): OutputOf<"session.get"> | undefined {
 
 /** Why the caller cannot make a plan, if they cannot. A read-only server still plans. */
 export function useCannotPlan(): string | undefined {
-  return useSession()?.canOperate === false ? "This needs the operator role." : undefined;
+  return useSession()?.canOperate === false
+    ? "This needs the operator role. Ask an operator to do it, or an admin for the role."
+    : undefined;
 }
 
 /** Why the caller cannot change anything, if they cannot. */

@@ -1,20 +1,17 @@
-import { callAction, read } from "@/components/data/client";
+import { callAction } from "@/components/data/client";
 import { applyPlan, createPlan } from "@/server/actions/plans";
 import { cancelRun } from "@/server/actions/runs";
 import type { PlanLink } from "@/server/model/finding";
 import { hasEnded } from "@/server/model/run";
 import { SECOND } from "@/server/model/words";
+import { watchRun } from "./watch-run";
 
 /** Time for a helper pod to start and to look. Whoever waits would by then rather have the plan as it is. */
 const PATIENCE_MS = 45 * SECOND;
-const ASK_EVERY_MS = 400;
 
 async function endsInTime(id: string): Promise<boolean> {
-  for (const until = Date.now() + PATIENCE_MS; Date.now() < until;) {
-    await new Promise((resolve) => setTimeout(resolve, ASK_EVERY_MS));
-    if (hasEnded(await read("runs.get", { id, limit: 1 }))) return true;
-  }
-  return false;
+  const until = Date.now() + PATIENCE_MS;
+  return hasEnded(await watchRun(id, () => Date.now() < until));
 }
 
 async function look(link: PlanLink, reason: string): Promise<void> {

@@ -1,9 +1,10 @@
 import type { ReactNode } from "react";
 import { Bytes, Money, TimeAgo } from "@/components/ui/values";
 import type { Freed } from "@/server/model/result";
-import { listOf } from "@/server/model/words";
+import { formatUtc, listOf } from "@/server/model/words";
 import type { PlanView } from "@/server/views/plan-view";
 import { PolicyLink } from "./policy-link";
+import { binnedBy } from "./quarantine/in-place";
 
 function FreedValue({ freed: { bytes, monthlyCost } }: { freed: Freed }): ReactNode {
   return (
@@ -19,6 +20,21 @@ function FreedValue({ freed: { bytes, monthlyCost } }: { freed: Freed }): ReactN
 }
 
 type Fact = [string, ReactNode];
+
+/** What a quarantine agrees to: how long it lasts, and whether the data is then destroyed. */
+export function binFacts(plan: PlanView): Fact[] {
+  const binned = plan.steps.length === plan.stepCount ? binnedBy(plan) : [];
+  if (binned.length === 0) return [];
+  const purged = binned.filter(({ purges }) => purges);
+  const dates = (some: typeof binned): string => listOf([...new Set(some.map(({ until }) => formatUtc(until)))]);
+  const purge = (
+    <strong className="font-medium text-danger">By itself, from {dates(purged)}, unless it is restored first</strong>
+  );
+  return [
+    ["In the bin", `Until ${dates(binned)}`],
+    ["Purged", purged.length > 0 ? purge : "Never by this plan. Deleting the data takes another"],
+  ];
+}
 
 /** What the wizard and the run both say of a plan, for `Properties`. A run gives what it has `freed` so far. */
 export function planFacts(

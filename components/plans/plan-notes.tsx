@@ -71,8 +71,12 @@ export function Blockers({ blockers, children }: { blockers: Blocker[]; children
   );
 }
 
-export function Warnings({ warnings, children }: Pick<Plan, "warnings"> & { children?: ReactNode }): ReactNode {
-  const [shown, more] = useShowMore(warnings, 6);
+export function Warnings({
+  warnings,
+  all,
+  children,
+}: Pick<Plan, "warnings"> & { all?: boolean; children?: ReactNode }): ReactNode {
+  const [shown, more] = useShowMore(warnings, all ? Infinity : 6);
   if (warnings.length === 0) return null;
   return (
     <Callout tone="warning" title="Before you go on">

@@ -6,6 +6,7 @@ import { NuqsAdapter } from "nuqs/adapters/next/app";
 import { Tooltip } from "radix-ui";
 import { useState, type CSSProperties, type ReactNode } from "react";
 import { Toaster } from "sonner";
+import { QuarantineHost } from "@/components/plans/quarantine/host";
 import { isFault } from "@/server/model/fault";
 
 const TOAST_COLOURS = {
@@ -30,8 +31,10 @@ export function Providers({ nonce, children }: { nonce?: string; children: React
     <ThemeProvider attribute="class" nonce={nonce}>
       <NuqsAdapter>
         <QueryClientProvider client={client}>
-          <Tooltip.Provider delayDuration={150}>{children}</Tooltip.Provider>
-          <Toaster style={TOAST_COLOURS} />
+          <Tooltip.Provider delayDuration={150}>
+            <QuarantineHost>{children}</QuarantineHost>
+            <Toaster style={TOAST_COLOURS} />
+          </Tooltip.Provider>
         </QueryClientProvider>
       </NuqsAdapter>
     </ThemeProvider>
