@@ -103,7 +103,7 @@ function totals({ findings, sources, volumes }: Scan): string {
   });
   const orphans = findings.filter(({ verdict }) => verdict === "orphan");
   const bytes = sumOfBytes(orphans);
-  return `${listOf(parts)} in ${read}.${bytes > 0 ? ` The orphans hold ${formatBytes(bytes)}.` : ""}`;
+  return `${listOf(parts)} in ${read}.${bytes > 0 ? ` The orphans take up ${formatBytes(bytes)}.` : ""}`;
 }
 
 export function findingsReport(scan: Scan, terminal: Terminal): string {

@@ -71,7 +71,7 @@ function chainLines(chain: readonly Link[], terminal: Terminal): string[] {
       lead.length + about.length <= room
         ? [lead + (about && styled(about))]
         : [...(name ? fit(name, room) : []), ...(about ? fit(about, room).map(styled) : [])];
-    return labelled(role, lines, terminal, "dim");
+    return labelled(role === "Claim" ? "PVC" : role, lines, terminal, "dim");
   });
 }
 

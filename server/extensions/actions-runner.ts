@@ -49,7 +49,7 @@ export const actionsRunner: Extension = {
   holdsVolume({ claim, pv }, inventory) {
     if (claim || !pv || (pv.status.phase !== "Available" && !("pending-cleanup" in pv.labels))) return [];
     return setsServedBy(pv, inventory.at(pv)).map((set) =>
-      heldBy(set, "Its next runner may PVC this PV, and the cache on it."),
+      heldBy(set, "Its next runner may bind this PV, and use the cache on it."),
     );
   },
 };

@@ -36,11 +36,13 @@ function describeIdle({ since, known, atLeast }: Idle, inventory: Inventory): st
 function idleEvidence({ since, known, basis, atLeast, knownAt }: Idle, inventory: Inventory): Evidence {
   const age = since === null ? null : formatDuration(inventory.now - since);
   if (atLeast)
-    return { text: `Idle for at least ${age}: we have watched it for that long, and nothing used or wanted it.` };
+    return { text: `Idle for at least ${age}: Unberth has watched it for that long, and nothing used or wanted it.` };
   if (known) return { text: `Idle for ${age}, counted from ${basis}.` };
-  const prospect = knownAt ? ` We are watching it, and will know in ${formatTimeLeft(knownAt - inventory.now)}.` : "";
+  const prospect = knownAt
+    ? ` Unberth is watching it, and will know in ${formatTimeLeft(knownAt - inventory.now)}.`
+    : "";
   return {
-    text: `Idle time unknown: ${age ? `all we know is that ${basis} was ${age} ago` : "we have no dates for it"}.${prospect}`,
+    text: `Idle time unknown: ${age ? `all that is known is that ${basis} was ${age} ago` : "there are no dates for it"}.${prospect}`,
     missing: true,
   };
 }
@@ -59,14 +61,14 @@ function inspectionEvidence(volume: Volume, { known, atLeast }: Idle, inventory:
 }
 
 /**
- * The orphan finding for a volume that nothing wants, once the grace period has passed. `what` is a sentence with no
+ * The orphan finding for a volume that nothing wants, once the grace period has passed. `what` is the summary with no
  * full stop. If the volume's usage is unproven, the findings cache turns this into unknown.
  */
 export function orphanDraft(
   volume: Volume,
   usage: Usage,
   inventory: Inventory,
-  { what, evidence }: { what: string; evidence: Evidence[] },
+  { consequence, what, evidence }: { consequence: string; what: string; evidence: Evidence[] },
 ): Draft | null {
   if (usage.state !== "unwanted" && usage.state !== "unproven") return null;
   const { idle } = usage;
@@ -76,6 +78,7 @@ export function orphanDraft(
   const lastUser = lastSeenOf(volume, inventory)?.lastWorkload;
   return {
     verdict: "orphan",
+    consequence,
     summary: `${what} (${describeIdle(idle, inventory)}).`,
     evidence: [
       ...evidence,

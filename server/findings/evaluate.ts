@@ -2,11 +2,12 @@ import { isSearchToCome } from "@/server/holders/search/holders";
 import { usageOf } from "@/server/holders/usage";
 import { volumesHeadedBy } from "@/server/inventory/chains";
 import { monthlyCostOf } from "@/server/inventory/cost";
+import { describeByClaim } from "@/server/inventory/describe-volume";
 import type { Inventory } from "@/server/inventory/inventory";
 import { isLeftToRun } from "@/server/inventory/live-scratch";
 import { ownerOfObject } from "@/server/inventory/object-owner";
 import { ownerNotes } from "@/server/inventory/remembered-owners";
-import { describeUnreadUse, hasUnreadNodes, unreadUseOf } from "@/server/inventory/unread-use";
+import { hasUnreadNodes, sayUnreadUse, unreadUseOf } from "@/server/inventory/unread-use";
 import { isOnRecord } from "@/server/inventory/visits";
 import { readOwner } from "@/server/inventory/volume-owner";
 import { describeGap, gapsByCause, type Fact, type Gap } from "@/server/model/fact";
@@ -15,7 +16,7 @@ import { uniqueBy } from "@/server/model/lists";
 import type { Note } from "@/server/model/notes";
 import { isOutOfScope, namesOfUnseen } from "@/server/model/out-of-sight";
 import type { VolumeOwner } from "@/server/model/owner";
-import { describeRef, kindId, refKey, refOf, uniqueRefs } from "@/server/model/ref";
+import { kindId, refKey, refOf, uniqueRefs } from "@/server/model/ref";
 import { chainOf, type Usage, type Volume } from "@/server/model/volume";
 import { capitalize, listOf } from "@/server/model/words";
 import { isBeyondNamespaces, isObservedElsewhere, servesUnreadNamespace } from "./elsewhere";
@@ -40,6 +41,9 @@ export interface Evaluation {
   notes: Note[];
 }
 
+/** A longer one, such as a list of kinds, does not fit a row. */
+const LONGEST_DOUBT = 85;
+
 /** Safety rule 1, for every rule at once. */
 function heedGaps(draft: Draft, subject: Fact, gaps: readonly Gap[], assessed?: AssessedVolume): Draft | null {
   if (gaps.length === 0) return draft;
@@ -49,12 +53,7 @@ function heedGaps(draft: Draft, subject: Fact, gaps: readonly Gap[], assessed?: 
   const missing = gapsByCause(gaps).map((gap) => ({ text: describeGap(gap), missing: true }));
   // No word of the rule's stands then: its idle time and its remedies all suppose that nothing uses the volume.
   if (assessed?.unreadUse)
-    return {
-      verdict: "unknown",
-      consequence: `It may be in use: ${assessed.unreadUse.kind} could not be read.`,
-      summary: describeUnreadUse(assessed.volume, assessed.unreadUse),
-      evidence: missing,
-    };
+    return { verdict: "unknown", ...sayUnreadUse(assessed.volume, assessed.unreadUse), evidence: missing };
   if (draft.verdict === "unknown") return { ...draft, evidence: [...missing, ...draft.evidence] };
   const unread = [...new Set(gaps.flatMap((gap) => (gap.doubt || isOutOfScope(gap) ? [] : gap.kind)))];
   const unseen = gaps.filter(isOutOfScope).map(({ kind }) => kind);
@@ -63,9 +62,10 @@ function heedGaps(draft: Draft, subject: Fact, gaps: readonly Gap[], assessed?: 
     ...gaps.flatMap(({ doubt }) => doubt ?? []),
     ...(unseen.length > 0 ? [`${namesOfUnseen(unseen)} are out of sight`] : []),
   ];
-  const summary = `${capitalize(describeRef(draft.subject ?? subject))} looks unused, but ${doubts.join(", and ")}.`;
+  const summary = `${capitalize(describeByClaim(draft.subject ?? subject))} may still be wanted. It looks unused, but ${doubts.join(", and ")}.`;
   const remedies = gaps.flatMap(({ remedy }) => remedy ?? []);
-  const consequence = `It may still be wanted: ${doubts[0]}.`;
+  const doubt = doubts.find(({ length }) => length <= LONGEST_DOUBT) ?? "not everything that could want it was read";
+  const consequence = `It may still be wanted: ${doubt}.`;
   return { ...draft, verdict: "unknown", consequence, summary, evidence: missing, remedies, group: undefined };
 }
 
@@ -92,7 +92,7 @@ function toFinding(
     since: draft.idle?.since ?? null,
     ...(owner && { owner }),
     ...draft,
-    consequence: draft.consequence ?? draft.summary,
+
     subject,
     related: related.filter((ref) => refKey(ref) !== refKey(subject)),
     evidence: draft.evidence.map((item) => (item.ref ? { ...item, ref: refOf(item.ref) } : item)),

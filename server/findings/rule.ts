@@ -9,11 +9,10 @@ import type { Usage, Volume } from "@/server/model/volume";
  * What a rule says. The subject defaults to the volume's head or the object, and a volume's chain joins `related`.
  * If the rule made a read that was not complete, an orphan becomes unknown, and stuck or at risk is dropped.
  */
-export type Draft = Pick<Finding, "verdict" | "summary" | "evidence"> &
+export type Draft = Pick<Finding, "verdict" | "consequence" | "summary" | "evidence"> &
   Partial<
     Pick<
       Finding,
-      | "consequence"
       | "subject"
       | "related"
       | "cause"

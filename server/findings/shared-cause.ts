@@ -25,7 +25,7 @@ function whoWaits(subjects: readonly Ref[], inventory: Inventory): Evidence[] {
   const byWorkload = new Map<string, Ref[]>();
   for (const subject of subjects) addUnder(byWorkload, describeRef(workloadOf(subject, inventory)), subject);
   const named = [...byWorkload].map(([name, own]) => (own.length > 1 ? `${name} (${count(own.length, "pod")})` : name));
-  return [{ text: `It holds back ${listOf(named, 10)}.` }];
+  return [{ text: `It affects ${listOf(named, 10)}.` }];
 }
 
 /** A claim that several of the pods mount counts once. */
@@ -44,12 +44,13 @@ function merged(first: Finding, all: readonly Finding[], inventory: Inventory): 
     ({ text }) => text,
   );
   const owners = [...new Set(all.map(({ owner }) => owner ?? null))];
-  const summary = `${count(all.length, nounFor(subjects))} cannot start. ${first.cause?.textForMany ?? first.cause?.text}`;
+  const lead = `${count(all.length, nounFor(subjects))} cannot start.`;
+  const why = first.cause?.textForMany ?? first.cause?.text;
   return {
     ...first,
     ...(owners.length > 1 && { owner: undefined, owners }),
-    consequence: summary,
-    summary,
+    consequence: `${lead} ${first.cause?.brief ?? why}`,
+    summary: `${lead} ${why}`,
     subjects,
     related,
     evidence: [

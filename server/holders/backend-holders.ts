@@ -23,13 +23,13 @@ function holdersOf(volume: Volume, inventory: Inventory): Holder[] {
   if (!backend) return [];
   const cluster = inventory.at(backend);
   const clones = clonesOf(cluster, backend).map((clone) =>
-    heldBy(clone, "It is a clone that still leans on this volume.", { overrulable: false }),
+    heldBy(clone, "It is a clone that still depends on this volume.", { overrulable: false }),
   );
   if (pv) return clones;
   return [
     ...clones,
     ...snapshotsInside(cluster, backend).map((snapshot) =>
-      heldBy(snapshot, "It lives inside this volume, and would go with it."),
+      heldBy(snapshot, "It is stored inside this volume, and would be deleted with it."),
     ),
     ...waitingClaimNamedIn(backend.name, "pvc-", cluster).map((claim) =>
       heldBy(claim, "This volume is being made for it.", { overrulable: false }),

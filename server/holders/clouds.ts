@@ -58,7 +58,7 @@ function heldByClaims(disk: Disk, inventory: Inventory): Holder[] {
       claim,
       claim.spec.volumeName
         ? `It has lost PV ${claim.spec.volumeName}, and this disk is its data.`
-        : "The disk was made for it, and its PV is yet to come.",
+        : "The disk was made for it, and its PV has not been created yet.",
     ),
   );
 }
@@ -104,7 +104,7 @@ function heldByQuarantine(volume: Volume, inventory: Inventory): Holder[] {
   if (until === undefined || (until !== null && inventory.isOlderThan(until - 1, 1))) return [];
   const reason =
     until === null
-      ? "Its quarantine mark has no date that we can read."
+      ? "Its quarantine mark has no date that Unberth can read."
       : `It is in quarantine for another ${formatTimeLeft(until - inventory.now)}.`;
   return [heldByMark(QUARANTINE_HOLDER, "The recycle bin", reason)];
 }

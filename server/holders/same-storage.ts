@@ -52,8 +52,7 @@ export function heldBySameStorage(pv: PersistentVolume, isWanted: IsWanted, inve
   for (const sharer of pvsOnSameStorage(inventory, pv, (cluster, key) => candidates(cluster, key, isWanted))) {
     const { value: wanted, gaps } = inventory.probe(() => inventory.briefly(() => isWanted(sharer, inventory)));
     for (const gap of gaps) inventory.addGap(gap);
-    if (wanted)
-      holders.push(heldBy(sharer, "It stands on the same disk, and is claimed or wanted.", { overrulable: false }));
+    if (wanted) holders.push(heldBy(sharer, "It uses the same disk, and is bound or wanted.", { overrulable: false }));
     if ((wanted || gaps.length > 0) && ++answers === MOST_NAMED) break;
   }
   return holders;

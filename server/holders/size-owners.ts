@@ -28,7 +28,7 @@ function unknownOwner(claim: Claim, size: string, { registry }: Inventory): stri
   const owner = claim.owners.find(({ controller }) => controller);
   if (owner?.kind === "Pod")
     return [
-      `This PVC goes with pod ${owner.name}. Set ${size} in the pod's volumeClaimTemplate, or the next pod gets the old size.`,
+      `This PVC is deleted with pod ${owner.name}. Set ${size} in the pod's volumeClaimTemplate, or the next pod gets the old size.`,
     ];
   const name = owner ? `${owner.kind} ${owner.name}` : managersOf(claim, registry)[0]?.name;
   return name ? [`This PVC is managed by ${name}. If that has a size of its own, set it to ${size} too.`] : [];

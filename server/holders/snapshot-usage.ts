@@ -74,7 +74,9 @@ function commonHolders(object: KubeObject, cluster: Scope): Holder[] {
       ? [heldByMark(SAFETY_COPY_HOLDER, "The recycle bin", "It is a safety copy.")]
       : []),
     // The garbage collector deletes it when its owner goes.
-    ...object.owners.map((owner) => heldBy(ownerRef(cluster.inventory, object, owner), "It owns this snapshot.")),
+    ...object.owners.map((owner) =>
+      heldBy(ownerRef(cluster.inventory, object, owner), "This snapshot has an ownerReference to it."),
+    ),
     ...holderSources(cluster.inventory.registry).flatMap((operator) => operator.holdsSnapshot?.(object, cluster) ?? []),
   ];
 }

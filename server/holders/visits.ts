@@ -43,7 +43,11 @@ export function withVisit(holders: readonly Holder[], volume: Volume, inventory:
     .filter(({ id }) => !own.some((each) => each.id === id))
     .map((holder): Holder =>
       traces.has(holder.id)
-        ? { ...holder, reason: `${holder.reason} That is for Unberth's helper, and is no use.`, passing: true }
+        ? {
+            ...holder,
+            reason: `${holder.reason} That is for Unberth's helper pod, and does not count as a use.`,
+            passing: true,
+          }
         : holder,
     );
   return [...own, ...others];

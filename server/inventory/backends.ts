@@ -119,6 +119,6 @@ export function blockerOfBackend(object: KubeObject, cluster: Scope): BackendBlo
     };
   const foreign = object.finalizers.filter((finalizer) => finalizer !== backendOfObject(object, registry)?.finalizer);
   return foreign.length > 0
-    ? { text: `Its agent waits for the finalizer ${listOf(foreign)} to go first.`, forGood: false }
+    ? { text: `Its agent waits for the finalizer ${listOf(foreign)} to be removed first.`, forGood: false }
     : null;
 }

@@ -10,6 +10,6 @@ export const ContentHistories = defineTopic<{ place: string; wantedUntil: number
 export function idleOfSnapshot(object: KubeObject, inventory: Inventory): Idle {
   const history = inventory.recall(ContentHistories, object.uid);
   return history
-    ? { since: history.wantedUntil ?? inventory.now, known: true, basis: "our last sighting of it wanted" }
+    ? { since: history.wantedUntil ?? inventory.now, known: true, basis: "the last time Unberth saw it wanted" }
     : { since: object.createdAt, known: false, basis: "its creation" };
 }

@@ -149,6 +149,27 @@ function podState(pod: Pod): string {
     : `is ${pod.status.phase ?? "scheduled"} on node ${pod.spec.nodeName} and mounts it`;
 }
 
+function podInBrief(pod: Pod): string {
+  if (pod.deletedAt !== null) return "A pod that mounts it is stuck Terminating too.";
+  return isFinished(pod) ? "A finished pod still holds it." : "A pod still mounts it.";
+}
+
+const IN_BRIEF: Record<Exclude<DeleteBlocker["type"], "pod">, string> = {
+  snapshot: "A snapshot of it is not ready.",
+  clone: "Another PVC is still being cloned from it.",
+  claim: "A PVC is still bound to it.",
+  attachment: "It is still attached to a node.",
+  reclaim: "The provisioner has not deleted its disk.",
+  spent: "A finalizer that is no longer needed has not been removed.",
+  collector: "The garbage collector has not finished with its dependents.",
+  foreign: "An unknown controller has not removed its finalizer.",
+};
+
+/** One short sentence, with no name or error in it. */
+export function describeBlockerInBrief(blocker: DeleteBlocker): string {
+  return blocker.type === "pod" ? podInBrief(blocker.object) : IN_BRIEF[blocker.type];
+}
+
 /** One sentence. */
 export function describeBlocker(blocker: DeleteBlocker): string {
   const name = "object" in blocker ? capitalize(describeRef(blocker.object)) : "";
@@ -157,7 +178,7 @@ export function describeBlocker(blocker: DeleteBlocker): string {
       return `${name} ${podState(blocker.object)}.`;
     case "snapshot":
       return blocker.object.status.error
-        ? `${name} of it failed, and a failed snapshot blocks for ever: ${blocker.object.status.error.message}`
+        ? `${name} of it failed, and a failed snapshot blocks the delete until it is removed: ${blocker.object.status.error.message}`
         : `${name} of it is not ready yet.`;
     case "clone":
       return `${name} is still being cloned from it.`;
@@ -170,8 +191,8 @@ export function describeBlocker(blocker: DeleteBlocker): string {
     case "spent":
       return `Finalizer ${blocker.finalizer} has nothing left to wait for, but its controller has not removed it.`;
     case "collector":
-      return `The garbage collector keeps finalizer ${blocker.finalizer} until it has ${blocker.finalizer === FOREGROUND_FINALIZER ? "deleted" : "released"} all that this owns.`;
+      return `The garbage collector keeps finalizer ${blocker.finalizer} until it has ${blocker.finalizer === FOREGROUND_FINALIZER ? "deleted" : "orphaned"} this object's dependents.`;
     case "foreign":
-      return `Finalizer ${blocker.finalizer} belongs to a controller that we do not know, and has not been removed.`;
+      return `Finalizer ${blocker.finalizer} belongs to a controller that Unberth does not know, and has not been removed.`;
   }
 }

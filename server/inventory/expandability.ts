@@ -29,7 +29,7 @@ export function whyNoResizer({ spec }: PersistentVolume, { registry }: Inventory
   if (!driverTraitsOf(spec, registry)?.sizeless) return null;
   return {
     text: `The volumes of ${spec.csi?.driver} have no size to expand.`,
-    nextStep: "The PVC's number limits nothing. If it is short of room, look at the limits of the storage itself.",
+    nextStep: "The PVC's size is not enforced. If it is short of room, look at the limits of the storage itself.",
   };
 }
 
@@ -42,19 +42,19 @@ function whyClassForbids(claim: Claim, inventory: Inventory): ExpansionObstacle 
   const name = classNameOf(claim);
   if (!name)
     return {
-      text: "It has no StorageClass, and only a class can allow expansion.",
+      text: "It has no StorageClass, and only a StorageClass can allow expansion.",
       nextStep: "To get more room, move it to a larger volume.",
     };
   const { value: found, gaps } = inventory.probe(() => inventory.at(claim).get(StorageClasses, name));
   if (found?.allowVolumeExpansion || (!found && gaps.length > 0)) return null;
   if (!found)
     return {
-      text: `Its StorageClass ${name} no longer exists, and only that class can allow expansion.`,
+      text: `Its StorageClass ${name} no longer exists, and only that StorageClass can allow expansion.`,
       nextStep: `Create a StorageClass ${name} for the same driver, with allowVolumeExpansion: true.`,
     };
   return {
     text: `StorageClass ${name} does not allow expansion.`,
-    nextStep: `If ${found.provisioner} can expand volumes, set allowVolumeExpansion: true on the class. Otherwise move the PVC to a larger volume.`,
+    nextStep: `If ${found.provisioner} can expand volumes, set allowVolumeExpansion: true on the StorageClass. Otherwise move the PVC to a larger volume.`,
   };
 }
 

@@ -80,14 +80,14 @@ function whyNotLower(phase: ExpansionPhase, diskHasGrown: boolean, canRecover: b
   const cannotHelp = (why: string): string => `Lowering the request cannot help. ${why}`;
   if (phase === "on-node")
     return cannotHelp("The disk has already grown, and nothing ever shrinks. A pod must mount it to finish.");
-  if (phase === "node-failing") return cannotHelp("The kubelet keeps trying, so mend the cause on the node.");
+  if (phase === "node-failing") return cannotHelp("The kubelet keeps trying, so fix the cause on the node.");
   if (diskHasGrown) return cannotHelp("The disk has already grown to the requested size, and nothing ever shrinks.");
   if (!canRecover)
     return "This cluster does not let a request be lowered (RecoverVolumeExpansionFailure, on from 1.32). The way out is to set the PV to Retain and make the PVC again against it.";
   if (phase === "running")
-    return "Lowering the request cannot help yet. The resizer stays on the larger size until the driver gives a definite answer, and that size may still land.";
+    return "Lowering the request cannot help yet. The resizer stays on the larger size until the driver gives a definite answer, and the disk may still grow to it.";
   if (phase === "undetermined")
-    return "Whether lowering the request can help cannot be told. Only events show whether the driver's last error was final, and they could not be read. Let Unberth list and watch events, or add them to the export.";
+    return "Unberth cannot tell whether lowering the request would help. Only events show whether the driver's last error was final, and they could not be read. Let Unberth list and watch events, or add them to the export.";
   return null;
 }
 

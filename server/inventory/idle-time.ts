@@ -19,8 +19,8 @@ function sightingsOf(
   const justLeft = seen?.state === "in-use" || (without === "want" && seen?.state === "held");
   const lastSeen = justLeft ? inventory.now : without === "use" ? seen?.usedUntil : seen?.wantedUntil;
   return [
-    ["our last sighting of it in use or held", lastSeen],
-    ["our last sighting of a PV that named it", disks[0] === head ? lastNamedAt(disks[0], inventory) : null],
+    ["the last time Unberth saw it in use or held", lastSeen],
+    ["the last time Unberth saw a PV name it", disks[0] === head ? lastNamedAt(disks[0], inventory) : null],
   ];
 }
 
@@ -86,6 +86,6 @@ export function watchedIdleOf(volume: Volume, inventory: Inventory, without: Wit
   if (!watched) return idle;
   const [{ since }, { graceMs }] = [watched, inventory.settings];
   return inventory.isOlderThan(since, graceMs)
-    ? { since, known: true, atLeast: true, basis: "our own watch of it" }
+    ? { since, known: true, atLeast: true, basis: "when Unberth began to watch it" }
     : { ...idle, knownAt: since + graceMs };
 }

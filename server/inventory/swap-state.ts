@@ -50,7 +50,7 @@ export function whyMayBeOutdated({ mark }: Incoming, old: PersistentVolume | und
     return `${name} has been offered to another PVC since the copy was made.`;
   const releasedAt = old.status.phase === "Released" ? timeOf(old.status.lastPhaseTransitionTime) : null;
   return releasedAt !== null && releasedAt > moved.releaseBy
-    ? `The PVC of ${name} took minutes to go, so a pod may have used it after the copy was made.`
+    ? `The PVC of ${name} took minutes to be deleted, so a pod may have used it after the copy was made.`
     : null;
 }
 

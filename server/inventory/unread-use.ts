@@ -1,10 +1,11 @@
 import { ACTOR_KIND } from "@/server/model/actor";
 import type { Gap } from "@/server/model/fact";
+import type { Finding } from "@/server/model/finding";
 import { Attachments, PersistentVolumes } from "@/server/model/kubernetes/storage";
 import { Pods } from "@/server/model/kubernetes/workloads";
-import { describeRef } from "@/server/model/ref";
 import type { Usage, Volume } from "@/server/model/volume";
-import { capitalize } from "@/server/model/words";
+import { capitalize, sentences } from "@/server/model/words";
+import { describeByClaim } from "./describe-volume";
 import type { Inventory } from "./inventory";
 import { hasUnseenPv } from "./scope";
 
@@ -26,8 +27,13 @@ export function unreadUseOf(volume: Volume, usage: Usage): Gap | null {
   return ("gaps" in usage && usage.gaps.find(({ kind }) => kind === link)) || null;
 }
 
-export function describeUnreadUse({ head }: Volume, { kind, fix }: Gap): string {
-  return `${capitalize(describeRef(head))} may be in use: ${kind} could not be read.${fix ? ` ${fix}` : ""}`;
+export function sayUnreadUse({ head }: Volume, { kind, fix }: Gap): Pick<Finding, "consequence" | "summary"> {
+  const doubt = `may be in use: ${kind} could not be read.`;
+  return { consequence: `It ${doubt}`, summary: sentences(capitalize(describeByClaim(head)), doubt, fix) };
+}
+
+export function describeUnreadUse(volume: Volume, gap: Gap): string {
+  return sayUnreadUse(volume, gap).summary;
 }
 
 /** Whether a volume that we see on no node could be on one all the same. */

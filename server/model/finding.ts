@@ -40,6 +40,8 @@ export interface Cause {
   text: string;
   /** The same, said of several. */
   textForMany?: string;
+  /** Stands for both in a `consequence`, where they are long or name a PVC or a path. */
+  brief?: string;
 }
 
 export interface Finding {

@@ -26,7 +26,7 @@ export function describeStanding(standing: OwnerStanding, when: FormatTime = for
   const why =
     asked.answer?.choice === "keep"
       ? "That no longer holds."
-      : "That no longer counts, since the volume has been used, was kept, or has changed hands.";
+      : "That no longer counts, since the volume has been used, was kept, or has a new owner.";
   return sentences(
     `Asked by ${asked.askedBy} on ${when(asked.askedAt)}.`,
     describeOutcome(state, asked, when),

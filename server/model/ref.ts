@@ -53,9 +53,14 @@ const SHORT_KINDS: Record<string, string> = {
   Namespace: "namespace",
 };
 
+/** A kind as a sentence says it: "PVC", "pod". */
+export function nounOf({ kind }: Pick<Ref, "kind">): string {
+  return (Object.hasOwn(SHORT_KINDS, kind) && SHORT_KINDS[kind]) || kind;
+}
+
 /** For use inside a sentence: "PVC shop/data". */
 export function describeRef(ref: Pick<Ref, "kind" | "namespace" | "name">): string {
-  return `${Object.hasOwn(SHORT_KINDS, ref.kind) ? SHORT_KINDS[ref.kind] : ref.kind} ${qualifiedName(ref)}`;
+  return `${nounOf(ref)} ${qualifiedName(ref)}`;
 }
 
 export function uniqueRefs(refs: readonly Ref[]): Ref[] {

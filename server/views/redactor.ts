@@ -50,8 +50,13 @@ export class Redactor {
     return withWordsReplaced(text, this.names, HIDDEN);
   }
 
-  private cause({ id, text, textForMany }: Cause): Cause {
-    return { id, text: this.text(text), textForMany: textForMany && this.text(textForMany) };
+  private cause({ id, text, textForMany, brief }: Cause): Cause {
+    return {
+      id,
+      text: this.text(text),
+      textForMany: textForMany && this.text(textForMany),
+      brief: brief && this.text(brief),
+    };
   }
 
   private holders(holders: readonly Holder[]): Holder[] {

@@ -6,7 +6,7 @@ import type { Evidence } from "@/server/model/finding";
 import type { KubeObject } from "@/server/model/kubernetes/object";
 import { isFinished, type Pod } from "@/server/model/kubernetes/workloads";
 import { describeRef, qualifiedName, refKey } from "@/server/model/ref";
-import { capitalize, listOf } from "@/server/model/words";
+import { capitalize, count, listOf } from "@/server/model/words";
 import {
   cacheUsersOf,
   claimOfDataset,
@@ -58,9 +58,15 @@ export const stuckDataset: ObjectRule<Dataset> = {
       ...listed.map((name) => `Dataset ${name}`),
       ...stale.map((name) => `a stale reference from ${name}`),
     ];
+    const inBrief = [
+      { n: pods.length, noun: "pod" },
+      { n: references.length + standing.length + listed.length, noun: "other Dataset" },
+      { n: stale.length, noun: "stale reference" },
+    ].flatMap(({ n, noun }) => (n > 0 ? count(n, noun) : []));
     return {
       verdict: "stuck",
-      summary: `Dataset ${qualifiedName(dataset)} was deleted, and waits for ${listOf(blockers) || controller}.`,
+      consequence: `It cannot finish deleting. It waits for ${listOf(inBrief) || controller}.`,
+      summary: `Dataset ${qualifiedName(dataset)} cannot finish deleting. It waits for ${listOf(blockers) || controller}.`,
       evidence: [
         ...pods.map(podEvidence),
         ...references.map((other) => ({ text: `Dataset ${qualifiedName(other)} mounts it.`, ref: other })),
@@ -69,7 +75,7 @@ export const stuckDataset: ObjectRule<Dataset> = {
           ref: other,
         })),
         ...listed.map((name) => ({
-          text: `Its status lists ${name} as a reference. Whether that still mounts it is out of sight.`,
+          text: `Its status lists ${name} as a reference. Unberth cannot see whether that still mounts it.`,
           missing: true,
         })),
         ...stale.map((name) => ({ text: `Its status lists ${name} as a reference, and no such Dataset mounts it.` })),
@@ -114,7 +120,8 @@ export const stuckRuntimes = runtimeKinds.map((kind): ObjectRule<KubeObject> => 
       verdict: "stuck",
       // The same subject as the claim's own finding, so that one cause gives one finding.
       subject: claim?.deletedAt != null ? claim : runtime,
-      summary: `${describeRef(runtime)} was deleted, and waits for ${waitsFor}.`,
+      consequence: `It cannot finish deleting. ${pods.length > 0 ? `It waits for ${count(pods.length, "pod")}.` : "Fluid has not finished removing the runtime."}`,
+      summary: `${describeRef(runtime)} cannot finish deleting. It waits for ${waitsFor}.`,
       evidence: [
         ...pods.map(podEvidence),
         ...volumeEvidence(cluster, runtime),

@@ -18,10 +18,11 @@ function expiredRule(id: string, kind: Kind): ObjectRule {
       if (holdersOfCopy(copy.fact, inventory).length > 0) return null;
       return {
         verdict: "orphan",
+        consequence: "This safety copy has expired. It may be the last copy of that data.",
         summary: `The safety copy of ${copy.of} expired ${formatDuration(inventory.now - copy.expiresAt)} ago. It may be the last copy of that data.`,
         evidence: [
           {
-            text: `One of our plans made this ${copy.form}, to be kept until ${new Date(copy.expiresAt).toISOString().slice(0, 10)}.`,
+            text: `A plan of Unberth's made this ${copy.form}, to be kept until ${new Date(copy.expiresAt).toISOString().slice(0, 10)}.`,
           },
         ],
         bytes: copy.bytes,

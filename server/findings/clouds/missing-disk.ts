@@ -8,6 +8,7 @@ import { providerOf } from "@/server/inventory/providers";
 import { Disks } from "@/server/model/cloud";
 import { Nodes } from "@/server/model/kubernetes/cluster";
 import type { PersistentVolume } from "@/server/model/kubernetes/storage";
+import { describeRef } from "@/server/model/ref";
 import type { Volume } from "@/server/model/volume";
 import { MINUTE } from "@/server/model/words";
 import type { Draft, VolumeRule } from "../rule";
@@ -70,11 +71,14 @@ function draftFor({ claim, pv, disks, users, attachments }: Volume, inventory: I
   const elsewhere = providerOf(handle.provider, inventory.registry)?.disks.ifUnlisted;
   return {
     verdict: claim ? "stuck" : "at-risk",
-    summary: `The disk behind PV ${pv.name} is not in ${cloud.source}. ${claim ? "No pod can mount this PVC until it is restored from a backup" : "A PVC that binds to it will never mount"}.`,
+    consequence: `${claim ? "No pod can mount it" : "A PVC that binds to it will never mount"}. Its disk is missing from ${cloud.source}.`,
+    summary: claim
+      ? `No pod can mount ${describeRef(claim)} until it is restored from a backup. Its disk is missing from ${cloud.source}.`
+      : `A PVC that binds to PV ${pv.name} will never mount. Its disk is missing from ${cloud.source}.`,
     evidence: [
-      { text: `The PV names disk ${handle.id}.`, ref: pv },
+      { text: `PV ${pv.name} names disk ${handle.id}.`, ref: pv },
       {
-        text: `The disks of ${cloud.source}, which holds this cluster's others, were read in full after the PV was made, and it is not among them.`,
+        text: `This cluster's other disks are in ${cloud.source}. All disks there were listed after the PV was made, and this one is not among them.`,
       },
       ...(elsewhere ? [{ text: elsewhere, missing: true }] : []),
     ],

@@ -12,9 +12,9 @@ import { placeOfNotes } from "@/server/inventory/last-seen";
 import { claimNamedBy } from "@/server/inventory/volume-names";
 import { Disks, type Disk } from "@/server/model/cloud";
 import { noteOn } from "@/server/model/notes";
-import { refOf } from "@/server/model/ref";
+import { describeRef, refOf } from "@/server/model/ref";
 import { chainOf, type Volume } from "@/server/model/volume";
-import { listOf } from "@/server/model/words";
+import { capitalize, listOf } from "@/server/model/words";
 import type { Draft, ObjectObserver, ObjectRule } from "../rule";
 import { leakedDisk, leakedRootDisk } from "./unnamed-disk";
 
@@ -35,7 +35,7 @@ function strayRule(
   id: string,
   title: string,
   picks: (host: Host) => boolean,
-  word: (disk: string, hosts: string) => Pick<Draft, "summary" | "evidence">,
+  word: (disk: string, hosts: string) => Pick<Draft, "consequence" | "summary" | "evidence">,
 ): ObjectRule<Disk> {
   return {
     id,
@@ -54,7 +54,10 @@ function strayRule(
       if (!pv && isOrphan(volume, inventory)) return null;
       return {
         verdict: "stuck",
-        ...word(shortName(disk), listOf(strays.map(({ label }) => label))),
+        ...word(
+          `disk ${shortName(disk)}${volume.claim ? ` of ${describeRef(volume.claim)}` : ""}`,
+          listOf(strays.map(({ label }) => label)),
+        ),
         subject: volume.head,
         related: [...chainOf(volume), ...strays.flatMap(({ node, machine }) => node ?? machine ?? [])],
         volumeIds: [volume.id],
@@ -72,17 +75,19 @@ export const attachedToGoneMachine = strayRule(
   "Attached to a machine that is gone",
   ({ power }) => power === "gone",
   (disk, hosts) => ({
-    summary: `Disk ${disk} is still attached to machine ${hosts}, which is gone. Until it is detached it can be neither used nor deleted.`,
+    consequence: "The disk can be neither used nor deleted. It is still attached to a machine that is gone.",
+    summary: `${capitalize(disk)} can be neither used nor deleted. It is still attached to machine ${hosts}, which is gone.`,
     evidence: [{ text: `The cloud was asked for ${hosts} by id, and has no such machine.` }],
   }),
 );
 
 export const unexplainedAttachment = strayRule(
   "disk-attached-unexplained",
-  "Attachment that nothing explains",
+  "Disk attached outside Kubernetes",
   ({ power }) => power !== "gone",
   (disk, hosts) => ({
-    summary: `Disk ${disk} is attached to node ${hosts}, but the cluster knows nothing of that, so it will never detach it.`,
+    consequence: "Kubernetes will never detach the disk. The cluster has no record that it is attached.",
+    summary: `Kubernetes will never detach ${disk} from node ${hosts}. The cluster has no record that it is attached.`,
     evidence: [
       { text: `No VolumeAttachment or pod wants the disk on ${hosts}.` },
       { text: "The node lists it as neither attached nor in use." },

@@ -19,6 +19,7 @@ import { refOf } from "@/server/model/ref";
 import type { Idle, Usage, Volume } from "@/server/model/volume";
 import { orphanDraft } from "../disuse";
 import type { Draft, VolumeRule } from "../rule";
+import { saying } from "../wording";
 
 type DiskTest = (disk: Disk, registry: Registry) => boolean;
 
@@ -42,7 +43,7 @@ function caseOf(volume: Volume, usage: Usage, inventory: Inventory, applies: Dis
 
 function subjectOf(disk: Disk, registry: Registry): string {
   const claim = originalClaimOf(disk, registry);
-  return claim ? `The disk made for PVC ${claim}` : `Disk ${shortName(disk)}`;
+  return claim ? `the disk made for PVC ${claim}` : `disk ${shortName(disk)}`;
 }
 
 function evidenceOn({ disk, ownership }: Case, inventory: Inventory): Evidence[] {
@@ -61,12 +62,9 @@ function evidenceOn({ disk, ownership }: Case, inventory: Inventory): Evidence[]
           },
         ]
       : []),
-    ...(last ? [{ text: `We last saw it named by PV ${last.name} in ${last.source}.` }] : []),
+    ...(last ? [{ text: `Unberth last saw it named by PV ${last.name} in ${last.source}.` }] : []),
     {
-      text:
-        clusters > 0
-          ? "We found no PV, pod or template that names it."
-          : "No cluster is connected, so no PVs were compared.",
+      text: clusters > 0 ? "No PV, pod or template names it." : "No cluster is connected, so no PVs were compared.",
     },
     ...(gone.length > 0 ? gone : [{ text: "It is attached to no machine." }]),
   ];
@@ -82,28 +80,41 @@ function groupOf({ disk, ownership: { state, name } }: Case, registry: Registry)
       title: "Say whose they are",
       options: { scope: "tag" },
     };
-    return { id, title: `Marked for ${name}`, remedy };
+    return {
+      id,
+      title: `Disks tagged for ${name}`,
+      note: "They may still be wanted. Unberth cannot tell which cluster has that tag.",
+      remedy,
+    };
   }
   if (state !== "cluster-gone") return undefined;
   return {
     id,
     title: `Left by deleted cluster ${name}`,
-    note: cleanerOf(disk, registry)?.notes.leftovers,
-    remedy: { playbook: "sweep-cluster", target, title: "Sweep them up", options: { cluster: name } },
+    note: "The cluster is gone, and these disks were not deleted with it.",
+    remedy: { playbook: "sweep-cluster", target, title: "Delete these disks", options: { cluster: name } },
   };
 }
 
 function orphan(found: Case, volume: Volume, usage: Usage, inventory: Inventory): Draft | null {
   const { disk, ownership } = found;
-  const why = {
-    "cluster-gone": `was left behind by ${ownership.name}, which is gone`,
-    "machine-gone": "outlived the server that it was made for",
-    "cluster-read": `belongs to ${ownership.cluster}, where no PV names it`,
+  const inBrief = {
+    "cluster-gone": "Its cluster is gone, and it was not deleted with it.",
+    "machine-gone": "The server that it was made for is gone.",
+    "cluster-read": "No PV in its cluster names it.",
     unknown: "",
   }[ownership.state];
+  const why = {
+    "cluster-gone": `It was left behind by ${ownership.name}, which is gone`,
+    "machine-gone": "The server that it was made for is gone",
+    "cluster-read": `It belongs to ${ownership.cluster}, where no PV names it`,
+    unknown: "",
+  }[ownership.state];
+  const cleanerNote = ownership.state === "cluster-gone" && cleanerOf(disk, inventory.registry)?.notes.leftovers;
   const draft = orphanDraft(volume, usage, inventory, {
-    what: `${subjectOf(disk, inventory.registry)} ${why}`,
-    evidence: evidenceOn(found, inventory),
+    consequence: `Nothing uses it. ${inBrief}`,
+    what: `Nothing uses ${subjectOf(disk, inventory.registry)}. ${why}`,
+    evidence: [...evidenceOn(found, inventory), ...(cleanerNote ? [{ text: cleanerNote }] : [])],
   });
   return draft && { ...draft, group: groupOf(found, inventory.registry) };
 }
@@ -129,14 +140,18 @@ export const leakedRootDisk = leakRule("leaked-root-disk", "Leaked root disk", i
 
 export const unknownDisk: VolumeRule = {
   id: "disk-of-unknown-owner",
-  title: "Disk of unknown owner",
+  title: "Disk of unknown origin",
   check(volume, usage, inventory) {
     const found = caseOf(volume, usage, inventory, () => true);
     if (found?.ownership.state !== "unknown") return null;
     const { disk, idle } = found;
     return {
       verdict: "unknown",
-      summary: `${subjectOf(disk, inventory.registry)} looks unused, but we cannot tell whose it is. Connect the cluster that owns it, or say whose it is.`,
+      ...saying(
+        subjectOf(disk, inventory.registry),
+        "may still be wanted. It looks unused, but Unberth cannot tell whose it is.",
+      ),
+      nextStep: "Connect the cluster that it belongs to, or say whose it is.",
       evidence: evidenceOn(found, inventory),
       idle,
       remedies: [{ playbook: "settle-owner", target: disk, title: "Say whose it is" }],

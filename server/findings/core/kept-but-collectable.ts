@@ -6,16 +6,19 @@ import type { VolumeRule } from "../rule";
 /** A keep mark binds only Unberth. The garbage collector does not read it. */
 export const keptButCollectable: VolumeRule = {
   id: "kept-but-collectable",
-  title: "Kept volume goes with its owner",
+  title: "Kept PVC has an ownerReference",
   check({ claim, pv }) {
     const owner = claim?.owners[0];
     if (!claim || !pv || !owner || !(KEEP_ANNOTATION in claim.annotations) || reclaimPolicyOf(pv) === "Retain")
       return null;
     return {
       verdict: "at-risk",
-      summary: `PVC ${qualifiedName(claim)} is marked to be kept, but deleting ${owner.kind} ${owner.name} would destroy its data.`,
+      consequence: `The data will be lost if its ${owner.kind} is deleted. The keep mark does not prevent that.`,
+      summary: `The data of PVC ${qualifiedName(claim)} will be lost if ${owner.kind} ${owner.name} is deleted. The keep mark does not prevent that.`,
       evidence: [
-        { text: `${owner.kind} ${owner.name} owns the PVC, so the garbage collector deletes them together.` },
+        {
+          text: `The PVC has an ownerReference to ${owner.kind} ${owner.name}, so the garbage collector deletes them together.`,
+        },
         { text: `PV ${pv.name} has policy ${reclaimPolicyOf(pv)}.`, ref: pv },
       ],
       remedies: [

@@ -1,10 +1,9 @@
 import { missingPvOf } from "@/server/inventory/kept-records";
 import type { Remedy } from "@/server/model/finding";
 import { PersistentVolumes, type Claim, type PersistentVolume } from "@/server/model/kubernetes/storage";
-import { qualifiedName, refOf } from "@/server/model/ref";
+import { describeRef, qualifiedName, refOf } from "@/server/model/ref";
 import type { Draft, VolumeRule } from "../rule";
-
-const NO_POD = { text: "No pod can start on a Lost PVC." };
+import { saying } from "../wording";
 
 function isReservedFor({ namespace, name }: Claim, { spec: { claimRef }, deletedAt }: PersistentVolume): boolean {
   return deletedAt === null && claimRef?.namespace === namespace && claimRef?.name === name;
@@ -15,12 +14,15 @@ function reserved(claim: Claim, pv: PersistentVolume): Draft {
   const { uid } = pv.spec.claimRef ?? {};
   const cause = uid
     ? "The PV's claimRef has the UID of an earlier PVC of this name, as it does after a restore."
-    : "The PV's claimRef has no UID. If a GitOps sync removed it, take claimRef out of the PV's manifest, or it will again.";
+    : "The PV's claimRef has no UID. If a GitOps sync removed it, take claimRef out of the PV's manifest, or the next sync will remove it again.";
   return {
     verdict: "stuck",
-    summary: `PVC ${qualifiedName(claim)} is Lost, but its PV ${pv.name} is there, and is reserved for it by name.`,
+    ...saying(
+      describeRef(claim),
+      "is Lost, so no new pod can mount it. Its PV is still there.",
+      `PV ${pv.name} is reserved for it by name.`,
+    ),
     evidence: [
-      NO_POD,
       uid === claim.uid
         ? { text: "The PV's claimRef has this PVC's UID again, so the PV controller is about to bind them.", ref: pv }
         : { text: cause, ref: pv },
@@ -53,16 +55,19 @@ export const lostClaim: VolumeRule = {
       usage.state === "in-use" || (usage.state === "held" && usage.holders.some(({ overrulable }) => !overrulable));
     return {
       verdict: "stuck",
-      summary: `PVC ${qualifiedName(claim)} is Lost: its PV ${claim.spec.volumeName} ${volumeOutcomeOf(pv, gaps.length > 0)}.`,
+      ...saying(
+        describeRef(claim),
+        `is Lost, so no new pod can mount it. Its PV ${volumeOutcomeOf(pv, gaps.length > 0)}.`,
+      ),
       evidence: [
-        NO_POD,
+        { text: `It was bound to PV ${claim.spec.volumeName}.` },
         { text: "If the disk still exists, a new PV with that name and handle binds the PVC again." },
         ...(kept ? [{ text: "Unberth saw that PV being deleted, and kept its manifest." }] : []),
       ],
       related,
       remedies: [
         ...(kept
-          ? [{ playbook: "rescue-volume", target: refOf(claim), title: "Make its PV again" } satisfies Remedy]
+          ? [{ playbook: "rescue-volume", target: refOf(claim), title: "Re-create its PV" } satisfies Remedy]
           : []),
         ...(wanted
           ? []

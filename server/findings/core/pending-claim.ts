@@ -24,7 +24,8 @@ export const pendingClaim: VolumeRule = {
     const released = blockedPv && inventory.resolve(blockedPv, PersistentVolumes)?.status.phase === "Released";
     return {
       verdict: "stuck",
-      summary: `PVC ${qualifiedName(claim)} ${since ? `has been Pending for ${formatDuration(inventory.now - since)}` : "is Pending"}. ${cause.text}`,
+      consequence: `No pod can use it. ${cause.brief ?? cause.text}`,
+      summary: `No pod can use PVC ${qualifiedName(claim)}, which ${since ? `has been Pending for ${formatDuration(inventory.now - since)}` : "is Pending"}. ${cause.text}`,
       nextStep: cause.nextStep,
       evidence: [
         { text: cause.text, ref: cause.ref },

@@ -26,7 +26,7 @@ function evidenceOf(
   return [
     { text: `The PV was deleted ${when}. No plan of Unberth's deleted it.` },
     driverTraitsOf(pv.spec, inventory.registry)?.dataGoesWithPv
-      ? { text: "Its policy was Retain, but this driver may destroy a volume when its PV goes.", missing: true }
+      ? { text: "Its policy was Retain, but this driver may destroy a volume when its PV is deleted.", missing: true }
       : { text: "Its policy was Retain, so Kubernetes left the disk where it was." },
     ...(handle ? [{ text: `Its handle was ${handle}${where}.` }] : []),
     { text: "No source lists this disk, so Unberth cannot see whether it exists, or who uses it now.", missing: true },
@@ -50,7 +50,7 @@ export const retainedPvDeleted: ObjectRule = {
     if (!pv || !inventory.at(pv).hasRead(PersistentVolumes)) return null;
     if (isAccountedFor(pv, inventory) || isInSightOfCloud(pv, inventory) || hasItsClaim(pv, inventory)) return null;
     const { claimRef, capacity, storageClassName = null } = pv.spec;
-    const was = claimRef?.name ? ` (was PVC ${qualifiedName({ ...claimRef, name: claimRef.name })})` : "";
+    const of = claimRef?.name ? `PVC ${qualifiedName({ ...claimRef, name: claimRef.name })}` : undefined;
     const target = { source: pv.source, kind: DeletedPvs.kind, name: pv.name, uid: pv.uid };
     const bytes = parseQuantity(capacity?.storage);
     const links = { head: pv, pv, disks: [], attachments: [], users: [], nodes: [] };
@@ -58,7 +58,8 @@ export const retainedPvDeleted: ObjectRule = {
     return {
       verdict: "unknown",
       subject: pv,
-      summary: `PV ${pv.name}${was} was deleted outside Unberth, and its disk probably still exists${leak.handle ? `: ${leak.handle}` : ""}.`,
+      consequence: "Its disk probably still exists, and nothing tracks it. The PV was deleted outside Unberth.",
+      summary: `The disk of ${of ? `former ${of}` : "a deleted PV"} probably still exists${leak.handle ? `: ${leak.handle}` : ""}. PV ${pv.name} was deleted outside Unberth.`,
       evidence: evidenceOf(leak, pv, inventory),
       nextStep:
         "Look for the disk in your storage system. Re-create the PV to use or delete it from here, or dismiss this if the disk is gone or belongs elsewhere.",

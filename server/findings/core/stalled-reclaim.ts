@@ -1,14 +1,16 @@
 import { describeBlocker } from "@/server/inventory/delete-blockers";
+import { describeByClaim } from "@/server/inventory/describe-volume";
 import { pvsSharingDisk, warningsAbout } from "@/server/inventory/links";
 import type { Remedy } from "@/server/model/finding";
 import { timeOf } from "@/server/model/kubernetes/object";
 import { PROVISIONER_FINALIZER, reclaimPolicyOf } from "@/server/model/kubernetes/storage";
 import { refOf } from "@/server/model/ref";
+import { capitalize } from "@/server/model/words";
 import type { VolumeRule } from "../rule";
 
 export const stalledReclaim: VolumeRule = {
   id: "stalled-reclaim",
-  title: "Reclaim has stalled",
+  title: "Released PV is not being deleted",
   check({ claim, pv, attachments }, usage, inventory) {
     if (claim || pv?.status.phase !== "Released" || pv.deletedAt !== null || reclaimPolicyOf(pv) !== "Delete")
       return null;
@@ -32,7 +34,8 @@ export const stalledReclaim: VolumeRule = {
     const finish: Remedy = { playbook: "delete-orphan", target, title: "Finish the delete" };
     return {
       verdict: "stuck",
-      summary: `PV ${pv.name} is Released with policy Delete, yet it is still there. ${cause}`,
+      consequence: `It should have been deleted with its PVC. ${attachment ? "It is still attached to a node." : "The provisioner has not deleted its disk."}`,
+      summary: `${capitalize(describeByClaim(pv))} should have been deleted: PV ${pv.name} is Released with policy Delete. ${cause}`,
       evidence: [
         { text: cause, ref: attachment },
         ...sharers.map((sharer) => ({

@@ -4,7 +4,7 @@ import { claimDeleteBlockers } from "@/server/inventory/delete-blockers";
 import { sumOfKnown } from "@/server/model/lists";
 import { describeRef } from "@/server/model/ref";
 import { chainOf } from "@/server/model/volume";
-import { capitalize, listOf } from "@/server/model/words";
+import { capitalize, count, listOf } from "@/server/model/words";
 import type { VolumeRule } from "../rule";
 import { blockerEvidence, isCoveredByNamespace, outcomeOf, rescueFirst, rescueOf } from "./terminating";
 
@@ -33,7 +33,8 @@ export const stuckCascade: VolumeRule = {
     return {
       verdict: "stuck",
       subject: head,
-      summary: `${capitalize(describeRef(head))} was deleted with all that it owns, and waits for ${listOf(waitsFor)}.`,
+      consequence: `It cannot finish deleting. It waits for ${count(waitsFor.length, "PVC")} to be deleted first.`,
+      summary: `${capitalize(describeRef(head))} cannot finish deleting. It was deleted with its dependents, and waits for ${listOf(waitsFor)}.`,
       evidence: [
         ...blocked.flatMap(({ each, evidence }) =>
           evidence.map((item) => ({ ...item, text: `PVC ${each.name}: ${item.text}`, ref: item.ref ?? each })),

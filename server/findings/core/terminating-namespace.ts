@@ -7,6 +7,7 @@ import { Claims } from "@/server/model/kubernetes/storage";
 import { sumOfBytes } from "@/server/model/lists";
 import { describeRef } from "@/server/model/ref";
 import { chainOf } from "@/server/model/volume";
+import { count, listOf } from "@/server/model/words";
 import type { ObjectRule } from "../rule";
 import { explainDelete } from "../storage/overdue-delete";
 import { blockerEvidence, stuckTerminating } from "./terminating";
@@ -51,8 +52,14 @@ export const terminatingNamespace: ObjectRule<Namespace> = {
       ...blocked.flatMap((found) => found.related),
       ...others.flatMap((found) => [found.object, ...found.related]),
     ];
+    const waitsFor = [
+      ...(blocked.length > 0 ? [count(blocked.length, "PVC")] : []),
+      ...(others.length > 0 ? [count(others.length, blocked.length > 0 ? "other object" : "storage object")] : []),
+    ];
+    const brief =
+      waitsFor.length > 0 ? `It waits for ${listOf(waitsFor)} to be deleted.` : "No PVC in it is seen to block that.";
     return {
-      ...stuckTerminating(namespace, { evidence, related }, inventory),
+      ...stuckTerminating(namespace, { evidence, related, brief }, inventory),
       volumeIds: volumes.map(({ id }) => id),
       bytes: volumes.length > 0 ? sumOfBytes(volumes) : null,
     };

@@ -2,9 +2,11 @@ import { cascadeHeadOf } from "@/server/inventory/cascades";
 import {
   claimDeleteBlockers,
   describeBlocker,
+  describeBlockerInBrief,
   pvDeleteBlockers,
   type DeleteBlocker,
 } from "@/server/inventory/delete-blockers";
+import { describeByClaim } from "@/server/inventory/describe-volume";
 import { deletedOwnersOf } from "@/server/inventory/generated-volumes";
 import type { Inventory } from "@/server/inventory/inventory";
 import { describeGap, gapsByCause } from "@/server/model/fact";
@@ -12,16 +14,21 @@ import type { Evidence, Remedy } from "@/server/model/finding";
 import { Namespaces } from "@/server/model/kubernetes/cluster";
 import type { KubeObject } from "@/server/model/kubernetes/object";
 import { reclaimPolicyOf } from "@/server/model/kubernetes/storage";
-import { describeRef, refOf, type Ref } from "@/server/model/ref";
+import { refOf, type Ref } from "@/server/model/ref";
 import type { Volume } from "@/server/model/volume";
 import { capitalize, formatDuration } from "@/server/model/words";
 import type { Draft, VolumeRule } from "../rule";
 
+/** What keeps an object Terminating. */
+interface Blocking {
+  evidence: Evidence[];
+  related: Ref[];
+  /** The first blocker, in a short sentence with no names. */
+  brief?: string;
+}
+
 /** A finalizer is called spent only when everything that it could be waiting for was read. */
-export function blockerEvidence(
-  inventory: Inventory,
-  read: () => DeleteBlocker[],
-): { evidence: Evidence[]; related: Ref[] } {
+export function blockerEvidence(inventory: Inventory, read: () => DeleteBlocker[]): Blocking {
   const { value, gaps } = inventory.probe(read);
   const known = value
     .filter(({ type }) => type !== "spent" || gaps.length === 0)
@@ -35,18 +42,18 @@ export function blockerEvidence(
       ...gapsByCause(gaps).map((gap) => ({ text: describeGap(gap), missing: true })),
     ],
     related: known.flatMap((blocker) => ("object" in blocker ? blocker.object : [])),
+    brief: known[0] && describeBlockerInBrief(known[0]),
   };
 }
 
-export function stuckTerminating(
-  object: KubeObject,
-  found: { evidence: Evidence[]; related: Ref[] },
-  inventory: Inventory,
-): Draft {
+const NO_BLOCKER = "Unberth cannot see what blocks it.";
+
+export function stuckTerminating(object: KubeObject, { brief, ...found }: Blocking, inventory: Inventory): Draft {
   const waited = formatDuration(inventory.now - (object.deletedAt ?? 0));
   return {
     verdict: "stuck",
-    summary: `${capitalize(describeRef(object))} has been Terminating for ${waited}. ${found.evidence[0]?.text ?? "Nothing that we can see blocks it."}`,
+    consequence: `It cannot finish deleting. ${brief ?? NO_BLOCKER}`,
+    summary: `${capitalize(describeByClaim(object))} cannot finish deleting, and has been Terminating for ${waited}. ${found.evidence[0]?.text ?? NO_BLOCKER}`,
     ...found,
     since: object.deletedAt,
     remedies: [{ playbook: "unblock-delete", target: refOf(object), title: "Unblock the delete" }],
@@ -55,7 +62,7 @@ export function stuckTerminating(
 
 export function outcomeOf({ claim, pv }: Volume): string {
   if (!pv && claim?.status.phase === "Bound")
-    return "When the delete goes through, the disk may be destroyed: we cannot see its PV, or that PV's policy.";
+    return "When the delete goes through, the disk may be destroyed: Unberth cannot see its PV, or that PV's policy.";
   return pv && reclaimPolicyOf(pv) !== "Retain"
     ? "When the delete goes through, the disk is destroyed."
     : "When the delete goes through, no data is destroyed.";
@@ -90,7 +97,7 @@ function stuckVolume(volume: Volume, object: KubeObject, read: () => DeleteBlock
       ({ owner, coversVolume }) => coversVolume && inventory.isOverdue(owner.deletedAt),
     )?.owner,
     evidence: [...draft.evidence, { text: outcomeOf(volume) }],
-    ...rescueFirst(rescueOf(volume, "It was a mistake: rescue it", inventory), draft.remedies),
+    ...rescueFirst(rescueOf(volume, "Rescue the PVC", inventory), draft.remedies),
   };
 }
 
@@ -108,7 +115,7 @@ export const terminatingClaim: VolumeRule = {
 
 export const terminatingPv: VolumeRule = {
   id: "terminating-pv",
-  title: "Volume stuck Terminating",
+  title: "PV stuck Terminating",
   check(volume, _usage, inventory) {
     const { claim, pv } = volume;
     if (claim || !pv || pv.deletedAt === null || !inventory.isOverdue(pv.deletedAt)) return null;

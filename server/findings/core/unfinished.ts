@@ -5,8 +5,9 @@ import type { Remedy } from "@/server/model/finding";
 import { PersistentVolumes } from "@/server/model/kubernetes/storage";
 import { QUARANTINE_ANNOTATION } from "@/server/model/marks";
 import { noteOn } from "@/server/model/notes";
-import { qualifiedName, refOf } from "@/server/model/ref";
+import { describeRef, qualifiedName, refOf } from "@/server/model/ref";
 import type { VolumeObserver, VolumeRule } from "../rule";
+import { saying } from "../wording";
 
 /** Whoever then removes its finalizers leaves the claim Lost, and takes the only record of which disk was its. */
 export const deletedPvs: VolumeObserver = {
@@ -24,14 +25,19 @@ export const deletedPvs: VolumeObserver = {
 
 export const unfinishedRescue: VolumeRule = {
   id: "unfinished-rescue",
-  title: "Half of a volume's records are gone",
+  title: "PVC or PV must be re-created",
   check({ claim, pv, users }, usage, inventory) {
     if (claim?.deletedAt != null && users.some(({ active }) => active) && missingPvOf(claim, inventory))
       return {
         verdict: "stuck",
-        summary: `PVC ${qualifiedName(claim)} is in use and being deleted, and its PV ${claim.spec.volumeName} is gone.`,
+        ...saying(
+          describeRef(claim),
+          "will be gone when its last pod ends. It is being deleted, and its PV is gone already.",
+        ),
         evidence: [
-          { text: "When its last pod ends, the PVC goes too, and nothing in the cluster names the disk." },
+          {
+            text: `Its PV was ${claim.spec.volumeName}. Once the PVC is gone too, nothing in the cluster names the disk.`,
+          },
           { text: "Unberth kept the PV's manifest." },
         ],
         remedies: [{ playbook: "rescue-volume", target: refOf(claim), title: "Rescue the PVC and its PV" }],
@@ -42,10 +48,11 @@ export const unfinishedRescue: VolumeRule = {
     if (!kept) return null;
     return {
       verdict: "stuck",
-      summary: `A rescue of PVC ${qualifiedName(kept.claim)} has not made it again. PV ${pv.name} has its data.`,
+      consequence: "No new pod can use it. A rescue stopped before it re-created the PVC. The PV has the data.",
+      summary: `No new pod can use PVC ${qualifiedName(kept.claim)}. A rescue stopped before it re-created the PVC. PV ${pv.name} has its data.`,
       evidence: [{ text: "No new pod can start until the PVC is back." }, { text: "Unberth kept its manifest." }],
       remedies: [
-        { playbook: "rescue-volume", target: refOf(pv), title: "Make the PVC again" },
+        { playbook: "rescue-volume", target: refOf(pv), title: "Re-create the PVC" },
         ...(usage.state === "unwanted"
           ? [{ playbook: "quarantine", target: refOf(pv), title: "Quarantine" } satisfies Remedy]
           : []),
@@ -64,14 +71,14 @@ export const unfinishedRestore: VolumeRule = {
     if (usage.state === "unwanted" || !inventory.isOverdue(claim.createdAt)) return null;
     return {
       verdict: "at-risk",
-      summary: `PV ${pv.name} is bound to PVC ${qualifiedName(claim)}, but is still marked as in quarantine.`,
+      ...saying(describeRef(claim), "could be purged early if it is deleted. Its PV is still marked as in quarantine."),
       evidence: [
-        { text: "A quarantine or a restore stopped half-way.", ref: pv },
+        { text: `A quarantine or a restore of PV ${pv.name} stopped half-way.`, ref: pv },
         {
           text: "If the PVC is deleted, the PV is in the recycle bin under the old date, and with the old manifest.",
         },
       ],
-      remedies: [{ playbook: "restore-volume", target: refOf(pv), title: "Take the mark off" }],
+      remedies: [{ playbook: "restore-volume", target: refOf(pv), title: "Remove the mark" }],
     };
   },
 };

@@ -1,12 +1,13 @@
 import { describeUnseenWrite, isUnseenWriter } from "@/server/holders/built-in/unseen-writer";
+import { describeByClaim } from "@/server/inventory/describe-volume";
 import type { Inventory } from "@/server/inventory/inventory";
 import { lastSeenKey, watchedPlace } from "@/server/inventory/last-seen";
 import { UnseenWrites, unseenWriteOn, type UnseenWrite } from "@/server/inventory/unseen-writes";
 import { isKubeObject } from "@/server/model/kubernetes/object";
 import { noteOn } from "@/server/model/notes";
-import { describeRef } from "@/server/model/ref";
 import { formatTimeLeft } from "@/server/model/words";
 import type { VolumeObserver, VolumeRule } from "../rule";
+import { saying } from "../wording";
 
 const LIKELY_CAUSES: Record<UnseenWrite["kind"], string> = {
   unwatched: "Unberth was not reading the cluster at that time, so it may have been an ordinary pod.",
@@ -32,7 +33,10 @@ export const unseenWrite: VolumeRule = {
     if (!write || (isKubeObject(head) && head.deletedAt !== null)) return null;
     return {
       verdict: "unknown",
-      summary: `Something that Unberth cannot see ${write.kind === "future" ? "may have" : "has"} written to ${describeRef(head)}.`,
+      ...saying(
+        describeByClaim(head),
+        `may be in use. Something that Unberth cannot see ${write.kind === "future" ? "may have" : "has"} written to it.`,
+      ),
       evidence: [{ text: describeUnseenWrite(write, inventory) }, { text: LIKELY_CAUSES[write.kind], missing: true }],
       nextStep: nextStepFor(write, inventory),
       remedies: [

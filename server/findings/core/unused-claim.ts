@@ -1,6 +1,6 @@
 import { settledManagersOf } from "@/server/holders/managers/settled";
 import { searchEvidence } from "@/server/holders/search/holders";
-import { describeUnreadUse, unreadUseOf, USE_UNKNOWN } from "@/server/inventory/unread-use";
+import { sayUnreadUse, unreadUseOf, USE_UNKNOWN } from "@/server/inventory/unread-use";
 import { reclaimPolicyOf } from "@/server/model/kubernetes/storage";
 import { isUnwantedInScope } from "@/server/model/out-of-sight";
 import { qualifiedName, refOf } from "@/server/model/ref";
@@ -18,13 +18,14 @@ export const unusedClaim: VolumeRule = {
     const storage = pv
       ? `It is bound to PV ${pv.name}, whose policy is ${reclaimPolicyOf(pv)}.`
       : claim.status.phase === "Bound"
-        ? `It says that it is bound to PV ${claim.spec.volumeName}, and we see no such binding.`
+        ? `It says that it is bound to PV ${claim.spec.volumeName}, and Unberth sees no such binding.`
         : "It is bound to no volume, so it holds no data.";
     return orphanDraft(volume, usage, inventory, {
+      consequence: "Nothing uses it. No pod mounts it, and no workload refers to it.",
       what: `Nothing uses or wants PVC ${qualifiedName(claim)}`,
       evidence: [
         { text: "No pod names it, and no workload's template does." },
-        { text: "No StatefulSet, owner, clone or snapshot holds it." },
+        { text: "No StatefulSet, ownerReference, clone or snapshot holds it." },
         ...searchEvidence(inventory.at(claim), claim),
         ...settledManagersOf(volume, inventory).map(({ evidence }) => evidence),
         { text: storage, ref: pv },
@@ -41,7 +42,8 @@ export const claimUnusedInNamespace: VolumeRule = {
     const { claim } = volume;
     if (claim?.deletedAt !== null || !isUnwantedInScope(usage) || unreadUseOf(volume, usage)) return null;
     const draft = orphanDraft(volume, usage, inventory, {
-      what: `PVC ${qualifiedName(claim)} may be an orphan: nothing in its namespace uses it`,
+      consequence: "It may still be wanted. Nothing in its namespace uses it, but the rest of the cluster is not read.",
+      what: `PVC ${qualifiedName(claim)} may still be wanted. Nothing in its namespace uses it, but the rest of the cluster is not read`,
       evidence: [
         { text: "No pod names it, and nothing else that can be read in its namespace holds it." },
         ...settledManagersOf(volume, inventory).map(({ evidence }) => evidence),
@@ -62,6 +64,6 @@ export const claimOfUnknownUse: VolumeRule = {
     const unread = unreadUseOf(volume, usage);
     if (!unread || usage.state !== "unproven" || volume.claim?.deletedAt !== null) return null;
     if (!inventory.isOlderThan(usage.idle.since, inventory.settings.graceMs)) return null;
-    return { verdict: "unknown", summary: describeUnreadUse(volume, unread), evidence: [] };
+    return { verdict: "unknown", ...sayUnreadUse(volume, unread), evidence: [] };
   },
 };

@@ -4,7 +4,7 @@ import { probeScope } from "@/server/inventory/scope";
 import { excerptOf } from "@/server/model/kubernetes/driver-error";
 import type { Claim } from "@/server/model/kubernetes/storage";
 import { describeRef } from "@/server/model/ref";
-import { capitalize, formatBytes, sentences } from "@/server/model/words";
+import { count, formatBytes, sentences } from "@/server/model/words";
 import type { VolumeRule } from "../rule";
 import { namePods, nextStepAfterError, podsMounting } from "./next-step";
 
@@ -41,7 +41,8 @@ export const expansionFailed: VolumeRule = {
     const heldBack = waiting.length > 0 ? `That keeps ${namePods(waiting)} from starting.` : undefined;
     return {
       verdict: "stuck",
-      summary: `${capitalize(describeRef(claim))}: ${sentences(expansion.summary, heldBack)}`,
+      consequence: `${waiting.length > 0 ? `${count(waiting.length, "pod")} cannot start.` : "It cannot be expanded."} ${expansion.summary}`,
+      summary: sentences(`${describeRef(claim)} cannot be expanded.`, expansion.summary, heldBack),
       related: waiting,
       evidence: [
         {

@@ -14,6 +14,8 @@ import { namePods, podsMounting } from "./next-step";
 /** Why an expansion that reports no error will not finish by itself. */
 export interface Stall {
   text: string;
+  /** The same, for a row. */
+  brief: string;
   nextStep: string;
   since: number | null;
   related: Ref[];
@@ -44,11 +46,19 @@ function noResizer(claim: Claim, { requested, floor }: Expansion, inventory: Inv
   if (!inventory.isOverdue(since ?? claim.createdAt)) return null;
   const pv = boundPv(inventory.at(claim), claim);
   const fixed = pv && whyNoResizer(pv, inventory);
-  if (fixed) return { text: fixed.text, nextStep: `${fixed.nextStep} ${STAYS}`, since, related: [] };
+  if (fixed)
+    return {
+      text: fixed.text,
+      brief: "Kubernetes cannot expand this kind of PV.",
+      nextStep: `${fixed.nextStep} ${STAYS}`,
+      since,
+      related: [],
+    };
   const driver = pv?.spec.csi?.driver ?? claim.annotations[PROVISIONER];
   const whose = driver ?? "its driver";
   return {
     text: `No resizer of ${whose} has taken up the request.`,
+    brief: "No resizer has begun on it.",
     nextStep: `Check that the controller pod of ${whose} is running with a csi-resizer container, and read that container's log. If the driver cannot expand volumes, move the PVC to a larger volume.`,
     since,
     related: [],
@@ -72,6 +82,7 @@ function needsRestart(claim: Claim, expansion: Expansion, inventory: Inventory):
   if (!inventory.isOverdue(since) || (mayBeGrowing && !inventory.isOlderThan(since, HOUR))) return null;
   return {
     text: `The disk has grown to ${formatBytes(expansion.attempted ?? expansion.requested)}, but the kubelet has not grown its file system while it is mounted.`,
+    brief: "Its file system has not grown while it is mounted.",
     nextStep: `Restart ${namePods(pods)}, so that the volume is mounted afresh. It must be mounted read-write to grow.`,
     since,
     related: pods,

@@ -4,8 +4,9 @@ import type { Remedy } from "@/server/model/finding";
 import { Claims } from "@/server/model/kubernetes/storage";
 import { claimNamesOf, isActive, Pods, type Pod } from "@/server/model/kubernetes/workloads";
 import { describeRef, qualifiedName, refOf, type Ref } from "@/server/model/ref";
-import { capitalize, listOf } from "@/server/model/words";
+import { listOf } from "@/server/model/words";
 import type { ObjectRule, VolumeRule } from "../rule";
+import { saying } from "../wording";
 
 const removal = (target: Ref): Remedy => ({ playbook: "remove-leftovers", target: refOf(target), title: "Remove it" });
 
@@ -28,7 +29,8 @@ export const leftoverHelper: ObjectRule<Pod> = {
       isActive(pod) && names.length > 0 ? ` It keeps ${listOf(names.map((name) => `PVC ${name}`))} mounted.` : "";
     return {
       verdict: "stuck",
-      summary: `Unberth's helper pod ${qualifiedName(pod)} has outlived its run.${harm}`,
+      consequence: `${harm && "It keeps a PVC mounted. "}A run of Unberth's left this helper pod behind.`,
+      summary: `Unberth's helper pod ${qualifiedName(pod)} was left behind by its run.${harm}`,
       evidence: [{ text: why }, ...others.map((ref) => ({ text: `The same run left pod ${ref.name}.`, ref }))],
       related: [...others, ...claims],
       remedies: [removal(pod)],
@@ -48,13 +50,17 @@ export const leftoverScratchVolume: VolumeRule = {
     const cluster = inventory.at(object);
     const namespace = claim?.namespace ?? pv?.spec.claimRef?.namespace;
     if (helpersWith(tokenOn(object) ?? "", namespace, cluster).length > 0) return null;
-    const name = capitalize(describeRef(object));
+    const name = describeRef(object);
     const common = { verdict: "stuck" as const, evidence: [{ text: why }], since: object.createdAt };
     const original = pv && originalOf(pv, cluster);
     if (original)
       return {
         ...common,
-        summary: `${name} is left from a look inside PV ${original.name}, whose storage it names too.`,
+        ...saying(
+          name,
+          "shares its storage with another volume. Unberth made it to look inside, and left it behind.",
+          `That volume is PV ${original.name}.`,
+        ),
         nextStep: "Do not delete it as an orphan. The remedy removes only the record, and leaves the data.",
         related: [original],
         remedies: [removal(object)],
@@ -64,7 +70,7 @@ export const leftoverScratchVolume: VolumeRule = {
       return null;
     return {
       ...common,
-      summary: `${name} is the temporary PVC of a move that did not finish. It may hold a part of the copy.`,
+      ...saying(name, "is the temporary PVC of a move that did not finish. It may hold a part of the copy."),
       nextStep: "Check that the PVC which was to be moved still has its data, then delete this one.",
       remedies: [{ playbook: "delete-orphan", target: refOf(claim), title: "Delete" }],
     };

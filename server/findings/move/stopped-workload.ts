@@ -34,6 +34,7 @@ function check(workload: Templated, inventory: Inventory): Draft | null {
   const [pv] = inventory.optional(() => claims.flatMap((claim) => pvAwaitingSwap(claim, inventory) ?? []));
   const found: Draft = {
     verdict: "stuck",
+    consequence: `It ${stateOf(workload, mark)}. It was stopped for a move, and was not started again.`,
     summary: `${describeRef(workload)} ${stateOf(workload, mark)}. It was stopped to move ${listOf(claims.map(describeRef))}, and was not started again.`,
     evidence: [
       { text: `Its annotation ${STOPPED_ANNOTATION} says how it was before.` },

@@ -10,9 +10,10 @@ import { MOVING_IN_ANNOTATION } from "@/server/model/marks";
 import { describeRef, refOf } from "@/server/model/ref";
 import { capitalize } from "@/server/model/words";
 import type { Draft, VolumeRule } from "../rule";
+import { saying } from "../wording";
 import { finishRemedy } from "./remedies";
 
-type Words = Pick<Draft, "verdict" | "summary" | "remedies" | "nextStep"> & { cause: string };
+type Words = Pick<Draft, "verdict" | "consequence" | "summary" | "remedies" | "nextStep"> & { cause: string };
 
 /** With no claim on either PV, the old one has all that was ever written. */
 function waysOn({ pv, old, doubt }: SwapState): Remedy[] {
@@ -34,11 +35,11 @@ function whileGoing(state: SwapState & { stage: "going" }, inventory: Inventory)
   const isHeld = podsNaming(inventory.at(claim), claim).some(isActive);
   return {
     verdict: "stuck",
-    summary: `A move of ${describeRef(claim)} stopped, and the PVC is being deleted${isHeld ? " while a pod uses it" : ""}.`,
+    ...saying(describeRef(claim), `is being deleted${isHeld ? " while a pod uses it" : ""}. A move stopped half-way.`),
     cause: "Once it has gone, no new pod can start until it is made again.",
     nextStep: isHeld
       ? "Rescue the PVC, which keeps the pod running. Then end the move."
-      : "Let the PVC go. Then finish the move.",
+      : "Wait until the PVC is deleted. Then finish the move.",
     remedies: isHeld
       ? [{ playbook: "rescue-volume", target: refOf(claim), title: "Rescue the PVC" }]
       : [finishRemedy(pv)],
@@ -52,6 +53,7 @@ function wordsFor(state: SwapState, inventory: Inventory): Words {
     case "no-claim":
       return {
         verdict: "stuck",
+        consequence: "No pod can use it. A move deleted its PVC, and stopped before making it again. Its data is safe.",
         summary: `${capitalize(name)} is missing: a move deleted it, and stopped before making it again. Its data is safe.`,
         cause: "No pod can start until the PVC is back. A StatefulSet could make it anew, on an empty volume.",
         remedies: waysOn(state),
@@ -59,6 +61,7 @@ function wordsFor(state: SwapState, inventory: Inventory): Words {
     case "taken":
       return {
         verdict: "stuck",
+        consequence: "The PVC does not have its data. Something else made it again in the middle of a move.",
         summary: `${capitalize(name)} does not have its data: something else made it again in the middle of a move.`,
         cause: `The data is safe on PV ${pv.name}. A pod that starts on the PVC now finds none of it.`,
         nextStep: "Pause whatever made the PVC, such as a GitOps tool, or it will make it again.",
@@ -69,25 +72,30 @@ function wordsFor(state: SwapState, inventory: Inventory): Words {
     case "on-new":
       return {
         verdict: "at-risk",
-        summary: doubt
-          ? `${capitalize(name)} is on its new PV, which may lack its latest data.`
-          : `${capitalize(name)} is on its new PV, but its move stopped before the last step.`,
+        ...saying(
+          name,
+          doubt
+            ? "is on its new PV, which may lack its latest data."
+            : "is on its new PV, but its move stopped before the last step.",
+        ),
         cause: `PV ${pv.name} still has the move's mark, and not its own reclaim policy.`,
         remedies: [finishRemedy(pv)],
       };
     case "on-old":
       return {
         verdict: "at-risk",
-        summary: `A move of ${name} stopped before its swap, and left PV ${pv.name} waiting for it.`,
+        consequence: "If its PVC is made again, it may get this out-of-date copy. A move stopped half-way.",
+        summary: `${capitalize(name)} may get an out-of-date copy if it is made again. A move stopped before its swap, and left PV ${pv.name} waiting for it.`,
         cause: `The PVC is still on PV ${mark.from.name}. If it is deleted and made again, it may get the other, which is out of date.`,
-        remedies: [finishRemedy(pv, "Call the move off")],
+        remedies: [finishRemedy(pv, "Cancel the move")],
       };
     case "abandoned":
       return {
         verdict: "at-risk",
-        summary: `PV ${pv.name} no longer waits for ${name}, but still has the mark of a move.`,
+        consequence: "It cannot be cleaned up. Its PV still has the mark of a move that was given up.",
+        summary: `The PVs of ${name} cannot be cleaned up. PV ${pv.name} no longer waits for it, but still has the mark of a move.`,
         cause: "Its claimRef was changed by something else. The mark keeps both PVs from being cleaned up.",
-        remedies: [finishRemedy(pv, "Take the mark off")],
+        remedies: [finishRemedy(pv, "Remove the mark")],
       };
   }
 }
@@ -95,7 +103,7 @@ function wordsFor(state: SwapState, inventory: Inventory): Words {
 function damagedMark({ name }: PersistentVolume, isBound: boolean): Draft {
   return {
     verdict: isBound ? "at-risk" : "stuck",
-    summary: `PV ${name} has the mark of a move that has not ended, and the mark cannot be read.`,
+    ...saying(`PV ${name}`, "may not have the current data. A move has not ended, and its mark cannot be read."),
     evidence: [
       { text: `Its annotation ${MOVING_IN_ANNOTATION} is not as Unberth writes it, so no plan can finish the swap.` },
       { text: "This PV or the one that the PVC left may have the only current data, so both are held." },

@@ -55,7 +55,7 @@ export const deadNode: ObjectRule<Node> = {
       ({ spec }) => !spec.nodeName,
     );
     const effects = [
-      ...(terminating.length > 0 ? [`${count(terminating.length, "pod")} there cannot finish terminating`] : []),
+      ...(terminating.length > 0 ? [`${count(terminating.length, "pod")} cannot finish terminating`] : []),
       ...(contexts.length > 0 ? [`${count(contexts.length, "volume")} cannot move`] : []),
     ];
     const fence: Remedy[] = isOutOfService(node)
@@ -67,7 +67,8 @@ export const deadNode: ObjectRule<Node> = {
         : [];
     return {
       verdict: "stuck",
-      summary: `Node ${node.name} is down, so ${listOf(effects)}.`,
+      consequence: `${listOf(effects)}. This node is down.`,
+      summary: `${listOf(effects)}. Node ${node.name} is down.`,
       evidence: [
         powerEvidence(node, inventory),
         ...terminating.map((pod) => ({

@@ -10,7 +10,8 @@ export const leftoverTaint: ObjectRule<Node> = {
     if (!isOutOfService(node) || !isNodeReady(node)) return null;
     return {
       verdict: "at-risk",
-      summary: `Node ${node.name} is Ready, but is still marked out of service.`,
+      consequence: "Volumes on it could be corrupted. It is Ready, but is still marked out of service.",
+      summary: `Volumes on node ${node.name} could be corrupted. It is Ready, but is still marked out of service.`,
       evidence: [
         { text: `It has the taint ${OUT_OF_SERVICE}, which Kubernetes never removes by itself.` },
         { text: "Volumes are detached from it with no wait for an unmount, which can corrupt them." },

@@ -15,6 +15,8 @@ import { waitingSince } from "./stranded-pod";
 interface Cause {
   /** Completes "… is attached to node N, ". */
   clause: string;
+  /** The same with no pod's name, where `clause` has one. */
+  brief?: string;
   evidence?: Evidence;
   nextStep?: string;
   remedies?: Remedy[];
@@ -35,20 +37,21 @@ function rivalCause(pod: Pod, rival: Pod, inventory: Inventory): Cause {
   if (rival.deletedAt !== null)
     return {
       clause: `where pod ${rival.name} is still terminating`,
+      brief: "where a pod is still terminating",
       evidence: { text: "The volume moves once that pod has stopped.", ref: rival },
       nextStep: `See what holds pod ${rival.name}, and do not force the volume off a live node.`,
     };
   const [workload, rivalWorkload] = [topOwner(inventory, pod), topOwner(inventory, rival)];
-  const clause = `where pod ${rival.name} is using it`;
+  const words = { clause: `where pod ${rival.name} is using it`, brief: "where a pod is using it" };
   if (workload.uid !== rivalWorkload.uid || workload.kind !== Deployments.kind)
     return {
-      clause,
+      ...words,
       nextStep:
         "Stop one of the two pods, run both on one node, or use a ReadWriteMany volume. In a rolling update, use the Recreate strategy.",
     };
   const text = `${capitalize(describeRef(workload))} runs both pods, and a rolling update stops the old one only once the new one is ready. The Recreate strategy stops it first.`;
   return {
-    clause,
+    ...words,
     evidence: { text, ref: workload },
     nextStep: `Give ${describeRef(workload)} one replica and the Recreate strategy.`,
   };
@@ -92,6 +95,7 @@ export const multiAttach: ObjectRule<Pod> = {
     if (!cause) return null;
     return {
       verdict: "stuck",
+      consequence: `It cannot start. Its PVC is attached to another node, ${cause.brief ?? cause.clause}.`,
       summary: `Pod ${qualifiedName(pod)} cannot start on node ${pod.spec.nodeName}: PVC ${context.claim?.name} is attached to node ${attachment.spec.nodeName}, ${cause.clause}.`,
       evidence: [
         { text: `PV ${context.pv?.name} can be attached to one node at a time.`, ref: context.pv },

@@ -2,9 +2,10 @@ import { replicaOf } from "@/server/holders/replicas";
 import { podsNaming } from "@/server/inventory/links";
 import { homeNodes, isLocal, pinnedTo } from "@/server/inventory/locality";
 import { isFinished, isPodReady } from "@/server/model/kubernetes/workloads";
-import { qualifiedName } from "@/server/model/ref";
+import { describeRef } from "@/server/model/ref";
 import { listOf } from "@/server/model/words";
 import type { VolumeRule } from "../rule";
+import { saying } from "../wording";
 import { waitingSince } from "./stranded-pod";
 
 /** A claim that nothing wants is an orphan wherever its node is, so this speaks only of wanted ones. */
@@ -23,7 +24,10 @@ export const localVolumeWithoutNode: VolumeRule = {
     const rebuildable = inventory.optional(() => replicaOf(claim, cluster)) !== undefined;
     return {
       verdict: "stuck",
-      summary: `PVC ${qualifiedName(claim)} is stored on node ${home}, which is no longer in the cluster.`,
+      ...saying(
+        describeRef(claim),
+        `cannot be mounted. It is stored on node ${home}, which is no longer in the cluster.`,
+      ),
       evidence: [
         { text: `The node affinity of PV ${pv.name} matches the labels of no node.`, ref: pv },
         ...pods.map((pod) => ({ text: `Pod ${pod.name} can run nowhere else.`, ref: pod })),

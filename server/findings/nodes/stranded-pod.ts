@@ -80,14 +80,14 @@ function adviceWithoutRemedy(
       nextStep: `If the disk still exists, create PV ${lost.spec.volumeName} for it again. Otherwise delete the PVC, and restore from a backup.`,
     };
   return {
-    cause: { id: `${namespace}/${lack}`, text: `${capitalize(lack)}.` },
+    cause: { id: `${namespace}/${lack}`, text: `${capitalize(lack)}.`, brief: "They name a PVC that does not exist." },
     nextStep: "Create the PVC, or change the workload so that it names one that exists.",
   };
 }
 
 export const strandedPod: ObjectRule<Pod> = {
   id: "stranded-pod",
-  title: "Stranded pod",
+  title: "Pod's PVC or PV is missing",
   kind: Pods,
   check(pod, inventory) {
     const cluster = inventory.at(pod);
@@ -102,10 +102,14 @@ export const strandedPod: ObjectRule<Pod> = {
     const advice =
       workload && remedies.length > 0
         ? `${capitalize(describeRef(workload))} builds no replacement while this pod is there.`
-        : "Nothing that we know of would make the PVC again. Create it, or change the workload that names it.";
+        : "Nothing that Unberth knows of would make the PVC again. Create it, or change the workload that names it.";
     const lack = listOf(missingClaims.map(({ claimName, cause }) => `PVC ${claimName} ${WORDS[cause]}`));
+
     return {
       verdict: "stuck",
+      consequence: lost
+        ? "Its pod can never start. The PV of this PVC is gone."
+        : `It can never start. ${missingClaims.length > 1 ? "Its PVCs do" : "Its PVC does"} not exist.`,
       summary: `Pod ${qualifiedName(pod)} can never start: ${lack}.`,
       ...(remedies.length === 0 && adviceWithoutRemedy(pod, lack, lost)),
       evidence: [

@@ -1,3 +1,4 @@
+import { describeByClaim } from "@/server/inventory/describe-volume";
 import type { Inventory } from "@/server/inventory/inventory";
 import { nodeOfAttachment } from "@/server/inventory/nodes";
 import type { Evidence } from "@/server/model/finding";
@@ -5,6 +6,7 @@ import { excerptOf, saysVolumeIsUnknown } from "@/server/model/kubernetes/driver
 import { Attachments, PersistentVolumes, type Attachment } from "@/server/model/kubernetes/storage";
 import { parseQuantity } from "@/server/model/quantity";
 import { qualifiedName } from "@/server/model/ref";
+import { capitalize, count, sentences } from "@/server/model/words";
 import { isDiskMissing } from "../clouds/missing-disk";
 import { awaitsDriver } from "../pods/mounts/driver-not-registered";
 import type { ObjectRule } from "../rule";
@@ -28,17 +30,23 @@ function troubleOf(attachment: Attachment, inventory: Inventory): AttachmentTrou
   return !status.attached && status.attachError ? "attach-failed" : null;
 }
 
-function explain(trouble: AttachmentTrouble, { spec, deletedAt }: Attachment): { summary: string; cause: string } {
-  const volume = spec.source?.persistentVolumeName ? `PV ${spec.source.persistentVolumeName}` : "An inline volume";
+function describeVolume({ attachment, claim, pv }: AttachmentContext): string {
+  const [known, pvName] = [claim ?? pv, attachment.spec.source?.persistentVolumeName];
+  if (known) return describeByClaim(known);
+  return pvName ? `PV ${pvName}` : "an inline volume";
+}
+
+/** `predicate` completes "The volume …". */
+function explain(trouble: AttachmentTrouble, { spec, deletedAt }: Attachment): { predicate: string; cause: string } {
   switch (trouble) {
     case "pv-gone":
       return {
-        summary: `An attachment on node ${spec.nodeName} names ${volume}, which is gone.`,
+        predicate: `will never detach from node ${spec.nodeName} by itself. The PV is gone.`,
         cause: "The attacher reads the PV in order to detach, so this attachment can never finish by itself.",
       };
     case "node-gone":
       return {
-        summary: `${volume} is still attached to node ${spec.nodeName}, which has been deleted.`,
+        predicate: `is still attached to node ${spec.nodeName}, which has been deleted.`,
         cause:
           deletedAt === null
             ? "No detach has been asked for. Kubernetes forces one six minutes after the last pod there has gone, unless that is turned off."
@@ -46,12 +54,12 @@ function explain(trouble: AttachmentTrouble, { spec, deletedAt }: Attachment): {
       };
     case "detach-failed":
       return {
-        summary: `${volume} does not detach from node ${spec.nodeName}.`,
+        predicate: `does not detach from node ${spec.nodeName}.`,
         cause: `A detach was asked for, and ${spec.attacher} has not finished it.`,
       };
     case "attach-failed":
       return {
-        summary: `${volume} does not attach to node ${spec.nodeName}.`,
+        predicate: `does not attach to node ${spec.nodeName}.`,
         cause: `${spec.attacher} tries again by itself, and will succeed once the cause of its error is gone.`,
       };
   }
@@ -79,7 +87,10 @@ export const stuckAttachment: ObjectRule<Attachment> = {
     if (!trouble) return null;
     const context = inventory.optional(() => attachmentContextOf(attachment, inventory.at(attachment)));
     if (trouble === "attach-failed" && failsForKnownCause(context, inventory)) return null;
-    const { summary, cause } = explain(trouble, attachment);
+    const { predicate, cause } = explain(trouble, attachment);
+    const waiting =
+      trouble === "attach-failed" ? context.users.filter(({ status }) => status.phase === "Pending") : context.waiting;
+    const effect = waiting.length > 0 ? `${count(waiting.length, "pod")} cannot start.` : undefined;
     const error = trouble === "attach-failed" ? attachment.status.attachError : attachment.status.detachError;
     const evidence: Evidence[] = [
       { text: cause },
@@ -91,7 +102,8 @@ export const stuckAttachment: ObjectRule<Attachment> = {
     ];
     return {
       verdict: "stuck",
-      summary,
+      consequence: sentences(effect, `The volume ${predicate}`),
+      summary: sentences(effect, `${capitalize(describeVolume(context))} ${predicate}`),
       evidence,
       ...(trouble === "attach-failed" && { nextStep: afterFailedAttach(attachment) }),
       related: [context.claim, context.pv, context.node, ...context.users, ...context.waiting].filter(

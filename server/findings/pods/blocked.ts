@@ -17,13 +17,13 @@ export interface Blockage extends Cause {
 }
 
 export function blocked(subject: Ref, since: number | null, inventory: Inventory, blockage: Blockage): Draft {
-  const { id, text, textForMany, claims, related = [], ...advice } = blockage;
+  const { id, text, textForMany, brief, claims, related = [], ...advice } = blockage;
   return {
     verdict: "stuck",
     subject,
-    consequence: `It cannot start. ${text}`,
+    consequence: `It cannot start. ${brief ?? text}`,
     summary: `${capitalize(describeRef(subject))} cannot start. ${text}`,
-    cause: { id, text, textForMany },
+    cause: { id, text, textForMany, brief },
     related: [...claims, ...related],
     volumeIds: claims.map(refKey),
     bytes: capacityOfClaims(claims, inventory),

@@ -8,9 +8,10 @@ import type { Claim } from "@/server/model/kubernetes/storage";
 import { isActive } from "@/server/model/kubernetes/workloads";
 import { describeRef } from "@/server/model/ref";
 import type { Volume } from "@/server/model/volume";
-import { capitalize, DAY, formatBytes, formatDuration, formatNumber, MINUTE } from "@/server/model/words";
+import { DAY, formatBytes, formatDuration, formatNumber, MINUTE } from "@/server/model/words";
 import { offerExpansion } from "../expansion/offer";
 import type { VolumeRule } from "../rule";
+import { saying } from "../wording";
 
 /** By the labels that make the usual Prometheus alerts pass over a cache, or a VM's disk image that fills its claim. */
 function isMeantToBeFull({ labels }: Claim): boolean {
@@ -50,7 +51,7 @@ function evidenceFor(reading: Reading, { of, msToFull }: Fill): Evidence[] {
   return [
     `${reporter} reports ${formatBytes(usedBytes)} used${available}.`,
     inodes && inodesUsed !== null && `${formatNumber(inodesUsed)} of its ${formatNumber(inodes)} inodes are used.`,
-    msToFull && `Of late it has grown by ${growth} a day.`,
+    msToFull && `Recently it has grown by ${growth} a day.`,
   ].flatMap((text) => (text ? { text } : []));
 }
 
@@ -76,7 +77,7 @@ export const nearlyFull: VolumeRule = {
     );
     return {
       verdict: "at-risk",
-      summary: `${capitalize(describeRef(claim))} ${stateOf(fill)}.`,
+      ...saying(describeRef(claim), `${stateOf(fill)}.`),
       evidence: evidenceFor(reading, fill),
       nextStep,
       remedies,

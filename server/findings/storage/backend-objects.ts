@@ -3,6 +3,7 @@ import { isOutOfSight, probeScope } from "@/server/inventory/scope";
 import { Nodes } from "@/server/model/kubernetes/cluster";
 import { describeRef, qualifiedName } from "@/server/model/ref";
 import type { VolumeRule } from "../rule";
+import { saying } from "../wording";
 
 export const leftoverBackendObject: VolumeRule = {
   id: "leftover-backend-object",
@@ -19,7 +20,11 @@ export const leftoverBackendObject: VolumeRule = {
     const dependents = backend.snapshots ? "It has no snapshots and no clones" : "It has nothing that depends on it";
     return {
       verdict: "orphan",
-      summary: `${describeRef(head)} still takes up space${nodes[0] ? ` on ${nodes[0]}` : ""}, and no PV names it.`,
+      ...saying(
+        describeRef(head),
+        `still takes up space${nodes[0] ? ` on ${nodes[0]}` : ""}, and no PV names it.`,
+        name && `It was the volume of PVC ${qualifiedName({ namespace, name })}.`,
+      ),
       evidence: [
         { text: `No PV of ${backend.driver} has it as its volume handle.` },
         { text: `${dependents}, and is not being made for a PVC.` },
@@ -43,7 +48,7 @@ export const stuckBackendObject: VolumeRule = {
       : probeScope(inventory, () => blockerOfBackend(object, cluster)).value;
     return {
       verdict: "stuck",
-      summary: `${describeRef(head)} was deleted, but its data has not been destroyed.`,
+      ...saying(describeRef(head), "cannot finish deleting. Its data has not been destroyed."),
       evidence: [
         {
           text: blocker?.text ?? `${backend.title} has not finished. Read the log of its agent.`,

@@ -1,13 +1,13 @@
+import { describeByClaim } from "@/server/inventory/describe-volume";
 import type { Evidence } from "@/server/model/finding";
 import { isKubeObject } from "@/server/model/kubernetes/object";
 import { KEEP_ANNOTATION } from "@/server/model/marks";
 import { isOutOfScope } from "@/server/model/out-of-sight";
-import { describeRef } from "@/server/model/ref";
 import type { Holder } from "@/server/model/volume";
-import { capitalize } from "@/server/model/words";
 import type { VolumeRule } from "../rule";
+import { saying } from "../wording";
 
-export const DANGLING_SUMMARY = "is held only by a mark that points at nothing";
+export const DANGLING = "may still be wanted. It is marked for something that Unberth cannot find.";
 
 export function danglingEvidence(marks: readonly Holder[]): Evidence[] {
   return [
@@ -27,7 +27,7 @@ export const danglingMark: VolumeRule = {
     const canGo = usage.gaps.every((gap) => claim && isOutOfScope(gap));
     return {
       verdict: "unknown",
-      summary: `${capitalize(describeRef(head))} ${DANGLING_SUMMARY}.`,
+      ...saying(describeByClaim(head), DANGLING),
       evidence: danglingEvidence(usage.holders),
       remedies: canGo ? [{ playbook: "delete-orphan", target: head, title: "Delete" }] : [],
       idle: usage.idle,

@@ -7,23 +7,24 @@ import { noteOn } from "@/server/model/notes";
 import { parseQuantity } from "@/server/model/quantity";
 import { describeRef } from "@/server/model/ref";
 import type { Draft, ObjectObserver, ObjectRule } from "../rule";
-import { DANGLING_SUMMARY, danglingEvidence } from "./dangling-mark";
+import { saying } from "../wording";
+import { DANGLING, danglingEvidence } from "./dangling-mark";
 
-const WORDS: Record<Disuse, { summary: string; evidence: string }> = {
+const WORDS: Record<Disuse, { predicate: string; evidence: string }> = {
   "content-gone": {
-    summary: "has lost its content, so nothing can be restored from it",
+    predicate: "cannot be restored. Its VolumeSnapshotContent is gone.",
     evidence: "The VolumeSnapshotContent that it was bound to does not exist.",
   },
   "never-finished": {
-    summary: "was never taken, and its PVC is gone",
+    predicate: "holds no data. It was never taken, and its PVC is gone.",
     evidence: "It is not ready, the driver holds nothing for it, and there is no PVC left to take it from.",
   },
   "source-gone": {
-    summary: "outlived its PVC, and may be kept as a backup",
-    evidence: "Whether anyone means to restore it cannot be read. Keeping it says so, with unberth.io/keep.",
+    predicate: "may still be wanted as a backup. Its PVC is gone.",
+    evidence: "Unberth cannot tell whether anyone means to restore it. If someone does, mark it with unberth.io/keep.",
   },
   "snapshot-gone": {
-    summary: "outlived its VolumeSnapshot",
+    predicate: "was left behind when its VolumeSnapshot was deleted.",
     evidence: "The VolumeSnapshot that it was bound to is gone, and no other names it.",
   },
 };
@@ -41,12 +42,14 @@ function check(object: Snapshot | SnapshotContent, inventory: Inventory): Draft 
   const cause = { text: WORDS[disuse].evidence, missing: unproven };
   return {
     verdict: unproven || marked ? "unknown" : "orphan",
-    summary: `${describeRef(object)} ${marked ? DANGLING_SUMMARY : WORDS[disuse].summary}.`,
+    ...saying(describeRef(object), marked ? DANGLING : WORDS[disuse].predicate),
     evidence: marked
       ? [...danglingEvidence(holders), ...(unproven ? [] : [cause])]
       : [
           cause,
-          { text: "It has no owner, belongs to no backup that we know of, and no PVC is being restored from it." },
+          {
+            text: "It has no ownerReference, belongs to no backup that Unberth knows of, and no PVC is being restored from it.",
+          },
         ],
     related: content ? [content] : [],
     remedies: [{ playbook: "delete-orphan", target: object, title: "Delete the snapshot" }],

@@ -2,6 +2,7 @@ import { finalizedKindsIn, type FinalizedKind } from "@/server/holders/finalizer
 import { pairOf } from "@/server/holders/finalizers/snapshot-pair";
 import { isLastResort, type FinalizerWait } from "@/server/holders/finalizers/wait";
 import { isSnapshot } from "@/server/holders/snapshot-usage";
+import { describeBlockerInBrief } from "@/server/inventory/delete-blockers";
 import type { Inventory } from "@/server/inventory/inventory";
 import { perRegistry } from "@/server/inventory/registered";
 import { describeGap, gapsByCause } from "@/server/model/fact";
@@ -10,7 +11,8 @@ import type { KubeObject } from "@/server/model/kubernetes/object";
 import { SnapshotContents, type SnapshotContent } from "@/server/model/kubernetes/snapshots";
 import { uniqueBy } from "@/server/model/lists";
 import { parseQuantity } from "@/server/model/quantity";
-import { describeRef, kindId, type Ref } from "@/server/model/ref";
+import { PersistentVolumes } from "@/server/model/kubernetes/storage";
+import { describeRef, kindId, nounOf, type Ref } from "@/server/model/ref";
 import { capitalize, listOf } from "@/server/model/words";
 import { isCoveredByNamespace, stuckTerminating } from "../core/terminating";
 import type { Draft, ObjectRule, RuleSet } from "../rule";
@@ -62,6 +64,14 @@ export function explainDelete(
   };
 }
 
+function inBrief({ type, finalizer, ref }: FinalizerWait): string {
+  if (type === "stored-data") return "Its stored data has not been deleted.";
+  if (type === "signal") return "The driver was never told to delete it.";
+  if (type !== "blocked") return describeBlockerInBrief({ type, finalizer });
+  if (ref?.kind === PersistentVolumes.kind) return "When it does, a PV that is still bound will lose its data.";
+  return ref ? `It waits for a ${nounOf(ref)}.` : "Its controller has not finished with it.";
+}
+
 function byHand({ name, namespace }: KubeObject, { kind }: FinalizedKind): string {
   return ` To do that: kubectl edit ${kind.plural}.${kind.group} ${name}${namespace ? ` -n ${namespace}` : ""}`;
 }
@@ -75,7 +85,7 @@ function check(object: KubeObject, finalized: FinalizedKind, inventory: Inventor
   if (!found) return null;
   const { waits, evidence, related } = found;
   const [first] = waits;
-  const draft = stuckTerminating(object, { evidence, related }, inventory);
+  const draft = stuckTerminating(object, { evidence, related, brief: first && inBrief(first) }, inventory);
   return {
     ...draft,
     nextStep: first && first.nextStep + (isLastResort(first) && !finalized.canUnblock ? byHand(object, finalized) : ""),
@@ -85,7 +95,11 @@ function check(object: KubeObject, finalized: FinalizedKind, inventory: Inventor
         ? parseQuantity(object.status.restoreSize)
         : null,
     group: first?.idle
-      ? { id: `overdue-delete:${object.source}:${first.idle}`, title: `Deletes that wait for ${first.idle}` }
+      ? {
+          id: `overdue-delete:${object.source}:${first.idle}`,
+          title: `Deletes that wait for ${first.idle}`,
+          note: "They cannot finish deleting, and all wait for the same thing.",
+        }
       : undefined,
   };
 }

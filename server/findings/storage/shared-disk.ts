@@ -1,4 +1,5 @@
 import type { Registry } from "@/server/extension-points/registry";
+import { describeByClaim } from "@/server/inventory/describe-volume";
 import { driverTraitsOf } from "@/server/inventory/drivers";
 import { MOST_NAMED, pvsWithKey, pvsOnSameStorage } from "@/server/inventory/links";
 import { isLiveScratch } from "@/server/inventory/live-scratch";
@@ -44,7 +45,7 @@ const speakerFirstIn = perRegistry((registry) =>
 export const sharedDisk: VolumeRule = {
   id: "shared-disk",
   title: "Two PVs on one disk",
-  check({ pv }, _usage, inventory) {
+  check({ claim, pv }, _usage, inventory) {
     const { registry } = inventory;
     if (!pv || driverTraitsOf(pv.spec, registry)?.managedBy) return null;
     if (!(destroysOnRelease(pv) || isBoundForOneWriter(pv, registry))) return null;
@@ -65,13 +66,15 @@ export const sharedDisk: VolumeRule = {
       return null;
     const name = (each: PersistentVolume): string =>
       each.source === pv.source ? each.name : `${each.name} (in ${each.source})`;
-    const danger =
+    const others = sharers.length > 1 ? `${sharers.length} other PVs` : "another PV";
+    const danger = (volume: string): string =>
       destroying.length > 0
-        ? "and reclaiming it destroys the data of all"
-        : "and each lets a node mount it for writing";
+        ? `Deleting ${volume} could destroy the data of ${others} on the same disk.`
+        : `The data of ${volume} could be corrupted. It shares its disk with ${others}, and each can write.`;
     return {
       verdict: "at-risk",
-      summary: `PV ${pv.name} stands on the same disk as ${listOf(sharers.map(name))}, ${danger}.`,
+      consequence: danger("this volume"),
+      summary: `${danger(describeByClaim(claim ?? pv))} PV ${pv.name} has the same disk as ${listOf(sharers.map(name))}.`,
       evidence: all.map((each) => ({
         text: `PV ${name(each)} is ${each.status.phase ?? "Pending"}, with the policy ${reclaimPolicyOf(each)}.`,
         ref: each,

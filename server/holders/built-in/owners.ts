@@ -7,6 +7,7 @@ import type { KubeObject } from "@/server/model/kubernetes/object";
 import { Pods } from "@/server/model/kubernetes/workloads";
 import { describeRef, kindId, type Ref } from "@/server/model/ref";
 import type { Holder } from "@/server/model/volume";
+import { capitalize } from "@/server/model/words";
 import { heldBy, type HolderSource } from "../holder-source";
 import { objectsOf } from "../object-marks";
 
@@ -29,12 +30,14 @@ function ownersOf(object: KubeObject, inventory: Inventory): Holder[] {
     // Overruling a pod deletes it, which is only for one that has finished.
     const overrulable = kindId(owner) !== Pods.id;
     if (inventory.kindOf(owner) && !isLeftOutOfExport(owner, inventory))
-      return inventory.resolve(owner) ? heldBy(owner, `It owns ${describeRef(object)}.`, { overrulable }) : [];
+      return inventory.resolve(owner)
+        ? heldBy(owner, `${capitalize(describeRef(object))} has an ownerReference to it.`, { overrulable })
+        : [];
     const probe = inventory.at(object).get(OwnerProbes, reference.uid);
     if (probe?.exists === false) return [];
     return heldBy(
       owner,
-      `It owns ${describeRef(object)}${probe ? "" : ", and we could not see whether it still exists"}.`,
+      `${capitalize(describeRef(object))} has an ownerReference to it${probe ? "" : ", and Unberth could not see whether it still exists"}.`,
     );
   });
 }
@@ -49,7 +52,7 @@ function foreignFinalizersOf(object: KubeObject, { registry }: Inventory): Holde
     .map((finalizer) => ({
       id: `finalizer:${finalizer}`,
       title: `Finalizer ${finalizer}`,
-      reason: `Some controller has an interest in ${describeRef(object)}.`,
+      reason: `A controller put it on ${describeRef(object)}, and may still need the volume.`,
       overrulable: true,
     }));
 }

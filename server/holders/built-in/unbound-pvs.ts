@@ -106,7 +106,7 @@ export const unboundPvs: HolderSource = {
     if (phase === "Released" || phase === "Failed") return [...naming, ...successorHolders(pv, cluster)];
     if (phase === "Available") return [...naming, ...availableHolders(pv, cluster)];
     // Either the binding is half made, or the claim is in a part of the cluster that we were not shown.
-    const reason = `PV ${pv.name} is ${phase ?? "in no phase"}, yet we see no PVC bound to it.`;
+    const reason = `PV ${pv.name} is ${phase ?? "in no phase"}, yet Unberth sees no PVC bound to it.`;
     inventory.addGap({
       source: pv.source,
       kind: ITS_CLAIM,

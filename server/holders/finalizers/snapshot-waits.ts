@@ -76,14 +76,14 @@ function snapshotReasons(
     return [
       {
         type: "blocked",
-        text: `It belongs to VolumeGroupSnapshot ${group}, and goes only with the whole group.`,
+        text: `It belongs to VolumeGroupSnapshot ${group}, and is deleted only with the whole group.`,
         nextStep: `Delete that group if none of its snapshots is wanted. If it is gone already: ${START_CONTROLLER}`,
       },
     ];
   if (finalizer !== BOUND || content?.spec.deletionPolicy !== "Delete")
     return [spent(finalizer, CONTROLLER, START_CONTROLLER)];
   if (content.deletedAt !== null) return [];
-  const text = `It waits for ${describeRef(content)} to go, and ${CONTROLLER} has not deleted that.`;
+  const text = `It waits for ${describeRef(content)} to be deleted, and ${CONTROLLER} has not done that.`;
   return [{ type: "stored-data", text, nextStep: `${START_CONTROLLER} ${OR_KEEP}`, ref: content, idle: CONTROLLER }];
 }
 
@@ -99,7 +99,7 @@ function contentReason(content: SnapshotContent, { snapshot }: SnapshotPair, { i
   if (snapshot?.deletedAt === null)
     return {
       type: "blocked",
-      text: `It is still bound to ${describeRef(snapshot)}, and goes only when that is deleted.`,
+      text: `It is still bound to ${describeRef(snapshot)}, and stays until that is deleted.`,
       nextStep: `Delete ${describeRef(snapshot)} if it is no longer wanted. Until then the stored snapshot is kept.`,
       ref: snapshot,
     };
@@ -110,10 +110,10 @@ function contentReason(content: SnapshotContent, { snapshot }: SnapshotPair, { i
   }
   if (!wasNeverBound && !(BEING_DELETED in annotations))
     return snapshot
-      ? waitForDriver("The snapshot controller has not told the driver that it may go.", CONTROLLER, START_CONTROLLER)
+      ? waitForDriver("The snapshot controller has not told the driver to delete it.", CONTROLLER, START_CONTROLLER)
       : {
           type: "signal",
-          text: "Its VolumeSnapshot went without the snapshot controller marking it as being deleted, so the driver will never act on it.",
+          text: "The driver will never delete it. Its VolumeSnapshot is gone, and the snapshot controller did not mark it as being deleted.",
           nextStep: `Unblock the delete, which adds the annotation ${BEING_DELETED}.`,
         };
   if (!status.snapshotHandle) return spent(CONTENT_BOUND, sidecar, readLog);

@@ -32,7 +32,7 @@ function unknownReason(finalizer: string): Reason {
     ? {
         type: "collector",
         text: describeBlocker({ finalizer, type: "collector" }),
-        nextStep: "See what holds the objects that it owns.",
+        nextStep: "Find the objects with an ownerReference to it, and see what keeps them from being deleted.",
       }
     : {
         type: "foreign",

@@ -73,7 +73,7 @@ function gapFor({ id, name: manager, sign }: Manager, { head }: Volume): Gap {
     source: head.source,
     kind: `manager ${id}`,
     state: "partial",
-    doubt: `it is managed by ${manager}, whose records we cannot read`,
+    doubt: `it is managed by ${manager}, whose records Unberth cannot read`,
     reason: `${sign} No kind that was searched belongs to ${manager}, so only its own records say whether it wants this volume.`,
     remedy: {
       playbook: "settle-manager",

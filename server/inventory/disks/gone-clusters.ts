@@ -10,7 +10,7 @@ export function signOfLife(disk: Disk, name: string, inventory: Inventory): stri
   const cloud = inventory.at(disk);
   const listed = managedClusterCalled(cloud, name);
   if (listed)
-    return `${clusterServiceTitle(cloud)} lists it as ${listed.displayName} (${listed.status}), and it is not a cluster that we read.`;
+    return `${clusterServiceTitle(cloud)} lists it as ${listed.displayName} (${listed.status}), and it is not a connected cluster.`;
   const [server] = machinesShowing(cloud, name);
   return server ? `Machine ${server.displayName ?? server.name} shows its name.` : null;
 }

@@ -50,7 +50,7 @@ function vouched(disk: Disk, ownership: Ownership & { cluster: string }, invento
   if (!cloud?.live && !tooOld) return ownership;
   return unknownOwner(
     ownership.name,
-    `It looks to belong to ${ownership.cluster}, but that is an export older than our reading of the disk, and a PV may have named it since.`,
+    `It looks to belong to ${ownership.cluster}, but that is an export older than the list of disks, and a PV may have named it since.`,
   );
 }
 
@@ -81,10 +81,10 @@ function whyNoTag(disk: Disk, registry: Registry): string {
   const tags = clusterTagsOf(disk, registry).map(({ name }) => `"${name}"`);
   if (disk.tags === null) return "The export has no tags, so it cannot tell whose the disk is.";
   if (tags.length > 1) return `Its tags name several clusters: ${listOf(tags)}.`;
-  if (tags.length === 1) return `Its cluster tag is ${tags[0]}, a default or shared value that identifies nobody.`;
+  if (tags.length === 1) return `Its cluster tag is ${tags[0]}, a default or shared value that identifies no cluster.`;
   return isDriverMade(disk, registry)
-    ? "A CSI driver made it, but wrote no cluster on it."
-    : "No CSI driver has marked it. It may be hand-made, for a machine or for a cluster that we do not read.";
+    ? "A CSI driver made it, but did not tag it with a cluster."
+    : "No CSI driver has marked it. It may be hand-made, for a machine or for a cluster that is not connected.";
 }
 
 /** Why a disk's tags may be those of another disk, which it was copied from. */
@@ -95,7 +95,7 @@ function signOfCopy(disk: Disk, inventory: Inventory): string | null {
   const [pv] = name
     ? inEveryCluster(disk, inventory, (cluster) => [cluster.get(PersistentVolumes, name) ?? []].flat())
     : [];
-  return pv ? `the PV that its tags name, ${pv.name} in ${pv.source}, stands on another disk` : null;
+  return pv ? `the PV that its tags name, ${pv.name} in ${pv.source}, uses another disk` : null;
 }
 
 function byTag(disk: Disk, inventory: Inventory): Ownership {
@@ -119,7 +119,7 @@ function byTag(disk: Disk, inventory: Inventory): Ownership {
   if (inference.state === "unseen") {
     const doubt = doubtThatGone(disk, name, inventory);
     return doubt
-      ? unknownOwner(name, `${tagged} No PV that we read names a disk with that tag. ${doubt}`)
+      ? unknownOwner(name, `${tagged} No PV of a connected cluster names a disk with that tag. ${doubt}`)
       : goneOwner(name, tagged, cloud);
   }
   const evidence = [

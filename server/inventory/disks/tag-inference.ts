@@ -75,7 +75,7 @@ function inferFromDisks(cloud: string, key: string, inventory: Inventory): TagIn
   if (!cluster)
     return links.length > 0
       ? disputed(
-          "Other disks with this tag are attached to machines, so a cluster is using it, but no PV that we read names any of them.",
+          "Other disks with this tag are attached to machines, so a cluster is using it, but no PV of a connected cluster names any of them.",
         )
       : { state: "unseen" };
   if (naming.length > 1) return disputed(`PVs of ${listOf(naming)} all name disks with this tag.`);

@@ -1,10 +1,9 @@
 import type { VolumeRule } from "@/server/findings/rule";
+import { describeByClaim } from "@/server/inventory/describe-volume";
 import { isSparedBy } from "@/server/inventory/disks/cleaners";
 import { quarantineOf } from "@/server/inventory/quarantine";
 import { clusterRef } from "@/server/model/kubernetes/cluster";
 import { reclaimPolicyOf } from "@/server/model/kubernetes/storage";
-import { describeRef } from "@/server/model/ref";
-import { capitalize } from "@/server/model/words";
 import { CINDER_CLUSTER_TAG } from "./disk-tags";
 import { janitor, JANITOR_KEEP_TAG, janitorNameOf } from "./janitor";
 
@@ -26,7 +25,8 @@ export const janitorThreat: VolumeRule = {
     const everything = clusterRef(pv.source);
     return {
       verdict: "at-risk",
-      summary: `${capitalize(describeRef(head))} is set to Retain, but the Cluster API janitor will destroy its disk when cluster ${cluster} is deleted.`,
+      consequence: "The data may be lost when the cluster is deleted. The Cluster API janitor ignores Retain.",
+      summary: `The data of ${describeByClaim(head)} may be lost when cluster ${cluster} is deleted. The Cluster API janitor ignores Retain.`,
       evidence: [
         {
           text: `The janitor deletes every volume with ${CINDER_CLUSTER_TAG}=${cluster}, and never looks at the reclaim policy.`,
@@ -34,7 +34,7 @@ export const janitorThreat: VolumeRule = {
         },
         { text: `The disk does not have ${JANITOR_KEEP_TAG}=true, the one mark that it respects.` },
         {
-          text: "The janitor can be told to keep all volumes, but only on the management cluster, which we cannot see.",
+          text: "The janitor can be told to keep all volumes, but only on the management cluster, which Unberth cannot see.",
           missing: true,
         },
       ],
@@ -42,6 +42,7 @@ export const janitorThreat: VolumeRule = {
       group: {
         id: `janitor:${pv.source}`,
         title: `Retain volumes of ${pv.source} that the janitor would destroy`,
+        note: "Their data may be lost when the cluster is deleted. The Cluster API janitor ignores Retain.",
         remedy: { playbook: "protect-from-janitor", target: everything, title: "Protect them all" },
       },
     };

@@ -41,7 +41,8 @@ export const janitor: DiskCleaner = {
   }),
   notes: {
     keepMark: "On Cinder it is all that stops the janitor.",
-    rootDisk: "The janitor never clears those.",
-    leftovers: "If it ran the Cluster API janitor, that may have stalled. The janitor never clears root volumes.",
+    rootDisk: "The janitor never deletes those.",
+    leftovers:
+      "The Cluster API janitor should delete a cluster's volumes with it, where it is installed. It can stall, and it never deletes root volumes.",
   },
 };

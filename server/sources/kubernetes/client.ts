@@ -111,7 +111,7 @@ function proxyFault({ server, proxy }: Credential, error: unknown): Fault | unde
   if (!proxy || !(status || /ECONNREFUSED|ENOTFOUND|EAI_AGAIN|UNREACH|PRX_CONN|SOCKS/.test(code))) return undefined;
   return new Fault(
     "unavailable",
-    `The proxy ${proxy} gave no way to ${server} (${status ? `status ${status}` : code}). Check HTTPS_PROXY and NO_PROXY, or the kubeconfig's proxy-url.`,
+    `The proxy ${proxy} could not connect to ${server} (${status ? `status ${status}` : code}). Check HTTPS_PROXY and NO_PROXY, or the kubeconfig's proxy-url.`,
     { cause: error },
   );
 }

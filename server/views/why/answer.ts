@@ -65,7 +65,9 @@ function unmeasured({ volumes }: ObjectChain, inventory: Inventory): string[] {
     return volume.claim && isMounted && !lastReadingOf(volume, inventory) ? volume.claim.name : [];
   });
   if (names.length === 0) return [];
-  return [`How full ${names.length > 1 ? `PVCs ${listOf(names)} are` : `PVC ${names[0]} is`}: there is no reading.`];
+  return [
+    `How full ${names.length > 1 ? `PVCs ${listOf(names)} are` : `PVC ${names[0]} is`}: no usage figures were read.`,
+  ];
 }
 
 export function explain(object: KubeObject, asking: Asking): Answer {

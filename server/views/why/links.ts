@@ -65,7 +65,7 @@ function claimLink(claim: Claim, volume: Volume, name: string, inventory: Invent
   const share = volumeUseOf(volume, inventory)?.share ?? null;
   const size = [bytes !== null && formatBytes(bytes), share !== null && `${percentOf(share)}% full`];
   const modes = claim.spec.accessModes ?? [];
-  return link("Claim", name, phaseOf(claim), ...size, ...modes, storageClass && `class ${storageClass}`);
+  return link("Claim", name, phaseOf(claim), ...size, ...modes, storageClass && `StorageClass ${storageClass}`);
 }
 
 function formerClaimLink({ pv }: Volume, cluster: Scope): Link {

@@ -150,5 +150,5 @@ export function standingOfWorkload({ object, workloads, pods }: ObjectChain, inv
       : { state: "not-storage", sight, conclusion: NOT_STORAGE, evidence, nextStep };
   }
   if (isShort && wanted) return { state: "unknown", sight, conclusion: UNEXPLAINED, evidence: [], nextStep };
-  return { state: "ok", sight, conclusion: "Nothing of it is waiting for storage.", evidence: [] };
+  return { state: "ok", sight, conclusion: "None of its pods is waiting for storage.", evidence: [] };
 }

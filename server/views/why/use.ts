@@ -13,7 +13,7 @@ import { count, listOf } from "@/server/model/words";
 import { titleOf, type Standing } from "./standing";
 
 const NO_VERDICT =
-  "That does not make it an orphan. Before you delete it, see the dashboard or run unberth scan, which weigh every holder and how long it has been idle.";
+  "That does not make it an orphan. Before you delete it, see the dashboard or run unberth scan, which check every holder and how long it has been idle.";
 
 /** A PV whose claim cannot be read looks unclaimed. */
 function hasUnreadClaim({ claim, pv }: Volume, inventory: Inventory): boolean {

@@ -1,5 +1,6 @@
 import { orphanDraft } from "@/server/findings/disuse";
 import type { VolumeRule } from "@/server/findings/rule";
+import { saying } from "@/server/findings/wording";
 import { shortName } from "@/server/inventory/disks/marks";
 import type { Remedy } from "@/server/model/finding";
 import { refOf } from "@/server/model/ref";
@@ -26,21 +27,25 @@ export const abandonedActorDisk: VolumeRule = {
     const owner = maker ? "actor" : "shared volume";
     const known = inventory.recall(ActorHistories, maker ?? "");
     const origin = known
-      ? { text: `We saw actor ${known.atespace}/${known.name}, for which it was made.` }
+      ? { text: `Unberth saw actor ${known.atespace}/${known.name}, for which it was made.` }
       : {
-          text: `We ${maker ? "never saw the actor" : "keep no record of the shared volume"} that it was made for. Substrate puts no mark on a disk, so another installation in this account would look the same.`,
+          text: `Unberth ${maker ? "never saw the actor" : "keeps no record of the shared volume"} that it was made for. Substrate puts no mark on a disk, so another installation in this account would look the same.`,
         };
 
     const onlyAttached = usage.state === "held" && usage.holders.every(({ id }) => id.startsWith("attached"));
     if (onlyAttached && inventory.isOverdue(disk.createdAt)) {
       for (const gap of usage.gaps) inventory.addGap(gap);
-      const summary = `Disk ${shortName(disk)} is attached to ${listOf(volume.nodes) || "a machine"}, but we see no ${owner} that has it.`;
+      const words = saying(
+        `disk ${shortName(disk)}`,
+        `may be in use. It is attached to ${listOf(volume.nodes) || "a machine"}, but Unberth sees no ${owner} that has it.`,
+      );
       const remedies: Remedy[] =
         usage.gaps.length > 0 ? [] : [{ playbook: "delete-orphan", target: refOf(disk), title: "Detach and delete" }];
-      return { verdict: "unknown", summary, evidence: [origin], remedies };
+      return { verdict: "unknown", ...words, evidence: [origin], remedies };
     }
     const draft = orphanDraft(volume, usage, inventory, {
-      what: `Disk ${shortName(disk)} outlived its ${owner}`,
+      consequence: `Nothing uses it. The ${owner} that it was made for is gone.`,
+      what: `Nothing uses disk ${shortName(disk)}. The ${owner} that it was made for is gone`,
       evidence: [
         { text: `No ${owner} has the UID in its name, and no actor or shared volume names the disk.` },
         origin,

@@ -1,10 +1,11 @@
 import type { Draft, ObjectRule } from "@/server/findings/rule";
+import { saying, type Wording } from "@/server/findings/wording";
 import type { Host } from "@/server/inventory/disks/machines";
 import type { Inventory } from "@/server/inventory/inventory";
 import type { Evidence } from "@/server/model/finding";
 import { sumOfKnown } from "@/server/model/lists";
-import { describeRef, qualifiedName } from "@/server/model/ref";
-import { formatDuration, listOf } from "@/server/model/words";
+import { describeRef } from "@/server/model/ref";
+import { capitalize, formatDuration, listOf } from "@/server/model/words";
 import {
   disksOfActor,
   volumeOutcomeOf,
@@ -32,23 +33,23 @@ function nodesOf(disks: readonly ActorDisk[], inventory: Inventory): string {
 
 function locationEvidence(actor: Actor, found: ActorDisk, inventory: Inventory): Evidence {
   const { record, history, cloud, disagree } = diskLocationOf(actor, found, inventory);
-  const accounts = `its record names ${record ?? "no node"}, and we ${history ? `last saw it on ${history}` : "never saw it on a node"}`;
+  const accounts = `its record names ${record ?? "no node"}, and Unberth ${history ? `last saw it on ${history}` : "never saw it on a node"}`;
   if (!cloud)
     return {
       text: `Volume ${found.volume.name}: ${accounts}. No connected cloud lists the disk. Add its cloud to see where it is attached.`,
       missing: true,
     };
   return {
-    text: `Volume ${found.volume.name}: ${accounts}. The cloud has it attached to ${listOf(cloud) || "nothing"}${disagree ? ", and the cloud is what we trust" : ""}.`,
+    text: `Volume ${found.volume.name}: ${accounts}. The cloud has it attached to ${listOf(cloud) || "nothing"}${disagree ? ", and Unberth goes by the cloud" : ""}.`,
     ref: found.disk,
   };
 }
 
-function draftOn(actor: Actor, disks: ActorDisk[], summary: string, inventory: Inventory): Draft {
+function draftOn(actor: Actor, disks: ActorDisk[], words: Wording, inventory: Inventory): Draft {
   const sizes = disks.flatMap(({ disk }) => disk?.bytes ?? []);
   return {
     verdict: "stuck",
-    summary,
+    ...words,
     evidence: [
       ...(actor.crash ? [{ text: `It crashed: ${actor.crash}` }] : []),
       ...disks.map((disk) => locationEvidence(actor, disk, inventory)),
@@ -59,6 +60,10 @@ function draftOn(actor: Actor, disks: ActorDisk[], summary: string, inventory: I
     remedies: recoveryRemedies(actor, inventory),
     since: actor.changedAt,
   };
+}
+
+function timeInState({ state, changedAt }: Actor, { now }: Inventory): string | undefined {
+  return changedAt === null ? undefined : `It has been ${state} for ${formatDuration(now - changedAt)}.`;
 }
 
 function isOverdueIn(state: string, actor: Actor, inventory: Inventory): boolean {
@@ -84,10 +89,10 @@ export const deletingActor: ObjectRule<Actor> = {
     );
     const nodes = nodesOf(doomed, inventory);
     const cause = nodes
-      ? `Its disk is still attached to ${nodes}, so it cannot be deleted.`
+      ? `Its disk is still attached to ${nodes}.`
       : "Substrate never retries a failed delete by itself.";
-    const waited = actor.changedAt === null ? "" : ` for ${formatDuration(inventory.now - actor.changedAt)}`;
-    return draftOn(actor, disks, `Actor ${qualifiedName(actor)} has been DELETING${waited}. ${cause}`, inventory);
+    const words = saying(describeRef(actor), `cannot finish deleting. ${cause}`, timeInState(actor, inventory));
+    return draftOn(actor, disks, words, inventory);
   },
 };
 
@@ -101,11 +106,11 @@ export const blockedActor: ObjectRule<Actor> = {
     const formers = [...new Set(held.flatMap(({ sharers }) => sharers.filter((sharer) => !isLive(sharer))))];
     // The delete is then the cause, and has the finding.
     if (held.length === 0 || formers.some((former) => isOverdueIn("DELETING", former, inventory))) return null;
-    const by = formers[0] ? `, where ${describeRef(formers[0])} (${formers[0].state}) left it` : "";
+    const by = formers[0] && `${capitalize(describeRef(formers[0]))} (${formers[0].state}) left it there.`;
     const draft = draftOn(
       actor,
       held,
-      `Actor ${qualifiedName(actor)} cannot resume: its disk is still attached to ${nodesOf(held, inventory)}${by}.`,
+      saying(describeRef(actor), `cannot resume. Its disk is still attached to ${nodesOf(held, inventory)}.`, by),
       inventory,
     );
     return {
@@ -118,7 +123,7 @@ export const blockedActor: ObjectRule<Actor> = {
 
 export const strandedActor: ObjectRule<Actor> = {
   id: "stranded-actor",
-  title: "Actor stranded between two states",
+  title: "Actor stuck between two states",
   kind: Actors,
   check(actor, inventory) {
     // One that waits for a disk on another node is not at fault. If that attachment is left over, it has its own finding.
@@ -126,9 +131,13 @@ export const strandedActor: ObjectRule<Actor> = {
     const disks = visibleDisks(actor, inventory);
     if (disks.length === 0) return null;
     const nodes = listOf([...new Set(disks.flatMap(({ hosts }) => hosts.map(({ label }) => label)))]);
-    const waited = actor.changedAt === null ? "" : ` for ${formatDuration(inventory.now - actor.changedAt)}`;
-    const summary = `Actor ${qualifiedName(actor)} has been ${actor.state}${waited}${nodes && `, with its disk attached to ${nodes}`}. Substrate never retries a failed ${CALL_UNDER_WAY.get(actor.state)} by itself.`;
-    const draft = draftOn(actor, disks, summary, inventory);
+    const words = saying(
+      describeRef(actor),
+      `is stuck in ${actor.state}. Substrate never retries a failed ${CALL_UNDER_WAY.get(actor.state)} by itself.`,
+      timeInState(actor, inventory),
+      nodes && `Its disk is attached to ${nodes}.`,
+    );
+    const draft = draftOn(actor, disks, words, inventory);
     // With no cloud to ask, the cause may be a disk that a crashed actor left on another node.
     const former = disks.flatMap(({ disk, sharers }) => (disk ? [] : sharers)).find(({ state }) => state === "CRASHED");
     const free = former && actor.state === "RESUMING" ? [recoveryRemedy(former, "free")] : [];
@@ -160,7 +169,11 @@ export const crashedActor: ObjectRule<Actor> = {
       return draftOn(
         actor,
         attached,
-        `Actor ${qualifiedName(actor)} crashed, and its disk is still attached to ${nodesOf(attached, inventory)}.`,
+        saying(
+          describeRef(actor),
+          `crashed, and its disk is still attached to ${nodesOf(attached, inventory)}.`,
+          "No other node can use the disk until it is detached.",
+        ),
         inventory,
       );
     const unseen = disks.filter(({ disk, sharers }) => !disk && !sharers.some(isLive));
@@ -169,7 +182,7 @@ export const crashedActor: ObjectRule<Actor> = {
           ...draftOn(
             actor,
             unseen,
-            `Actor ${qualifiedName(actor)} crashed, and we cannot see whether its disk is still attached.`,
+            saying(describeRef(actor), "crashed, and its disk may still be attached. Unberth cannot see the disk."),
             inventory,
           ),
           verdict: "unknown",
@@ -188,7 +201,11 @@ export const workerGone: ObjectRule<Actor> = {
     return draftOn(
       actor,
       visibleDisks(actor, inventory),
-      `Actor ${qualifiedName(actor)} is ${actor.state} on worker ${worker}, which no longer exists.`,
+      saying(
+        describeRef(actor),
+        `is ${actor.state} on a worker that no longer exists.`,
+        worker && `That worker was ${worker}.`,
+      ),
       inventory,
     );
   },

@@ -3,7 +3,7 @@ import type { Inventory } from "@/server/inventory/inventory";
 import type { Evidence } from "@/server/model/finding";
 import type { Claim } from "@/server/model/kubernetes/storage";
 import { describeRef } from "@/server/model/ref";
-import { capitalize } from "@/server/model/words";
+import { sentences } from "@/server/model/words";
 import { assess, waitingSince, type Assessment } from "./assess";
 import { isProvenMissing, isUnsettled } from "./lookup";
 import { describeNextStep } from "./next-step";
@@ -19,13 +19,30 @@ function evidenceOf(claim: Claim, { state, diagnosis }: Assessment, inventory: I
   const held = inventory.optional(() => quotasHeldByTarget(inventory.at(claim), claim));
   return [
     {
-      text: `Current class: ${current ?? "none"}. Target: ${target ?? "none"}${status ? ` (${status})` : ""}. Requested: ${requested ?? "none"}.`,
+      text: `Current VolumeAttributesClass: ${current ?? "none"}. Target: ${target ?? "none"}${status ? ` (${status})` : ""}. Requested: ${requested ?? "none"}.`,
       ref: claim,
     },
     ...(error ? [{ text: `The driver answered ${describeError(error)}` }] : []),
     ...diagnosis.next.map(({ generation, text }) => ({ text: `${RESIZERS[generation]}, next: ${text}` })),
     ...held.map((quota) => ({ text: `Quota ${quota.name} counts the PVC only because of its target.`, ref: quota })),
   ];
+}
+
+function consequenceOf({ diagnosis: { stage, situation }, state }: Assessment): string {
+  if (stage === "leftovers")
+    return `Its status still names VolumeAttributesClass ${state.target}, though that change was cancelled.`;
+  const why = {
+    settled: "",
+    requested: `No resizer has begun on ${state.requested ?? "it"}.`,
+    applying: "The driver has not finished.",
+    pinned: `The driver has not confirmed ${state.target}.`,
+    "rolling-back": "The rollback has not finished.",
+    failed:
+      situation === "class-missing"
+        ? `The resizer did not find ${state.requested}.`
+        : `The driver ${state.status === "Infeasible" ? "refused" : "fails to apply"} ${state.target}.`,
+  }[stage];
+  return sentences("Its VolumeAttributesClass change cannot finish.", why);
 }
 
 /** A class that is refused or missing is stuck at once. Anything else is stuck when it is overdue. */
@@ -42,7 +59,8 @@ function stuckChange(applies: (assessment: Assessment) => boolean): VolumeRule["
     const cause = nextStep.hasCause && state.error ? ` The latest error is ${describeError(state.error)}.` : "";
     return {
       verdict: "stuck",
-      summary: `${capitalize(describeRef(claim))}: ${diagnosis.summary}${cause}`,
+      consequence: consequenceOf(assessment),
+      summary: `${describeRef(claim)} ${diagnosis.stage === "leftovers" ? "still has the status of a cancelled" : "cannot finish its"} VolumeAttributesClass change. ${diagnosis.summary}${cause}`,
       evidence: evidenceOf(claim, assessment, inventory),
       nextStep: describeNextStep(nextStep),
       remedies: [...offersOf(assessment, claim), ...moveInstead(assessment, claim, inventory)].map(withoutHelp),
@@ -53,14 +71,14 @@ function stuckChange(applies: (assessment: Assessment) => boolean): VolumeRule["
 
 export const classChangeStuck: VolumeRule = {
   id: "class-change-stuck",
-  title: "Class change cannot finish",
+  title: "VolumeAttributesClass change is stuck",
   check: stuckChange(({ diagnosis }) => diagnosis.stage !== "leftovers"),
 };
 
 /** Leftovers that name no other class hold nothing, so they are shown on the Classes page and are no finding. */
 export const classLeftovers: VolumeRule = {
   id: "class-leftovers",
-  title: "Cancelled class change left its target",
+  title: "Stale VolumeAttributesClass status",
   check: stuckChange(
     ({ diagnosis, state }) =>
       diagnosis.stage === "leftovers" && state.target !== null && state.target !== state.current,

@@ -8,7 +8,7 @@ const MOST_NAMED = 20;
 
 export const classTerminating: ObjectRule<AttributesClass> = {
   id: "class-terminating",
-  title: "Class stuck Terminating",
+  title: "VolumeAttributesClass stuck Terminating",
   kind: AttributesClasses,
   check(attributes, inventory) {
     if (attributes.deletedAt === null || !inventory.isOverdue(attributes.deletedAt)) return null;
@@ -18,14 +18,15 @@ export const classTerminating: ObjectRule<AttributesClass> = {
     const rest = holders.length - named.length;
     return {
       verdict: "stuck",
-      summary: `Class ${attributes.name} cannot finish deleting: it is held by ${listOf(blockers)}.`,
+      consequence: `It cannot finish deleting. ${holders.length > 0 ? `It is still named by ${count(holders.length, "PVC or PV", "PVCs or PVs")}.` : "Its finalizer has not been removed."}`,
+      summary: `VolumeAttributesClass ${attributes.name} cannot finish deleting. It is held by ${listOf(blockers)}.`,
       evidence: [
         ...named.map(({ object, how }) => ({ text: `${capitalize(describeRef(object))} ${how}.`, ref: object })),
-        ...(rest > 0 ? [{ text: `The Classes page lists ${count(rest, "more holder")}.` }] : []),
+        ...(rest > 0 ? [{ text: `Its own page lists ${count(rest, "more holder")}.` }] : []),
         { text: `Its finalizers: ${listOf(attributes.finalizers) || "none"}.`, ref: attributes },
       ],
       related: named.map(({ object }) => object),
-      remedies: [{ playbook: "unblock-delete", target: attributes, title: "Release its holders" }],
+      remedies: [{ playbook: "unblock-delete", target: attributes, title: "Unblock the delete" }],
       since: attributes.deletedAt,
     };
   },

@@ -49,12 +49,12 @@ export function diagnose(state: ClassState, requestedIsMissing = false): Diagnos
   const situation = situationOf(state, requestedIsMissing);
   const stage = stageOf(situation, state);
   const names = {
-    current: state.current ?? "no class",
-    target: state.target ?? "an earlier class",
-    requested: state.requested ?? "no class",
+    current: state.current ?? "no VolumeAttributesClass",
+    target: state.target ?? "an earlier VolumeAttributesClass",
+    requested: state.requested ?? "no VolumeAttributesClass",
   };
   const wording = WORDING[situation](names, state, requestedIsMissing);
   const unnoticed = stage === "leftovers" && state.status === null;
-  const summary = wording.summary + (unnoticed ? " An earlier change left its traces on the PVC." : "");
+  const summary = wording.summary + (unnoticed ? " An earlier change left its status on the PVC." : "");
   return { situation, stage, summary, next: nextFor(wording, state.generation) };
 }

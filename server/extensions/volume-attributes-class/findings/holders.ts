@@ -12,7 +12,11 @@ export type ClassHolder = { how: string } & (
 
 function claimHolder(claim: Claim, name: string): ClassHolder {
   const state = classStateOf(claim);
-  const roles = { "current class": state.current, target: state.target, "requested class": state.requested };
+  const roles = {
+    "current VolumeAttributesClass": state.current,
+    target: state.target,
+    "requested VolumeAttributesClass": state.requested,
+  };
   const held = Object.entries(roles).flatMap(([role, value]) => (value === name ? role : []));
   return hasLeftovers(state) && held.join() === "target"
     ? { type: "stale-target", object: claim, how: "names it as a stale target" }

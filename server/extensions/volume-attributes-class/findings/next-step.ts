@@ -22,7 +22,7 @@ interface Case {
   canCopy: boolean;
 }
 
-const ANOTHER = "change to another class";
+const ANOTHER = "change to another VolumeAttributesClass";
 const UNANSWERED = "look at the log of the driver's controller";
 const CAUSES: Record<string, string> = {
   ResourceExhausted: "raise the quota or limit that it names",
@@ -41,7 +41,7 @@ export function untilAnswered({ error }: ClassState, ...outlook: string[]): Next
 
 /** The way out of a pin, which no request shortens. */
 export function untilUnpinned(state: ClassState, then: string): NextStep {
-  return untilAnswered(state, `${state.target} lands, unless the driver refuses it for good`, then);
+  return untilAnswered(state, `${state.target} is applied, unless the driver refuses it for good`, then);
 }
 
 function untilResizerActs(outcome: string, more = ""): NextStep {
@@ -58,7 +58,7 @@ function applying({ state, pinned, back }: Case): NextStep {
   const step = untilAnswered(state, `${state.target} lands`);
   if (!back || !step.hasCause) return step;
   const instead = pinned ? `To give it up, ${back} as well: that too waits for the fix.` : `Or ${back}.`;
-  return { ...step, todo: `${step.todo} Then ${state.target} lands by itself. ${instead}`, outlook: [] };
+  return { ...step, todo: `${step.todo} Then ${state.target} is applied by itself. ${instead}`, outlook: [] };
 }
 
 function classMissing({ state: { requested, current }, requestedIsMissing, back }: Case): NextStep {
@@ -82,11 +82,12 @@ const STEPS: Record<Situation, (found: Case) => NextStep> = {
   "not-picked-up": ({ state, back }) =>
     untilResizerActs(
       `the driver is asked for ${state.requested}`,
-      back ? ` If the driver cannot change classes at all, ${back}.` : "",
+      back ? ` If the driver cannot modify volumes at all, ${back}.` : "",
     ),
   "class-missing": classMissing,
   applying,
-  infeasible: ({ back }) => press(`${back ? `${back}, or ` : ""}change to a class that this disk can have.`),
+  infeasible: ({ back }) =>
+    press(`${back ? `${back}, or ` : ""}change to a VolumeAttributesClass that this disk can have.`),
   "rollback-requested": restoring,
   "rollback-pinned": ({ state }) =>
     state.generation === "v1"
@@ -100,10 +101,10 @@ const STEPS: Record<Situation, (found: Case) => NextStep> = {
   cancelled: leftovers,
   "cancel-pinned": ({ state }) => {
     const step = untilAnswered(state);
-    return { ...step, todo: `${step.todo} If ${state.target} lands, it stays. To stop that, ${ANOTHER}.` };
+    return { ...step, todo: `${step.todo} If ${state.target} is applied, it stays. To stop that, ${ANOTHER}.` };
   },
   "cancel-lost": ({ state }) =>
-    press(`Request ${state.current}, or another class, so that the PVC says what its volume has.`),
+    press(`Request ${state.current}, or another VolumeAttributesClass, so that the PVC says what its volume has.`),
   "rollback-interrupted": (found) => {
     const { state } = found;
     return isUncertain(state) && state.generation !== "v1"
@@ -126,7 +127,7 @@ export function nextStepOf(
     state,
     pinned: stage === "pinned",
     requestedIsMissing,
-    back: back ? (back.to === null ? "un-set the class" : `roll back to ${back.to}`) : null,
+    back: back ? (back.to === null ? "unset the VolumeAttributesClass" : `roll back to ${back.to}`) : null,
     canCopy: moves.some(({ type }) => type === "copy"),
   };
   return (stage === "leftovers" ? leftovers : STEPS[situation])(found);

@@ -29,7 +29,7 @@ export function quotaShortfalls(cluster: Scope, claims: readonly Claim[], to: st
         const { resource, unit, used, hard } = allowance;
         if (needed === 0 || used + needed <= hard) return [];
         const show = unit === "bytes" ? formatBytes : String;
-        return `Quota ${namespace}/${quota.name} has no room for ${to ?? "PVCs with no class"}: this needs ${show(needed)} of ${resource}, and ${show(used)} of ${show(hard)} is used.`;
+        return `Quota ${namespace}/${quota.name} has no room for ${to ?? "PVCs with no VolumeAttributesClass"}: this needs ${show(needed)} of ${resource}, and ${show(used)} of ${show(hard)} is used.`;
       });
     }),
   );

@@ -18,7 +18,7 @@ function wordsFor(move: Move): PlaybookCall & Pick<OfferedMove, "title" | "help"
         ? {
             playbook: "rollback-class",
             options: { to: NO_CLASS },
-            title: "Un-set the class",
+            title: "Unset the VolumeAttributesClass",
             help: "Cancels the change. The volume keeps its present settings.",
           }
         : {
@@ -46,7 +46,7 @@ function wordsFor(move: Move): PlaybookCall & Pick<OfferedMove, "title" | "help"
         playbook: "rollback-class",
         options: { to: move.of, copy: true },
         title: `Restore through a copy of ${move.of}`,
-        help: "A 1.x resizer calls the driver, and clears the status, only for a class with another name.",
+        help: "A 1.x resizer calls the driver, and clears the status, only for a VolumeAttributesClass with another name.",
       };
     case "clear":
       return {
@@ -64,12 +64,12 @@ function wordsFor(move: Move): PlaybookCall & Pick<OfferedMove, "title" | "help"
     case "change":
       return {
         playbook: "change-class",
-        title: "Change to another class",
+        title: "Change to another VolumeAttributesClass",
         help: move.via
           ? `Strict mode goes back to ${move.via} first, and waits until that has settled.`
           : move.override
             ? "Takes an override of strict mode, with a reason."
-            : "Checks the class and the quota, then follows the change.",
+            : "Checks that it exists and fits the quota, then follows the change.",
       };
   }
 }

@@ -32,5 +32,5 @@ export function strictRefusal({ current, target, requested }: ClassState, to: st
   const attempted = target !== null && target !== current ? target : requested;
   if (attempted === current) return `Strict mode refuses ${to} until the rollback to ${current} has finished.`;
   const allowed = current ? `only ${current} or ${attempted} may be requested` : "it may have been applied in part";
-  return `Strict mode refuses ${to} as a further class: the change to ${attempted} is unresolved, and ${allowed}.`;
+  return `Strict mode refuses ${to} for now: the change to ${attempted} is unresolved, and ${allowed}.`;
 }

@@ -20,7 +20,7 @@ const V1_GIVES_UP = "It does nothing more: the driver is not asked to restore an
 
 function v1Rollback({ current, target }: Names, { calling }: ClassState): string {
   return calling
-    ? `It finishes the open call. If ${target} lands, it usually then goes back to ${current}.`
+    ? `It finishes the open call. If ${target} is applied, it usually then goes back to ${current}.`
     : V1_GIVES_UP;
 }
 
@@ -33,17 +33,19 @@ function retrying(name: string, { status, calling, error }: ClassState): string 
 }
 
 function pinnedUntilAnswer({ target }: Names, then: string): string {
-  return `It keeps asking for ${target} until the driver gives a definite answer. ${target} may land first. Only then does it ${then}.`;
+  return `It keeps asking for ${target} until the driver gives a definite answer. ${target} may be applied first. Only then does it ${then}.`;
 }
 
 /** What each row of the state table means. */
 export const WORDING: Record<Situation, Words> = {
   settled: ({ current }, state) => ({
-    summary: state.current ? `The volume has class ${current}, as requested.` : "The volume has no class.",
+    summary: state.current
+      ? `The volume has VolumeAttributesClass ${current}, as requested.`
+      : "The volume has no VolumeAttributesClass.",
     next: "Nothing.",
   }),
   "not-picked-up": ({ requested }) => ({
-    summary: `Class ${requested} is requested, and no resizer has begun on it.`,
+    summary: `VolumeAttributesClass ${requested} is requested, and no resizer has begun on it.`,
     next: {
       v2: `It asks the driver for ${requested} within seconds. If this lasts, no resizer handles this PVC.`,
       v1: `It asks the driver for ${requested} within seconds. If this lasts, it is off, or it missed the request and needs a restart.`,
@@ -51,9 +53,9 @@ export const WORDING: Record<Situation, Words> = {
   }),
   "class-missing": ({ requested }, _state, missing) => ({
     summary: missing
-      ? `Class ${requested} is requested, and there is no such class.`
-      : `Class ${requested} is requested, and the resizer last reported the requested class as missing.`,
-    next: "Nothing, even once the class exists. It looks again only when the request changes or it restarts.",
+      ? `VolumeAttributesClass ${requested} is requested, and it does not exist.`
+      : `VolumeAttributesClass ${requested} is requested, and the resizer last reported it as missing.`,
+    next: "Nothing, even once it exists. It looks again only when the request changes or it restarts.",
   }),
   applying: ({ target }, state) => ({
     summary: state.calling
@@ -68,18 +70,18 @@ export const WORDING: Record<Situation, Words> = {
     next: retrying(target, state),
   }),
   "rollback-requested": (names, state) => ({
-    summary: `Class ${names.current} is requested again, and the PVC still names the failed class ${names.target}.`,
+    summary: `VolumeAttributesClass ${names.current} is requested again, and the PVC still names ${names.target}, which failed.`,
     next: {
       v2: `It asks the driver to restore ${names.current}, then clears the status.`,
       v1: v1Rollback(names, state),
     },
   }),
   "rollback-pinned": (names, state) => ({
-    summary: `Class ${names.current} is requested again, but the driver has given no definite answer for ${names.target}.`,
+    summary: `VolumeAttributesClass ${names.current} is requested again, but the driver has given no definite answer for ${names.target}.`,
     next: { v2: pinnedUntilAnswer(names, `restore ${names.current}`), v1: v1Rollback(names, state) },
   }),
   "rollback-from-pending": ({ current }) => ({
-    summary: `Class ${current} is requested again, after a request for a class that did not exist.`,
+    summary: `VolumeAttributesClass ${current} is requested again, after a request for one that did not exist.`,
     next: { v2: `It asks the driver to restore ${current}, then clears the status.`, v1: V1_GIVES_UP },
   }),
   "rolling-back": ({ current }, state) => ({
@@ -87,7 +89,7 @@ export const WORDING: Record<Situation, Words> = {
     next: { v2: retrying(current, state), v1: V1_GIVES_UP },
   }),
   retargeted: ({ requested, target }, state) => ({
-    summary: `Class ${requested} is requested while the change to ${target} is unresolved.`,
+    summary: `VolumeAttributesClass ${requested} is requested while the change to ${target} is unresolved.`,
     next:
       `It asks the driver for ${requested} and forgets ${target}, whatever part of that was applied.` +
       (state.status === "Pending"
@@ -95,7 +97,7 @@ export const WORDING: Record<Situation, Words> = {
         : ""),
   }),
   "retarget-pinned": (names) => ({
-    summary: `Class ${names.requested} is requested, but the driver has given no definite answer for ${names.target}.`,
+    summary: `VolumeAttributesClass ${names.requested} is requested, but the driver has given no definite answer for ${names.target}.`,
     next: {
       v2: pinnedUntilAnswer(names, `go on to ${names.requested}`),
       v1: `It goes straight to ${names.requested}. Just after a restart it records that as ${names.target}.`,
@@ -106,18 +108,18 @@ export const WORDING: Record<Situation, Words> = {
     next: "It does not call the driver again, and the status stays for good.",
   }),
   "cancel-pinned": ({ target }, { calling }) => ({
-    summary: `The class was un-set while the change to ${target} was under way.`,
+    summary: `The VolumeAttributesClass was unset while the change to ${target} was under way.`,
     next: {
-      v2: `It keeps asking for ${target} until that lands or is refused as infeasible. Only another class stops it.`,
-      v1: calling ? `It finishes the open call, so ${target} may still land.` : V1_GIVES_UP,
+      v2: `It keeps asking for ${target} until that is applied or is refused as infeasible. Only a request for another one stops it.`,
+      v1: calling ? `It finishes the open call, so ${target} may still be applied.` : V1_GIVES_UP,
     },
   }),
   "cancel-lost": ({ current }) => ({
-    summary: `The class was un-set, but ${current} landed first. The volume has it.`,
-    next: "Nothing. A volume that has had a class cannot go back to none.",
+    summary: `The VolumeAttributesClass was unset, but ${current} was applied first. The volume has it.`,
+    next: "Nothing. A volume that has had a VolumeAttributesClass cannot go back to none.",
   }),
   "rollback-interrupted": (names, state) => ({
-    summary: `Class ${names.requested} is requested while the rollback to ${names.current} is unfinished.`,
+    summary: `VolumeAttributesClass ${names.requested} is requested while the rollback to ${names.current} is unfinished.`,
     next: {
       v2: isUncertain(state)
         ? `It finishes restoring ${names.current}, then asks for ${names.requested}.`
@@ -127,6 +129,6 @@ export const WORDING: Record<Situation, Words> = {
   }),
   unrecognised: (_names, { status }) => ({
     summary: `The resizer reports the state "${status}", which this version of Unberth does not know.`,
-    next: "That cannot be told.",
+    next: "Unberth cannot tell.",
   }),
 };

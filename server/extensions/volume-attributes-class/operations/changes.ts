@@ -8,7 +8,7 @@ import { changeRow, changingClaims } from "../views/change-row";
 import { clustersOf } from "../views/class-row";
 
 export const listClassChanges = defineOperation({
-  summary: "PVCs whose class change is in flight, has failed or has left its status behind",
+  summary: "PVCs whose VolumeAttributesClass change is in progress, has failed or has left its status behind",
   role: "viewer",
   effect: "read",
   route: { method: "GET", path: "/class-changes" },

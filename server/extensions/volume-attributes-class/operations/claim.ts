@@ -5,7 +5,7 @@ import { refSchema } from "@/server/operations/schemas";
 import { claimClassView } from "../views/claim-view";
 
 export const getClaimClass = defineOperation({
-  summary: "Where a PVC's class change or expansion stands, and the legal moves",
+  summary: "Where a PVC's VolumeAttributesClass change or expansion stands, and the legal moves",
   role: "viewer",
   effect: "read",
   input: refSchema.pick({ source: true, namespace: true, name: true }),

@@ -9,7 +9,7 @@ import { changeRow } from "../views/change-row";
 import { classRow, seesClass } from "../views/class-row";
 
 export const getClass = defineOperation({
-  summary: "One class, and a page of the PVCs and PVs that name it",
+  summary: "One VolumeAttributesClass, and a page of the PVCs and PVs that name it",
   role: "viewer",
   effect: "read",
   input: pageInput.extend(refSchema.pick({ source: true, name: true }).shape),
@@ -18,7 +18,7 @@ export const getClass = defineOperation({
     const inventory = viewer.inventoryService.inventory(source);
     const attributes = classNamed(inventory.at(source), name);
     if (!attributes || !seesClass(viewer, attributes))
-      throw new Fault("not-found", `There is no class ${name} in ${source}.`);
+      throw new Fault("not-found", `There is no VolumeAttributesClass ${name} in ${source}.`);
     const holders = holdersOf(attributes, inventory).filter(({ object }) => viewer.sees(object));
     return {
       ...classRow(viewer, attributes),

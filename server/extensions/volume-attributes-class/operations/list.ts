@@ -5,7 +5,7 @@ import { matcherFor, searchText } from "@/server/views/text-search";
 import { classRow, clustersOf, supportOf, visibleClasses } from "../views/class-row";
 
 export const listClasses = defineOperation({
-  summary: "Volume attributes classes with their PVCs and quota use, and which clusters serve them",
+  summary: "VolumeAttributesClasses with their PVCs and quota use, and which clusters serve them",
   role: "viewer",
   effect: "read",
   route: { method: "GET", path: "/classes" },

@@ -68,7 +68,9 @@ export function claimClassView(claim: Claim, inventory: Inventory): ClaimClassVi
     next: diagnosis.next,
     moves: unchangeable ? [] : [...offersOf(assessment, claim), ...moveInstead(assessment, claim, inventory)],
     unchangeable,
-    strictNote: limited ? `No further class may be requested until this change is resolved. ${STRICT_MODE_NOTE}` : null,
+    strictNote: limited
+      ? `No other VolumeAttributesClass may be requested until this change is resolved. ${STRICT_MODE_NOTE}`
+      : null,
     quotas: cluster
       .list(Quotas, claim.namespace)
       .filter((quota) => counts(quota, namesOf(state)))

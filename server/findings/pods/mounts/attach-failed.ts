@@ -21,6 +21,7 @@ function unanswered(driver: string, volume: StorageVolume, { nodeName }: Stalled
     id: `unanswered:${driver}`,
     text: `${labelOf(volume)} is not attached to node ${nodeName}, and ${driver} has not answered the request.`,
     textForMany: `Their volumes are not attached, and ${driver} has not answered the requests.`,
+    brief: `${driver} has not answered the request to attach the volume.`,
     nextStep: `Check that the controller of ${driver} runs, and read the log of its csi-attacher container. If this driver never attaches, it needs a CSIDriver object with attachRequired: false.`,
     claims: claimsOf([volume]),
   };
@@ -51,6 +52,7 @@ function byMultiAttach(volume: StorageVolume, stalled: StalledPod, inventory: In
   return {
     id: `multi-attach:${identityOf(volume, pod)}`,
     text: `${labelOf(volume)} can be on one node at a time, and ${rival ? `pod ${rival.name} has it on node ${rival.spec.nodeName}` : "is attached to another"}.`,
+    brief: "The volume can be on one node at a time, and another node has it.",
     nextStep: rival
       ? `Stop pod ${rival.name}, or run the pods on one node. In a rolling update, use the Recreate strategy.`
       : "Have someone who may read VolumeAttachments see which node has it, and why it does not detach.",
@@ -71,6 +73,7 @@ function byEvent(failure: Failure, stalled: StalledPod): Blockage | undefined {
     id: `${backendOf(volume)}:${fingerprintOf(failure, stalled)}`,
     text: `${labelOf(volume)} fails to attach to node ${stalled.nodeName}.`,
     textForMany: "Their volumes fail to attach, all with the same error.",
+    brief: "The volume fails to attach.",
     nextStep: "Fix what the error in the evidence names. Kubernetes tries again by itself.",
     evidence,
     claims: claimsOf([volume]),

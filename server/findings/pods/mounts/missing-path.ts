@@ -19,6 +19,7 @@ function onNode({ volume, message }: Failure, { nodeName }: StalledPod): Explana
       id: `host:${hostPath}`,
       text: `It mounts ${hostPath} from node ${nodeName}, which has no such ${type}.`,
       textForMany: `They mount ${hostPath} from their nodes, which have no such ${type}.`,
+      brief: `The node has no ${type} at the hostPath.`,
       nextStep: `Put ${hostPath} on the node, correct the hostPath's path or type, or keep the pod to the nodes that have it.`,
     };
   const [, localPath, device] = LOCAL_PATH.exec(message) ?? [];
@@ -30,6 +31,7 @@ function onNode({ volume, message }: Failure, { nodeName }: StalledPod): Explana
     id: `${nodeName}:${path}`,
     text: `Its volume's path, ${path}, ${fault} on node ${nodeName}.`,
     textForMany: `Their volume's path, ${path}, ${fault} on node ${nodeName}.`,
+    brief: `The volume's path ${fault} on node ${nodeName}.`,
     nextStep: device
       ? `Reconnect the device on node ${nodeName}. If it has another name now, make the PV again with a path under /dev/disk/by-id.`
       : `On node ${nodeName}, mount the disk that belongs at ${path}. Create the ${type ?? "directory"} only if the volume is new, since the pod would start with no data.`,
@@ -41,6 +43,7 @@ function onServer({ volume, message }: Failure, { pod }: StalledPod): Explanatio
   return {
     id: `export:${identityOf(volume, pod)}`,
     text: `The NFS server does not have the directory of ${labelOf(volume)}.`,
+    brief: "The NFS server does not have the volume's directory.",
     nextStep:
       "Restore the directory on the server, and export it. Create an empty one only if the volume is new, since the pod would start with no data.",
   };
@@ -58,6 +61,7 @@ function inVolume({ volume, message }: Failure, { pod }: StalledPod): Explanatio
   return {
     id: `sub-path:${identityOf(volume, pod)}:${subPath}`,
     text: `${subPath} cannot be opened or created in ${labelOf(volume)}.`,
+    brief: "A subPath cannot be opened or created in the volume.",
     nextStep:
       "Mount the whole volume in another pod, and make the subPath a real directory. The kubelet cannot if the volume is read-only, full or stale, or if a file or a broken link is in the way. Its log says which.",
   };

@@ -1,3 +1,4 @@
+import { capitalize } from "@/server/model/words";
 import type { Blockage } from "../blocked";
 import { unregisteredDriverIn } from "./driver-not-registered";
 import { quoted, WHILE_EXPANDING, type Failure } from "./failures";
@@ -94,6 +95,7 @@ function explainError(failure: Failure, stalled: StalledPod): Blockage | undefin
       id: `${backend}:${fingerprintOf(failure, stalled)}`,
       text: `${labelOf(volume)} cannot be ${verb} on node ${stalled.nodeName}.`,
       textForMany: `Their volumes cannot be ${verb}, all with the same error.`,
+      brief: `The volume cannot be ${verb}.`,
       nextStep: `Fix what the error in the evidence names. The log of ${volume.driver ? `${volume.driver}'s pod` : "the kubelet"} on the node has more. The kubelet tries again every two minutes.`,
     };
   const isOwn = known.cures === "volume";
@@ -102,6 +104,7 @@ function explainError(failure: Failure, stalled: StalledPod): Blockage | undefin
     id: `${known.id}:${isOwn ? identityOf(volume, stalled.pod) : backend}`,
     text: `${labelOf(volume)} cannot be ${verb} on node ${stalled.nodeName}: ${known.because}.`,
     textForMany: `${isOwn ? labelOf(volume) : "Their volumes"} cannot be ${verb}: ${known.because}.`,
+    brief: `${capitalize(known.because)}.`,
     nextStep: known.nextStep,
   };
 }
@@ -115,6 +118,7 @@ function explainTimeout(failure: Failure, { pod, nodeName }: StalledPod): Blocka
       ...common,
       id: `ownership:${identityOf(volume, pod)}`,
       text: `The kubelet is still giving every file in ${labelOf(volume)} to the pod's fsGroup.`,
+      brief: "The kubelet is still giving every file in the volume to the fsGroup.",
       nextStep:
         "Let it finish, since a new pod would begin again. To skip this next time, set fsGroupChangePolicy: OnRootMismatch in the pod's securityContext.",
     };
@@ -123,6 +127,7 @@ function explainTimeout(failure: Failure, { pod, nodeName }: StalledPod): Blocka
     id: `${backendOf(volume)}:${serverOf(volume, message)}`,
     text: `Mounting ${labelOf(volume)} on node ${nodeName} times out.`,
     textForMany: "Mounting their volumes times out.",
+    brief: "Mounting the volume times out.",
     nextStep: `Check that the node can reach the storage, and read the log of ${volume.driver ? `${volume.driver}'s pod and of ` : ""}the kubelet there. If the pod has an fsGroup and the volume has many files, set fsGroupChangePolicy: OnRootMismatch.`,
   };
 }

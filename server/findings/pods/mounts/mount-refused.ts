@@ -25,6 +25,7 @@ const wrongNode: Check = (volume, said, { node, nodeName }) => {
     id: "node-affinity",
     text: `It is on node ${nodeName}, which the node affinity of ${labelOf(volume)} rules out.`,
     textForMany: `They are on nodes that the node affinity of ${labelOf(volume)} rules out.`,
+    brief: "The PV's node affinity rules out the node.",
     nextStep:
       "Remove nodeName from the pod's spec and make the pod again, so that the scheduler picks a node that fits. If it has none, the node's labels have changed: put back those that the PV asks for.",
     evidence:
@@ -44,6 +45,7 @@ const takenByAnotherPod: Check = (volume, said, { pod, nodeName }, inventory) =>
   return {
     id: "read-write-once-pod",
     text,
+    brief: "The PVC is ReadWriteOncePod, and another pod has it mounted.",
     nextStep: rival
       ? inventory.optional(() => stepAgainst(rival, pod, inventory))
       : "Stop the other pod that mounts the PVC. If there is none, the kubelet has failed to unmount it for a pod that is gone: read the kubelet's log.",
@@ -64,6 +66,7 @@ const wrongMode: Check = (volume, said, { pod }) => {
   return {
     id: "volume-mode",
     text: `${labelOf(volume)} is ${is}, but is listed under ${listed}.`,
+    brief: `The volume is ${is}, but is listed under ${listed}.`,
     nextStep: `List the volume under the container's ${right}, or use a PVC of the other volumeMode.`,
     evidence: [{ text: `Its volumeMode is ${isBlock ? "Block" : "Filesystem"}.`, ref: volume.claim }],
   };

@@ -114,6 +114,7 @@ export const outOfSpace: ObjectRule<Pod> = {
     return blocked(pod, waitingSince(pod), inventory, {
       id: qualifiedName(claim),
       text: `PVC ${claim.name} is full.`,
+      brief: "The PVC is full.",
       nextStep:
         offer.remedies.length > 0
           ? sentences("Give the PVC more room.", offer.nextStep, advice, UNTIL_RESTART)

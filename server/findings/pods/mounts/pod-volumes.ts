@@ -46,7 +46,7 @@ export function isCalled({ name, claim }: StorageVolume, called: string): boolea
   return called === name || called === claim?.spec.volumeName;
 }
 
-/** "claim data", or "volume cache". */
+/** "PVC data", or "volume cache". */
 export function labelOf({ name, claimName }: StorageVolume): string {
   return claimName ? `PVC ${claimName}` : `volume ${name}`;
 }

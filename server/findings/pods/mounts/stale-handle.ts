@@ -19,6 +19,7 @@ export const staleHandle = stalledPodRule("stale-handle", "Stale volume handle",
         id: `mount:${identityOf(volume, pod)}`,
         text: `The mount of ${labelOf(volume)} on node ${nodeName} has gone stale.`,
         textForMany: `The mounts of ${labelOf(volume)} on their nodes have gone stale.`,
+        brief: "The volume's mount on the node has gone stale.",
         nextStep: `${STALE_MOUNT.test(message) ? "Check that the server still exports the same directory" : "Check that the driver's pod on the node runs"}. Then delete every pod on that node that uses the volume, so that it is mounted afresh. If the old mount stays, remove it on the node with umount -l.`,
       };
     if (!saysVolumeIsUnknown(message)) return undefined;
@@ -27,6 +28,7 @@ export const staleHandle = stalledPodRule("stale-handle", "Stale volume handle",
       ...common,
       id: `unknown:${identityOf(volume, pod)}`,
       text: `The storage says that it does not have the volume behind ${labelOf(volume)}.`,
+      brief: "The storage says that it does not have the volume.",
       nextStep: CHECK_THE_HANDLE,
       evidence: [...(handle ? [{ text: `Its volumeHandle is ${handle}.`, ref: volume.pv }] : []), ...common.evidence],
     };

@@ -6,7 +6,7 @@ import { eventTime, Warnings, type ClusterEvent } from "@/server/model/kubernete
 import type { KubeObject } from "@/server/model/kubernetes/object";
 import { Claims } from "@/server/model/kubernetes/storage";
 import { isPodReady, Pods, StatefulSets, type Pod, type StatefulSet } from "@/server/model/kubernetes/workloads";
-import { kindId } from "@/server/model/ref";
+import { describeRef, kindId } from "@/server/model/ref";
 import { MINUTE } from "@/server/model/words";
 import { waitingSince } from "../../nodes/stranded-pod";
 import type { Draft, ObjectRule } from "../../rule";
@@ -70,7 +70,13 @@ const refusedReplica: ObjectRule<StatefulSet> = {
       status: {},
     }));
     const draft = refused(set, wanted, next.since, inventory);
-    return draft && { ...draft, summary: draft.summary.replace("cannot start.", `cannot create pod ${next.name}.`) };
+    return (
+      draft && {
+        ...draft,
+        consequence: `It cannot create its next pod. ${draft.cause?.text}`,
+        summary: `${describeRef(set)} cannot create pod ${next.name}. ${draft.cause?.text}`,
+      }
+    );
   },
 };
 

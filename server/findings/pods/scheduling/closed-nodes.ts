@@ -34,7 +34,7 @@ function stepFor(refusal: Refusal, node: string, pv: PersistentVolume, workload:
       return `Bring node ${node} back: check its machine and its kubelet.${orAdd}`;
     case "taint":
       if (refusal.key.startsWith(CONDITION_TAINT))
-        return `Cure the condition that kubectl describe node ${node} shows. The taint then goes by itself.${orAdd}`;
+        return `Fix the condition that kubectl describe node ${node} shows. The taint is then removed by itself.${orAdd}`;
       return `${isLocal(pv) ? "" : `Add a node ${placeOf(pv)}. `}Remove the taint ${refusal.key} from node ${node}, or give the pod a toleration for it, only if the pod belongs there.`;
     case "selector":
       return `Change the node selector or affinity of ${workload} to allow a node ${isLocal(pv) ? "that has its disk" : placeOf(pv)}, or give node ${node} the labels that it asks for.`;

@@ -55,26 +55,26 @@ function explain(
   if (lack === "pv")
     return {
       id: `no-pv:${name}`,
-      ...say(`Class ${name} makes no volumes, and has no Available PV that fits on any node`),
-      nextStep: `Create a PV of class ${name} on a node that the pod can use, with the PVC's size, access modes and volume mode. If a static provisioner makes them, add a disk for it.`,
+      ...say(`StorageClass ${name} has no Available PV that fits on any node`),
+      nextStep: `Create a PV of StorageClass ${name} on a node that the pod can use, with the PVC's size, access modes and volume mode. If a static provisioner makes them, add a disk for it.`,
     };
   if (lack === "topology")
     return {
       id: `topology:${name}`,
-      ...say(`Class ${name} makes volumes only where ${topologyOf(storageClass)}, which is on no node`),
-      nextStep: `Add a node that the allowedTopologies of class ${name} allow, or make the PVC again with a class that covers the pod's nodes.`,
+      ...say(`StorageClass ${name} makes volumes only where ${topologyOf(storageClass)}, which is on no node`),
+      nextStep: `Add a node that the allowedTopologies of StorageClass ${name} allow, or make the PVC again with one that covers the pod's nodes.`,
     };
   const reported = open.flatMap((node) => room?.get(node.name) ?? []);
   if (reported.length === 0)
     return {
       id: `no-report:${name}`,
-      ...say(`Driver ${provisioner} reports no capacity for class ${name} on any node`),
+      ...say(`Driver ${provisioner} reports no capacity for StorageClass ${name} on any node`),
       nextStep: `Check that the provisioner of ${provisioner} is running, and that it publishes CSIStorageCapacity objects for those nodes.`,
     };
   return {
     id: `no-room:${name}`,
-    ...say(`Class ${name} has too little free space on every node`),
-    nextStep: `Free or add storage for class ${name}, or make the PVC again with a smaller request.`,
+    ...say(`StorageClass ${name} has too little free space on every node`),
+    nextStep: `Free or add storage for StorageClass ${name}, or make the PVC again with a smaller request.`,
     detail: `The largest volume that ${provisioner} can make there is ${formatBytes(Math.max(...reported))}.`,
   };
 }
@@ -103,7 +103,7 @@ export function noCapacity({ cluster, report, unbound, bound }: WaitingPod, open
     related: [storageClass],
     evidence: [
       {
-        text: `PVC ${claim.name} asks for ${formatBytes(bytesAskedBy(claim))} of class ${storageClass.name}.`,
+        text: `PVC ${claim.name} asks for ${formatBytes(bytesAskedBy(claim))} of StorageClass ${storageClass.name}.`,
         ref: claim,
       },
       ...(detail ? [{ text: detail }] : []),

@@ -36,7 +36,7 @@ const WORDINGS: Wording[] = [
     types: ["no-room"],
     text: "No node that it could run on has enough free storage for its PVC.",
     textForMany: "No node that they could run on has enough free storage for their PVCs.",
-    nextStep: "Free or add storage for the PVC's class, or make the PVC again with a smaller request.",
+    nextStep: "Free or add storage for the PVC's StorageClass, or make the PVC again with a smaller request.",
     concerns: (claim) => !isBound(claim),
   },
   {
@@ -44,7 +44,7 @@ const WORDINGS: Wording[] = [
     text: "No node that it could run on has a PV for its PVC, or can be given one.",
     textForMany: "No node that they could run on has a PV for their PVCs, or can be given one.",
     nextStep:
-      "If the PVC's class has no provisioner, create a PV that fits it. Otherwise add a node that the class's allowedTopologies allow.",
+      "If the PVC's StorageClass has no provisioner, create a PV that fits it. Otherwise add a node that its allowedTopologies allow.",
     concerns: (claim) => !isBound(claim),
   },
   {
@@ -64,7 +64,7 @@ const WORDINGS: Wording[] = [
     types: ["storage"],
     text: "The scheduler finds no node that suits its volumes.",
     textForMany: "The scheduler finds no node that suits their volumes.",
-    nextStep: "Put right what the scheduler's message names. It tries again by itself.",
+    nextStep: "Fix what the scheduler's message names. It tries again by itself.",
   },
   OUT_OF_REACH,
 ];

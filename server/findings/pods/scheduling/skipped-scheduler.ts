@@ -39,12 +39,13 @@ export const skippedScheduler: ObjectRule<Pod> = {
       text: "It sets nodeName, which skips the scheduler, and its PVC is not bound until the scheduler picks a node.",
       textForMany:
         "They set nodeName, which skips the scheduler, and their PVCs are not bound until the scheduler picks a node.",
+      brief: "nodeName skips the scheduler, so the PVC is never bound.",
       nextStep: "Replace nodeName with a nodeSelector on the label kubernetes.io/hostname, and create the pod again.",
       claims,
       evidence: claims.map((claim) => ({
         text: cluster.hasRead(StorageClasses)
-          ? `PVC ${claim.name} is of class ${claim.spec.storageClassName}, which is WaitForFirstConsumer.`
-          : `Nothing has tried to provision PVC ${claim.name}, as happens when its class is WaitForFirstConsumer.`,
+          ? `PVC ${claim.name} has StorageClass ${claim.spec.storageClassName}, which is WaitForFirstConsumer.`
+          : `Nothing has tried to provision PVC ${claim.name}, as happens when its StorageClass is WaitForFirstConsumer.`,
         ref: claim,
       })),
     });

@@ -14,6 +14,7 @@ export function takenClaim(waiting: WaitingPod): Blockage | null {
     return {
       id: `single-pod:${refKey(claim)}`,
       text: `PVC ${claim.name} is ReadWriteOncePod, and pod ${rival.name} has it.`,
+      brief: "The PVC is ReadWriteOncePod, and another pod has it.",
       nextStep: stepAgainst(rival, waiting.pod, waiting.cluster.inventory),
       claims: [claim],
       related: [rival],
@@ -31,8 +32,9 @@ export function takenName({ pod, claims }: WaitingPod): Blockage | null {
   return {
     id: `name-taken:${refKey(claim)}`,
     text: `Its ephemeral volume needs the name ${claim.name}, and a PVC that is not its own has it.`,
+    brief: "Another PVC has the name that its ephemeral volume needs.",
     nextStep: `Rename the pod or the volume. Or, if its data is not needed, delete PVC ${claim.name}.`,
     claims: [claim],
-    evidence: [{ text: `PVC ${claim.name} is not owned by this pod.`, ref: claim }],
+    evidence: [{ text: `PVC ${claim.name} has no ownerReference to this pod.`, ref: claim }],
   };
 }

@@ -221,7 +221,7 @@ class ManagedDisks implements CloudProvider {
     for (const scope of scopes.filter((_, i) => lists[i])) {
       const lacking = await this.arm.lacking(scope, actions);
       if (lacking.length === 0) continue;
-      const reason = `Azure lists only what we may read, and no role lets us read all of ${scope}.`;
+      const reason = `Azure lists only what these credentials may read, and no role lets them read all of ${scope}.`;
       return {
         facts,
         coverage: {

@@ -91,7 +91,7 @@ export async function attach(
   throw new Fault(
     "unavailable",
     fellSilent
-      ? `Nothing was heard from the helper for ${formatDuration(SILENCE_MS)}. Its node, or the way to it, may be down.`
+      ? `Nothing was heard from the helper for ${formatDuration(SILENCE_MS)}. Its node, or the network to it, may be down.`
       : "The connection to the helper closed before its command had ended.",
   );
 }

@@ -74,7 +74,7 @@ export async function runScript(shell: HelperShell, script: Script, mostBytes = 
   });
   await run(shell, script, { stdout });
   if (bytes > mostBytes)
-    throw new Fault("refused", `${capitalize(describeRef(script.pod))} printed more than its task can have to say.`);
+    throw new Fault("refused", `${capitalize(describeRef(script.pod))} printed more output than its task allows.`);
   return Buffer.concat(chunks);
 }
 
