@@ -38,7 +38,7 @@ export function binFacts(plan: PlanView): Fact[] {
 
 /** What the wizard and the run both say of a plan, for `Properties`. A run gives what it has `freed` so far. */
 export function planFacts(
-  { target, playbook, frees, owners, createdBy, createdAt, policy }: PlanView,
+  { target, playbook, frees, owners, createdBy, plannedAt, policy }: PlanView,
   freed?: Freed,
 ): Fact[] {
   const planned = frees.bytes > 0 && frees.bytes !== freed?.bytes && <FreedValue freed={frees} />;
@@ -57,7 +57,7 @@ export function planFacts(
     [
       "Planned",
       <span key="planned">
-        <TimeAgo at={createdAt} /> by {createdBy}
+        <TimeAgo at={plannedAt} /> by {createdBy}
       </span>,
     ],
   ];

@@ -8,6 +8,7 @@ import { DataTable, type Column } from "@/components/ui/data-table";
 import { Pager } from "@/components/ui/pager";
 import { Loaded } from "@/components/ui/states";
 import type { PlanView } from "@/server/views/plan-view";
+import { tableAnchor } from "./plan-outline";
 
 type Table = PlanView["tables"][number];
 type Row = Table["rows"][number];
@@ -67,5 +68,5 @@ function PlanTable({
 }
 
 export function PlanTables({ plan: { id, tables } }: { plan: PlanView }): ReactNode {
-  return tables.map((table, index) => <PlanTable key={`${id}:${index}`} id={id} index={index} table={table} />);
+  return tables.map((table, index) => <div key={`${id}:${index}`} id={tableAnchor(index)}><PlanTable id={id} index={index} table={table} /></div>);
 }

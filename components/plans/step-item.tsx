@@ -1,12 +1,11 @@
 "use client";
 
 import clsx from "clsx";
-import { Flame, Hand } from "lucide-react";
-import type { ReactNode } from "react";
+import { ChevronDown, Flame, Hand, Terminal } from "lucide-react";
+import { useState, type ReactNode } from "react";
 import { stepLook } from "@/components/runs/run-status";
 import { Badge } from "@/components/ui/badge";
 import { Command } from "@/components/ui/command";
-import { Disclosure } from "@/components/ui/disclosure";
 import { Elapsed } from "@/components/ui/values";
 import { undoTextsOf, type Check, type Step } from "@/server/model/plan";
 import { hasStepEnded, type StepProgress } from "@/server/model/run";
@@ -58,6 +57,10 @@ export function StepItem({
   ...props
 }: StepItemProps & { showCommand: boolean; last: boolean; said?: string | null }): ReactNode {
   const { step, progress } = props;
+  // "Show commands" overrides what was chosen for one step.
+  const [chosen, setChosen] = useState<{ open: boolean; under: boolean } | null>(null);
+  if (chosen && chosen.under !== showCommand) setChosen(null);
+  const open = chosen?.open ?? showCommand;
   const look = progress && stepLook(progress);
   const manual = step.act?.type === "manual" ? step.act : null;
   const withdrawn = manual !== null && progress !== undefined && hasStepEnded(progress) && progress.status !== "done";
@@ -67,8 +70,9 @@ export function StepItem({
         <Marker {...props} />
         {!last && <span className="my-1 w-px flex-1 bg-line-strong" />}
       </div>
-      <div className={clsx("min-w-0 flex-1 space-y-1 wrap-anywhere", !last && "pb-4")}>
-        <div className="flex justify-between gap-x-4 pt-0.5 max-sm:flex-col">
+      <div className={clsx("min-w-0 flex-1 space-y-1 wrap-anywhere", !last && "pb-3")}>
+<div className="flex gap-2">
+        <div className="flex min-w-0 flex-1 justify-between gap-x-4 pt-0.5 max-sm:flex-col">
           <div className="flex min-w-0 flex-wrap items-center gap-x-2 gap-y-1">
             <h3 className="font-medium">{step.title}</h3>
             {step.destroysData && (
@@ -91,7 +95,10 @@ export function StepItem({
             </span>
           )}
         </div>
-        <p className="text-[13px] text-soft">{step.reason}</p>
+<button type="button" aria-expanded={open} aria-label={`Command and checks of step ${props.number}`} title="Command and checks" onClick={() => setChosen({ open: !open, under: showCommand })} className="flex h-6 shrink-0 items-center rounded-md px-1 text-dim hover:bg-hover hover:text-ink">
+<Terminal className="size-3.5" /><ChevronDown className={clsx("size-3.5", open && "rotate-180")} /></button>
+</div>
+<p className="text-[13px] text-soft">{step.reason}</p>
         {manual && (
           <p className="text-[13px] whitespace-pre-wrap text-soft">
             {withdrawn ? <s>{manual.instructions}</s> : manual.instructions}
@@ -102,7 +109,7 @@ export function StepItem({
             {progress.note}
           </p>
         )}
-        <Disclosure summary="Command and checks" open={showCommand}>
+<div hidden={!open} className="space-y-3 pt-1">
           {step.command && !withdrawn && <Command clipScript>{step.command}</Command>}
           <Checks title="Checked first, on the live system" checks={step.preconditions} />
           <Checks title="Must hold all the while" checks={step.meanwhile ?? []} />
@@ -111,7 +118,7 @@ export function StepItem({
           <Checks title="While it waits" checks={step.repair ? [step.repair] : []} />
           <Checks title="If the run stops before this" checks={step.takeBack ? [step.takeBack] : []} />
           <Checks title="If the run stops after this" checks={undoTextsOf(step).map((text) => ({ text }))} />
-        </Disclosure>
+</div>
       </div>
     </div>
   );

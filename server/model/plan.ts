@@ -1,7 +1,7 @@
 import type { Act } from "./act";
 import type { ContentsView } from "./contents";
 import type { PlanLink, Remedy } from "./finding";
-import type { JsonObject } from "./json";
+import type { Json, JsonObject } from "./json";
 import type { NamedVolume } from "./named-volume";
 import type { PolicyTerms } from "./policy";
 import type { Ref } from "./ref";
@@ -116,6 +116,8 @@ export type Choice = {
   help?: string;
   /** Options that make sense only under this one's present value, and what they go back to when it changes. */
   resets?: JsonObject;
+  /** Its default, given only for an option that few need. The wizard then folds it to one line, with its value. */
+  usual?: Json;
 } & (
   | { type: "toggle"; value: boolean }
   | { type: "text"; value: string }

@@ -18,12 +18,13 @@ export interface StoredPlan {
   hash: string;
   createdById: string;
   createdBy: string;
+  storedAt: number;
   namespaces: ChainNamespaces;
   places: AuthScope[];
 }
 
 function storedPlanOf(
-  { id, format, hash, body, createdById, createdBy, ...row }: Prisma.PlanGetPayload<object>,
+  { id, format, hash, body, createdById, createdBy, createdAt, ...row }: Prisma.PlanGetPayload<object>,
   registry: Registry,
 ): StoredPlan {
   if (format !== PLAN_FORMAT)
@@ -31,7 +32,7 @@ function storedPlanOf(
   if (sha256(body) !== hash) throw new Fault("refused", `Plan ${id} was changed in the database after it was made.`);
   const plan = upgraded(JSON.parse(body) as Plan, registry);
   const namespaces = JSON.parse(row.namespaces) as ChainNamespaces;
-  return { plan, hash, createdById, createdBy, namespaces, places: scopesOf(plan, namespaces) };
+  return { plan, hash, createdById, createdBy, storedAt: createdAt, namespaces, places: scopesOf(plan, namespaces) };
 }
 
 /** Plans never change once stored, so the few last read are kept parsed for the pages that follow a run. */
@@ -55,7 +56,7 @@ export class PlanStore {
       body,
     };
     const stored = storedPlanOf({ ...row, createdAt: 0 }, this.registry);
-    await this.store.write(async ({ db, now }) => {
+    const storedAt = await this.store.write(async ({ db, now }) => {
       await db.plan.create({ data: { ...row, createdAt: now }, select: { id: true } });
       const data = stored.places.map(({ source, namespace }) => ({
         planId: plan.id,
@@ -63,8 +64,9 @@ export class PlanStore {
         namespace: namespace ?? "",
       }));
       await insertRows(db, "PlanPlace", data);
+      return now;
     });
-    return this.keep(stored);
+    return this.keep({ ...stored, storedAt });
   }
 
   async get(id: string): Promise<StoredPlan | null> {

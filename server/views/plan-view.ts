@@ -22,6 +22,8 @@ export interface PlanView extends Omit<Plan, "locks" | "affects" | "mentions" | 
   owners: PlanOwner[];
   hash: string;
   createdBy: string;
+  /** When it was made. For a plan of an export, `createdAt` is the time of the export. */
+  plannedAt: number;
   stepCount: number;
   laneCount: number;
   /** What to call the lanes of `steps`, by their ids. */
@@ -32,6 +34,8 @@ export interface PlanView extends Omit<Plan, "locks" | "affects" | "mentions" | 
   destroysData: boolean;
   /** The id of the first step that destroys data. */
   pointOfNoReturn: string | null;
+  /** That step, which may be on another page. The first step is number 1. */
+  firstLoss: { number: number; title: string } | null;
   needsApproval: boolean;
   /** Why it cannot be applied here and now, blockers aside. */
   cannotApply: string | null;
@@ -58,6 +62,7 @@ export async function planView(services: Services, stored: StoredPlan, { limit, 
   const run = await db.run.findUnique({ where: { planId: rest.id }, select: { id: true } });
   const shown = steps.slice(firstStep, end);
   const laneNames = laneNamesOf(stored.plan);
+  const loss = steps.find((step) => step.destroysData);
   return {
     ...rest,
     steps: shown.map((step) => shownStep(step, inventory)),
@@ -72,13 +77,15 @@ export async function planView(services: Services, stored: StoredPlan, { limit, 
     owners: ownersOfPlan(stored.plan, limit && FIRST_ROWS),
     hash: stored.hash,
     createdBy: stored.createdBy,
+    plannedAt: stored.storedAt,
     stepCount: steps.length,
     laneCount: laneNames.size,
     laneNames: Object.fromEntries(shown.map(({ lane }) => [lane, laneNames.get(lane) ?? lane])),
     firstStep,
     nextCursor: end < steps.length ? String(end) : null,
     destroysData: destroysData(stored.plan),
-    pointOfNoReturn: steps.find((step) => step.destroysData)?.id ?? null,
+    pointOfNoReturn: loss?.id ?? null,
+    firstLoss: loss ? { number: steps.indexOf(loss) + 1, title: loss.title } : null,
     needsApproval: needsApproval(services, stored.plan),
     cannotApply: (run ? null : onlyForItsPolicy(stored.plan)) ?? (await cannotApply(services, db, stored.plan)),
     runId: run?.id ?? null,
