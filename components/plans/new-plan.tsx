@@ -7,11 +7,14 @@ import { callAction } from "@/components/data/client";
 import { paths } from "@/components/paths";
 import { Card } from "@/components/ui/card";
 import { PageHeader } from "@/components/ui/page-header";
-import { Failed, Loading } from "@/components/ui/states";
+import { Failed } from "@/components/ui/states";
 import { createPlan } from "@/server/actions/plans";
 import { planRequestFrom } from "./plan-request";
 
-/** Makes the plan that a link describes, then gives way to it. */
+/**
+ * Makes the plan that a link describes, then gives way to it. That is a write, so a GET cannot do it. Only the header is
+ * drawn meanwhile, where the wizard has its own, so that the plan moves nothing when it comes.
+ */
 export function NewPlan(): ReactNode {
   const router = useRouter();
   const search = useSearchParams().toString();
@@ -22,8 +25,8 @@ export function NewPlan(): ReactNode {
   useEffect(() => mutate(search, { onSuccess: ({ id }) => router.replace(paths.plan(id)) }), [mutate, router, search]);
   return (
     <>
-      <PageHeader eyebrow="Plan · nothing has changed yet" title={error ? "Could not make this plan" : "Planning…"} />
-      <Card>{error ? <Failed error={error} retry={() => location.reload()} /> : <Loading />}</Card>
+      <PageHeader eyebrow="Plan · nothing has changed yet" title={error ? "Could not make this plan" : "Planning…"} description={!error && <output>Unberth is working out the steps. You read them before anything is applied.</output>} />
+      {error && <Card><Failed error={error} retry={() => location.reload()} /></Card>}
     </>
   );
 }

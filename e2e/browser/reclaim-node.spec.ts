@@ -38,6 +38,7 @@ test("a database and an object store leave three nodes in turn, one replica at a
   await page.getByRole("button", { name: "Reclaim 3 nodes in turn…" }).click();
   await expect(page.getByRole("table", { name: /^Replicas/ }).getByRole("row")).toHaveCount(1 + 6);
   const firstPlan = page.url();
+  await page.locator("summary", { hasText: "Seconds that health must hold" }).click();
   await page.getByLabel("Seconds that health must hold").fill("0");
   await page.waitForURL((url) => url.href !== firstPlan);
   await expect(page.getByText("the others hold this data").first()).toBeVisible();

@@ -30,7 +30,9 @@ export function emptyVolume(head: Fact): Volume {
 }
 
 export function podAsUser(inventory: Inventory, pod: Pod): User {
-  const state = pod.deletedAt === null ? (pod.status.phase ?? "Pending") : "Terminating";
+  // A run deletes its helper as soon as the work is done, so that is no fault.
+  const ending = isHelper(pod) ? "Ending" : "Terminating";
+  const state = pod.deletedAt === null ? (pod.status.phase ?? "Pending") : ending;
   return {
     ref: refOf(pod),
     workload: topOwner(inventory, pod),

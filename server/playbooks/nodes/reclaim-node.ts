@@ -122,6 +122,7 @@ function choicesFor(first: Node, turns: readonly NodeTurn[], chosen: Options, cl
     label: "Wait for my word after each replica",
     help: `For ${listOf([...apps, "other StatefulSets"])}, whose pods can be Ready long before their data is rebuilt.`,
     value: confirmRebuilds,
+    usual: false,
   };
   const choices: Choice[] = [
     {
@@ -129,6 +130,7 @@ function choicesFor(first: Node, turns: readonly NodeTurn[], chosen: Options, cl
       option: "queue",
       label: "Then reclaim these nodes, in turn",
       value: queue,
+      usual: [],
       values: others.toSorted((a, b) => a.value.localeCompare(b.value)),
     },
     {
@@ -137,12 +139,14 @@ function choicesFor(first: Node, turns: readonly NodeTurn[], chosen: Options, cl
       label: "Rebuild in place",
       help: "For repartitioning, or when there is no other node: destroy the old volumes first, pause for the maintenance, then uncordon.",
       value: inPlace,
+      usual: false,
     },
     {
       type: "many",
       option: "leave",
       label: "Leave these where they are",
       value: leave,
+      usual: [],
       values: uniqueBy(leavable, ({ value }) => value),
     },
     ...(confirmRebuilds || moves.some((move) => isTakenOnTrust(move, moves)) ? [confirm] : []),

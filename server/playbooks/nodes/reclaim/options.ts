@@ -29,6 +29,7 @@ export function rebuildChoices(
         ? { value: pv.name, label: qualifiedName(head), help: `PV ${pv.name}` }
         : [],
     );
+  const usual = rebuildOptions.parse({});
   const giveUpChoice: Choice = {
     type: "many",
     option: "giveUp",
@@ -39,13 +40,14 @@ export function rebuildChoices(
   };
   return [
     ...(retained.length > 0 ? [giveUpChoice] : []),
-    { type: "number", option: "healthMinutes", label: "Minutes to wait for each replica", value: healthMinutes },
+    { type: "number", option: "healthMinutes", label: "Minutes to wait for each replica", value: healthMinutes, usual: usual.healthMinutes },
     {
       type: "number",
       option: "settleSeconds",
       label: "Seconds that health must hold",
       help: "Raise it where a pod reports ready before it has caught up.",
       value: settleSeconds,
+usual: usual.settleSeconds,
     },
   ];
 }
