@@ -4,7 +4,7 @@
 // A palette (pngquant, for one) then makes them less than half the size.
 import { chromium, expect as baseExpect, type Locator } from "@playwright/test";
 import { CHROMIUM_FLAGS, findChromium } from "@/e2e/support/browser-program";
-import { applyPlan, expectRunToEnd } from "@/e2e/support/browser-wizard";
+import { applyInPlace, applyPlan, expectRunToEnd } from "@/e2e/support/browser-wizard";
 
 const [baseURL = "http://127.0.0.1:3000"] = process.argv.slice(2);
 const expect = baseExpect.configure({ timeout: 30_000 });
@@ -41,7 +41,7 @@ try {
   await shoot("overview", "Needs attention");
 
   await link(/^Reclaim a node/).click();
-  await shoot("wizard", "Replicas, in the order");
+  await shoot("wizard", "The point of no return");
 
   await link("Held and idle").click();
   await expect(page.getByRole("row", { name: /CronJob reporting\/quarter-close/ })).toBeVisible();
@@ -49,11 +49,10 @@ try {
   await openVolume("data-elasticsearch-0");
   await shoot("volume", "From workload to disk");
   await button("Quarantine").click();
-  await apply("Elasticsearch was uninstalled");
-  await link("Recycle bin").click();
-  await button("Restore").click();
-  await page.waitForURL(/\/runs\//);
-  await expectRunToEnd(page);
+  const toast = await applyInPlace(page);
+  await button("Undo").click();
+  await expect(toast).toContainText("is restored");
+  await button("Dismiss").click();
 
   await openVolume("data-elasticsearch-1");
   await button("Delete").click();

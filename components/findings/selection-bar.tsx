@@ -40,7 +40,12 @@ export function SelectionBar({ selected, clear }: { selected: Selected[]; clear:
         options={shared}
         onChange={setWanted}
       />
-      <Button variant="primary" busy={busy} disabledReason={cannotPlan ?? tooMany} onClick={() => open(request)}>
+      <Button
+        variant="primary"
+        busy={busy}
+        disabledReason={cannotPlan ?? tooMany}
+        onClick={({ currentTarget }) => open(request, { opener: currentTarget, onApplied: clear })}
+      >
         Clean up as one plan
       </Button>
     </SelectionFrame>

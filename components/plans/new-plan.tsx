@@ -25,8 +25,18 @@ export function NewPlan(): ReactNode {
   useEffect(() => mutate(search, { onSuccess: ({ id }) => router.replace(paths.plan(id)) }), [mutate, router, search]);
   return (
     <>
-      <PageHeader eyebrow="Plan · nothing has changed yet" title={error ? "Could not make this plan" : "Planning…"} description={!error && <output>Unberth is working out the steps. You read them before anything is applied.</output>} />
-      {error && <Card><Failed error={error} retry={() => location.reload()} /></Card>}
+      <PageHeader
+        eyebrow="Plan · nothing has changed yet"
+        title={error ? "Could not make this plan" : "Planning…"}
+        description={
+          !error && <output>Unberth is working out the steps. You read them before anything is applied.</output>
+        }
+      />
+      {error && (
+        <Card>
+          <Failed error={error} retry={() => location.reload()} />
+        </Card>
+      )}
     </>
   );
 }

@@ -10,7 +10,10 @@ import type { Blocker, Plan } from "@/server/model/plan";
 import { capitalize } from "@/server/model/words";
 import { RemedyButton } from "./remedy-button";
 
-export function UndoStatement({ undo: { possible, text }, children }: Pick<Plan, "undo"> & { children?: ReactNode }): ReactNode {
+export function UndoStatement({
+  undo: { possible, text },
+  children,
+}: Pick<Plan, "undo"> & { children?: ReactNode }): ReactNode {
   const heading = possible ? "This can be undone" : "This cannot be undone";
   // A playbook's sentence may open with the very words of the heading.
   const rest = text.replace(new RegExp(`^${heading}[.:]\\s*`), "");

@@ -68,5 +68,9 @@ function PlanTable({
 }
 
 export function PlanTables({ plan: { id, tables } }: { plan: PlanView }): ReactNode {
-  return tables.map((table, index) => <div key={`${id}:${index}`} id={tableAnchor(index)}><PlanTable id={id} index={index} table={table} /></div>);
+  return tables.map((table, index) => (
+    <div key={`${id}:${index}`} id={tableAnchor(index)}>
+      <PlanTable id={id} index={index} table={table} />
+    </div>
+  ));
 }

@@ -71,34 +71,43 @@ export function StepItem({
         {!last && <span className="my-1 w-px flex-1 bg-line-strong" />}
       </div>
       <div className={clsx("min-w-0 flex-1 space-y-1 wrap-anywhere", !last && "pb-3")}>
-<div className="flex gap-2">
-        <div className="flex min-w-0 flex-1 justify-between gap-x-4 pt-0.5 max-sm:flex-col">
-          <div className="flex min-w-0 flex-wrap items-center gap-x-2 gap-y-1">
-            <h3 className="font-medium">{step.title}</h3>
-            {step.destroysData && (
-              <Badge tone="danger" icon={Flame}>
-                Destroys data
-              </Badge>
-            )}
-            {manual && (
-              <Badge tone="warning" icon={Hand}>
-                By hand
-              </Badge>
+        <div className="flex gap-2">
+          <div className="flex min-w-0 flex-1 justify-between gap-x-4 pt-0.5 max-sm:flex-col">
+            <div className="flex min-w-0 flex-wrap items-center gap-x-2 gap-y-1">
+              <h3 className="font-medium">{step.title}</h3>
+              {step.destroysData && (
+                <Badge tone="danger" icon={Flame}>
+                  Destroys data
+                </Badge>
+              )}
+              {manual && (
+                <Badge tone="warning" icon={Hand}>
+                  By hand
+                </Badge>
+              )}
+            </div>
+            {look && (
+              <span data-tone={look.tone} className="flex shrink-0 gap-2 pt-0.5 text-xs text-dim">
+                {progress.startedAt !== null && (progress.endedAt ?? Infinity) - progress.startedAt >= SECOND && (
+                  <Elapsed since={progress.startedAt} until={progress.endedAt} />
+                )}
+                <span className="caps text-tone">{look.label}</span>
+              </span>
             )}
           </div>
-          {look && (
-            <span data-tone={look.tone} className="flex shrink-0 gap-2 pt-0.5 text-xs text-dim">
-              {progress.startedAt !== null && (progress.endedAt ?? Infinity) - progress.startedAt >= SECOND && (
-                <Elapsed since={progress.startedAt} until={progress.endedAt} />
-              )}
-              <span className="caps text-tone">{look.label}</span>
-            </span>
-          )}
+          <button
+            type="button"
+            aria-expanded={open}
+            aria-label={`Command and checks of step ${props.number}`}
+            title="Command and checks"
+            onClick={() => setChosen({ open: !open, under: showCommand })}
+            className="flex h-6 shrink-0 items-center rounded-md px-1 text-dim hover:bg-hover hover:text-ink"
+          >
+            <Terminal className="size-3.5" />
+            <ChevronDown className={clsx("size-3.5", open && "rotate-180")} />
+          </button>
         </div>
-<button type="button" aria-expanded={open} aria-label={`Command and checks of step ${props.number}`} title="Command and checks" onClick={() => setChosen({ open: !open, under: showCommand })} className="flex h-6 shrink-0 items-center rounded-md px-1 text-dim hover:bg-hover hover:text-ink">
-<Terminal className="size-3.5" /><ChevronDown className={clsx("size-3.5", open && "rotate-180")} /></button>
-</div>
-<p className="text-[13px] text-soft">{step.reason}</p>
+        <p className="text-[13px] text-soft">{step.reason}</p>
         {manual && (
           <p className="text-[13px] whitespace-pre-wrap text-soft">
             {withdrawn ? <s>{manual.instructions}</s> : manual.instructions}
@@ -109,7 +118,7 @@ export function StepItem({
             {progress.note}
           </p>
         )}
-<div hidden={!open} className="space-y-3 pt-1">
+        <div hidden={!open} className="space-y-3 pt-1">
           {step.command && !withdrawn && <Command clipScript>{step.command}</Command>}
           <Checks title="Checked first, on the live system" checks={step.preconditions} />
           <Checks title="Must hold all the while" checks={step.meanwhile ?? []} />
@@ -118,7 +127,7 @@ export function StepItem({
           <Checks title="While it waits" checks={step.repair ? [step.repair] : []} />
           <Checks title="If the run stops before this" checks={step.takeBack ? [step.takeBack] : []} />
           <Checks title="If the run stops after this" checks={undoTextsOf(step).map((text) => ({ text }))} />
-</div>
+        </div>
       </div>
     </div>
   );

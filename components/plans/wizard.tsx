@@ -67,17 +67,24 @@ function Review({ plan, state }: { plan: PlanView; state: PlanState }): ReactNod
         title={plan.title}
         description={plan.summary}
         actions={
-<>
-          {!plan.runId && <ButtonLink icon={ArrowDown} className="xl:hidden" href="#confirm">Go to Apply</ButtonLink>}
-          <Button icon={RefreshCw} busy={replanning} disabledReason={cannotPlan} onClick={planAgain}>
-            Plan again
-          </Button></>
+          <>
+            {!plan.runId && (
+              <ButtonLink icon={ArrowDown} className="xl:hidden" href="#confirm">
+                Go to Apply
+              </ButtonLink>
+            )}
+            <Button icon={RefreshCw} busy={replanning} disabledReason={cannotPlan} onClick={planAgain}>
+              Plan again
+            </Button>
+          </>
         }
       />
       <Columns side={side}>
         <RunBlockers blockers={plan.blockers} />
         {(plan.stepCount > 0 || plan.blockers.some(({ awaitsChoice }) => awaitsChoice)) && (
-          <UndoStatement undo={plan.undo}><Outline plan={plan} /></UndoStatement>
+          <UndoStatement undo={plan.undo}>
+            <Outline plan={plan} />
+          </UndoStatement>
         )}
         {replanError && !shownAtField && (
           <Callout tone="danger" role="alert" title="Could not plan again">

@@ -1,6 +1,7 @@
 import { claim, eventually, namespace, statefulSet } from "@/lab";
 import { JANITOR_KEEP_KEY } from "@/lab/clouds";
 import { applyPlan, dashboardForFile, expect, expectRunToEnd, test } from "@/e2e/support/browser";
+import { applyInPlace } from "@/e2e/support/browser-wizard";
 import { BARE_LAB, onMagnum, type Magnum } from "@/e2e/support/magnum";
 
 let magnum: Magnum;
@@ -30,8 +31,7 @@ test("an orphan is priced, put in quarantine, and restored in one click on the s
 
   await page.goto("/findings?verdict=orphan");
   await page.getByRole("button", { name: "Quarantine" }).click();
-  await applyPlan(page);
-  await expectRunToEnd(page);
+  await applyInPlace(page);
   expect(await lab.kube.get("PersistentVolumeClaim", "shop/uploads")).toBeUndefined();
 
   await page.getByRole("link", { name: "Recycle bin" }).click();

@@ -63,6 +63,7 @@ test(
   async ({ page }) => {
     await open(page, "shop/carts");
     await page.getByRole("button", { name: "Quarantine" }).click();
+    await page.getByRole("link", { name: "Options and commands" }).click();
     const days = page.getByLabel("Days in the bin");
     for (const [typed, problem] of [
       ["0", "Must be more than 0."],

@@ -1,6 +1,7 @@
 import { readFile } from "node:fs/promises";
 import { cronJob, pod } from "@/lab";
 import { applyPlan, dashboardForFile, expect, expectRunToEnd, test, typeConfirmations } from "@/e2e/support/browser";
+import { expectAccessible } from "@/e2e/support/axe";
 import { releasedVolume, unusedVolume, usedVolume } from "@/e2e/support/browser-fleet";
 
 const { lab, product } = dashboardForFile();
@@ -62,6 +63,42 @@ test("from the overview to an orphan, its plan, the run and the audit trail", as
   expect(await pvNames()).not.toContain(orphan.name);
   expect(await pvNames()).toEqual(expect.arrayContaining([sibling.name, used.name]));
   expect([orphan, sibling, used].map(({ handle }) => lab.disks.has(handle))).toEqual([false, true, true]);
+});
+
+test("a row's quarantine is applied in place by keyboard, and Undo binds the same PV again", async ({ page }) => {
+  const before = await unusedVolume(lab, "undo/data");
+  const pv = async () => await lab.kube.get("PersistentVolume", before.pv.metadata.name);
+  await product.untilOrphan("undo/data");
+  await page.goto("/findings?verdict=orphan&q=undo/");
+  const button = page.getByRole("button", { name: "Quarantine", exact: true });
+  const panel = page.getByRole("dialog", { name: "Quarantine PVC undo/data" });
+
+  await button.dblclick();
+  await expect(panel).toBeFocused();
+  await page.keyboard.press("Escape");
+  await expect(button).toBeFocused();
+  await page.keyboard.press("Enter");
+  await expect(panel).toBeFocused();
+  await expect(panel.getByRole("listitem").last()).toContainText("Delete PVC undo/data");
+  await expect(panel).toContainText("Never by this plan");
+  await expectAccessible(page);
+  const shown = await panel.getByRole("link", { name: "Options and commands" }).getAttribute("href");
+  for (const key of ["Tab", "Enter"]) await page.keyboard.press(key);
+
+  const toast = page.getByRole("region", { name: /^Notifications/ });
+  await expect(toast).toContainText("PVC undo/data is in the recycle bin");
+  await expect(button).toBeHidden();
+  expect(await lab.kube.get("PersistentVolumeClaim", "undo/data")).toBeUndefined();
+  for (const key of ["Alt+t", "Tab", "Tab", "Enter"]) await page.keyboard.press(key);
+  await expect(toast).toContainText("PVC undo/data is restored");
+  await expectAccessible(page);
+
+  expect((await lab.untilBound("undo/data")).pv.metadata.uid).toBe(before.pv.metadata.uid);
+  expect((await pv()).spec.persistentVolumeReclaimPolicy).toBe(before.pv.spec.persistentVolumeReclaimPolicy);
+  const [restore, quarantine, ...earlier] = await product.all("/runs");
+  expect([restore.playbook, `/plans/${quarantine.planId}`]).toEqual(["restore-volume", shown]);
+  expect(earlier.filter(({ playbook }) => playbook === "quarantine")).toEqual([]);
+  expect(page.url()).toContain("/findings");
 });
 
 test("many findings are cleaned as one plan, with a claim that only our own watch shows to be idle", async ({

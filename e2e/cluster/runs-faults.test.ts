@@ -73,7 +73,7 @@ test.concurrent("a batch is planned again with only the items that it left", asy
   const items = [await done.plan(), await left.plan()].map(({ playbook, target }) => ({ playbook, target }));
   void proxy.inject(left.patchesPv, 422);
   const failed = await product.untilRun(await product.apply(await product.plan("batch", items[0].target, { items })));
-  expect(failed.message).toBe("Injected 422. 1 of 2 independent parts finished.");
+  expect(failed).toMatchObject({ message: "Injected 422.", items: { done: 1 } });
   await product.untilFinding({ key: left.pvName, verdict: "orphan" });
   const plan = await product.call("runs.replan", { id: failed.id });
   expect(new Set(plan.steps.map(({ target }) => target.name))).toEqual(new Set([left.pvName]));

@@ -1,4 +1,4 @@
-import { expect, type Page } from "@playwright/test";
+import { expect, type Locator, type Page } from "@playwright/test";
 
 const RUN_TIMEOUT_MS = 180_000;
 
@@ -21,6 +21,14 @@ export async function applyPlan(page: Page, reason = "Clean-up in a test"): Prom
   await page.getByRole("button", { name: /^Apply/ }).click();
   await page.waitForURL(/\/runs\/[^/]+$/);
   return new URL(page.url()).pathname.split("/").at(-1)!;
+}
+
+/** Applies the quarantine in the open panel, and waits until its toast says that it is done. Returns that toast. */
+export async function applyInPlace(page: Page): Promise<Locator> {
+  await page.getByRole("dialog").getByRole("button", { name: "Apply plan" }).click();
+  const toast = page.getByRole("region", { name: /^Notifications/ });
+  await expect(toast).toContainText(/(is|are) in the recycle bin/, { timeout: RUN_TIMEOUT_MS });
+  return toast;
 }
 
 /** Waits on a run's page until the run has ended, and expects it to have ended as `status`. */

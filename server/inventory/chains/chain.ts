@@ -4,6 +4,7 @@ import { refKey, refOf } from "@/server/model/ref";
 import type { User, Volume } from "@/server/model/volume";
 import type { Inventory } from "../inventory";
 import { topOwner } from "../owners";
+import { isHelper } from "../scratch";
 
 /** Builds the volumes that start at facts of one kind. It gives none for a fact that is a link in a longer chain. */
 export interface Chain<T extends Fact = Fact> {

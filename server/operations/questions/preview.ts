@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { namedVolume } from "@/server/inventory/volume-names";
 import { qualifiedName } from "@/server/model/ref";
 import { groupOf } from "@/server/questions/access";
 import { draftQuestions } from "@/server/questions/draft";
@@ -24,7 +25,14 @@ export const previewQuestions = defineOperation({
     const { config, store, outbox } = runtime;
     const { asking, missing } = askingOf(context, input);
     const { questions, skipped } = await draftQuestions(runtime, { db: store.db, now: Date.now() }, asking);
-    const names = new Map(asking.volumes.map(({ volume }) => [volume.id, qualifiedName(volume.head)]));
+    const inventory = runtime.inventoryService.inventory();
+    const volumes = new Map(asking.volumes.map(({ volume }) => [volume.id, volume]));
+    const nameOf = (id: string): string | null => {
+      const volume = volumes.get(id);
+      if (!volume) return null;
+      // People know a volume by its PVC, even once that has gone.
+      return qualifiedName(namedVolume(volume, new Set([volume.head.source]), inventory).claim ?? volume.head);
+    };
     return {
       usualMs: config.owners.answerWithin,
       shortestMs: shortestTimeOf(config.owners),
@@ -40,7 +48,7 @@ export const previewQuestions = defineOperation({
           message: messageOf({ ...question, id: "ID" }, config, channels.length > 0).text,
         };
       }),
-      skipped: [...skipped, ...missing].map((each) => ({ ...each, name: names.get(each.volumeId) ?? null })),
+      skipped: [...skipped, ...missing].map((each) => ({ ...each, name: nameOf(each.volumeId) })),
     };
   },
 });

@@ -55,10 +55,9 @@ export function endingOf(
   if (finished === lanes.length) return { status: "succeeded", message: shortfallOf(lanes) };
   const steps = lanes.flat();
   const aftermath = takenBackIn(lanes) + describeUndone(undone);
-  const tally = lanes.length > 1 ? ` ${finished} of ${count(lanes.length, "independent part")} finished.` : "";
   for (const status of ["failed", "stale"] as const) {
     const stop = steps.find((step) => step.status === status);
-    if (stop) return { status, message: `${stop.note}${aftermath}${tally}` };
+    if (stop) return { status, message: `${stop.note}${aftermath}` };
   }
   const putBack = steps.filter(({ note }) => note === PUT_BACK).length;
   const reached = putBack + steps.filter(({ status }) => status === "done").length;

@@ -26,10 +26,7 @@ describe.concurrent("steps", () => {
     const guarded = deleting(next, { preconditions: [labelIs(next, "keep", null)] });
     const run = await b.run([deleting(a), guarded, deleting(last), deleting(other, { lane: "other" })]);
     expect(statuses(run)).toEqual(["done", "stale", "skipped", "done"]);
-    expect([run.status, run.message]).toEqual([
-      "stale",
-      expect.stringMatching(/keep is "yes".*1 of 2 independent parts/),
-    ]);
+    expect([run.status, run.message]).toEqual(["stale", expect.stringMatching(/keep is "yes"/)]);
     expect(b.cluster.effects.toSorted()).toEqual(["delete a", "delete other"]);
   });
 

@@ -124,7 +124,9 @@ function claimsChoice([claim, ...chosen]: readonly [Claim, ...Claim[]], inventor
     }));
   const help = `In one plan with ${describeRef(claim)}. One workload is stopped at a time, and its PVCs share that stop.`;
   const value = chosen.map(qualifiedName);
-  return values.length > 0 ? [{ type: "many", option: "claims", label: "Move these too", help, value, values, usual: [] }] : [];
+  return values.length > 0
+    ? [{ type: "many", option: "claims", label: "Move these too", help, value, values, usual: [] }]
+    : [];
 }
 
 export function choicesFor(claims: readonly [Claim, ...Claim[]], options: MoveOptions, inventory: Inventory): Choice[] {
@@ -134,7 +136,7 @@ export function choicesFor(claims: readonly [Claim, ...Claim[]], options: MoveOp
     label: "Measure the data before the stop",
     help: "Turn it off if the driver lets only one pod mount a volume.",
     value: options.measureFirst,
-usual: true,
+    usual: true,
   };
   return [
     classChoice(claims, options, inventory),
@@ -148,7 +150,7 @@ usual: true,
       label: "Always copy between two pods",
       help: "Slower. For a node that cannot mount both volumes after all.",
       value: options.twoPods,
-usual: false,
+      usual: false,
     },
   ];
 }

@@ -40,14 +40,20 @@ export function rebuildChoices(
   };
   return [
     ...(retained.length > 0 ? [giveUpChoice] : []),
-    { type: "number", option: "healthMinutes", label: "Minutes to wait for each replica", value: healthMinutes, usual: usual.healthMinutes },
+    {
+      type: "number",
+      option: "healthMinutes",
+      label: "Minutes to wait for each replica",
+      value: healthMinutes,
+      usual: usual.healthMinutes,
+    },
     {
       type: "number",
       option: "settleSeconds",
       label: "Seconds that health must hold",
       help: "Raise it where a pod reports ready before it has caught up.",
       value: settleSeconds,
-usual: usual.settleSeconds,
+      usual: usual.settleSeconds,
     },
   ];
 }
