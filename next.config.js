@@ -9,5 +9,11 @@ export default {
   typescript: { ignoreBuildErrors: true },
   // The build reads from the maps which packages were bundled, and ships none. A package's own maps would hide its name.
   productionBrowserSourceMaps: true,
-  experimental: { agentUpgrade: false, turbopackInputSourceMaps: false, serverActions: { bodySizeLimit: "8mb" } },
+  experimental: {
+    // Or the first page to be asked for would wait for all the others to load.
+    preloadEntriesOnStart: false,
+    agentUpgrade: false,
+    turbopackInputSourceMaps: false,
+    serverActions: { bodySizeLimit: "8mb" },
+  },
 };

@@ -1,11 +1,12 @@
 import { GeistMono } from "geist/font/mono";
 import { GeistSans } from "geist/font/sans";
 import type { Metadata } from "next";
-import { headers } from "next/headers";
+import { cookies, headers } from "next/headers";
 import type { ReactNode } from "react";
 import { OwnerShell } from "@/components/shell/owner-shell";
 import { Providers } from "@/components/shell/providers";
 import { Shell } from "@/components/shell/shell";
+import { ZONE_COOKIE, zoneFrom } from "@/components/ui/time-format";
 import "./globals.css";
 
 export const metadata: Metadata = {
@@ -15,6 +16,7 @@ export const metadata: Metadata = {
 export default async function RootLayout({ children }: { children: ReactNode }): Promise<ReactNode> {
   const request = await headers();
   const nonce = request.get("x-nonce") ?? undefined;
+  const clock = { drawnAt: Date.now(), zone: zoneFrom((await cookies()).get(ZONE_COOKIE)?.value) };
   const Frame = request.get("x-visitor") === "owner" ? OwnerShell : Shell;
   return (
     <html lang="en" className={`${GeistSans.variable} ${GeistMono.variable}`} suppressHydrationWarning>
@@ -23,7 +25,7 @@ export default async function RootLayout({ children }: { children: ReactNode }):
         <link rel="icon" href="/icon.svg" />
       </head>
       <body>
-        <Providers nonce={nonce}>
+        <Providers nonce={nonce} clock={clock}>
           <Frame>{children}</Frame>
         </Providers>
       </body>

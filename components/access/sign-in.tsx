@@ -1,6 +1,5 @@
 "use client";
 
-import { useQuery } from "@tanstack/react-query";
 import { LogIn } from "lucide-react";
 import { useSearchParams } from "next/navigation";
 import type { ReactNode } from "react";
@@ -9,7 +8,6 @@ import { Button } from "@/components/ui/button";
 import { Callout } from "@/components/ui/callout";
 import { Card } from "@/components/ui/card";
 import { TextField } from "@/components/ui/field";
-import { Loaded } from "@/components/ui/states";
 import type { SignIn as Method } from "@/server/auth/sign-in";
 
 const PROBLEMS = new Map([
@@ -19,12 +17,6 @@ const PROBLEMS = new Map([
   ],
   ["unavailable", "The identity provider or the database did not answer. Try again in a moment."],
 ]);
-
-async function fetchMethod(): Promise<Method["method"]> {
-  const response = await fetch("/api/auth/method");
-  if (!response.ok) throw new Error("The server is not ready.");
-  return ((await response.json()) as Pick<Method, "method">).method;
-}
 
 function TokenForm({ next }: { next: string }): ReactNode {
   return (
@@ -58,9 +50,8 @@ function ProviderButton({ next }: { next: string }): ReactNode {
   );
 }
 
-export function SignIn(): ReactNode {
+export function SignIn({ method }: Pick<Method, "method">): ReactNode {
   const parameters = useSearchParams();
-  const method = useQuery({ queryKey: ["sign-in-method"], queryFn: fetchMethod });
   const [next, problem] = [parameters.get("next") ?? "/", parameters.get("problem")];
   return (
     <div className="flex w-full max-w-sm flex-col items-stretch gap-5">
@@ -73,14 +64,12 @@ export function SignIn(): ReactNode {
           {problem && (
             <Callout tone="danger" role="alert">
               {PROBLEMS.get(problem) ??
-                (method.data === "token"
+                (method === "token"
                   ? "That token is not this server's. Each start makes a new one."
                   : "The sign-in did not go through. Try again.")}
             </Callout>
           )}
-          <Loaded query={method}>
-            {(name) => (name === "oidc" ? <ProviderButton next={next} /> : <TokenForm next={next} />)}
-          </Loaded>
+          {method === "oidc" ? <ProviderButton next={next} /> : <TokenForm next={next} />}
         </div>
       </Card>
     </div>

@@ -11,7 +11,7 @@ import type { Column } from "@/components/ui/data-table";
 import { PageHeader } from "@/components/ui/page-header";
 import { PagedTable } from "@/components/ui/paged-table";
 import { Empty } from "@/components/ui/states";
-import { formatTime, TimeAgo } from "@/components/ui/values";
+import { TimeAgo, TimeText } from "@/components/ui/values";
 import { revokeToken } from "@/server/actions/tokens";
 import type { Grant } from "@/server/model/principal";
 import { listOf } from "@/server/model/words";
@@ -48,7 +48,7 @@ const COLUMNS: Column<Token>[] = [
   { id: "rights", header: "Rights", cell: ({ grants }) => grants.map(describeGrant).join("; ") },
   { id: "owner", header: "Owner", from: "md", cell: ({ owner }) => owner },
   { id: "used", header: "Last used", from: "md", cell: ({ lastUsedAt }) => <TimeAgo at={lastUsedAt} /> },
-  { id: "expires", header: "Expires", from: "lg", cell: ({ expiresAt }) => formatTime(expiresAt) },
+  { id: "expires", header: "Expires", from: "lg", cell: ({ expiresAt }) => <TimeText at={expiresAt} /> },
   { id: "actions", header: "", align: "right", cell: (token) => token.state === "active" && <Revoke token={token} /> },
 ];
 

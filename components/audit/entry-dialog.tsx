@@ -12,7 +12,7 @@ import { Dialog } from "@/components/ui/dialog";
 import { Disclosure } from "@/components/ui/disclosure";
 import { Link } from "@/components/ui/link";
 import { Loaded } from "@/components/ui/states";
-import { Absent, formatTime } from "@/components/ui/values";
+import { Absent, TimeText } from "@/components/ui/values";
 import type { AuditEntry } from "@/server/model/audit";
 import type { Json } from "@/server/model/json";
 import { describeRef } from "@/server/model/ref";
@@ -66,7 +66,7 @@ function Entry({ entry }: { entry: AuditEntry }): ReactNode {
           ["Who", who],
           ["Policy", entry.policy && <PolicyLink key="policy" {...entry.policy} />],
           ["Why", reason],
-          ["When", formatTime(at)],
+          ["When", <TimeText key="at" at={at} />],
           ["Action", code(action)],
           ["Object", target && `${describeRef(target)} in ${target.source}`],
           ["UID", code(target?.uid)],

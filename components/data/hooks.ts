@@ -5,7 +5,10 @@ import { useState } from "react";
 import { toast } from "sonner";
 import type { InputOf, OperationName, OutputOf } from "@/server/operations";
 import type { ChangeTopic } from "@/server/runtime/changes";
-import { callAction, read, type ServerAction } from "./client";
+import { callAction, type ServerAction } from "./client";
+import { useServerRead } from "./first-paint";
+import { useHoldNavigation } from "./navigation";
+import type { ReadKey } from "./query-client";
 
 interface ReadOptions<Output> {
   /** The changes that make it read again. All of them, unless given. */
@@ -24,28 +27,28 @@ export interface ReadState<Output> {
   error: Error | null;
   /** This input has no answer yet. With `keepPrevious`, `data` is still that of the one before. */
   isAwaited: boolean;
-  /** False while `data` is only what an earlier visit left in the cache. */
-  isFetchedAfterMount: boolean;
   isFetching: boolean;
   refetch: () => void;
 }
 
-/** A read operation, kept current. */
+/** A read operation, kept current. A page is not shown until it has the answer, unless that is slow to come. */
 export function useOperation<Name extends OperationName>(
   name: Name,
   input: InputOf<Name>,
   { topics, enabled, keepPrevious, everyMs }: ReadOptions<OutputOf<Name>> = {},
 ): ReadState<OutputOf<Name>> {
+  const queryKey: ReadKey = [name, input];
+  useServerRead(queryKey, enabled !== false);
   const query = useQuery<OutputOf<Name>>({
-    queryKey: [name, input],
-    queryFn: () => read(name, input),
+    queryKey,
     meta: { topics },
     enabled,
     refetchInterval: typeof everyMs === "function" ? ({ state }) => everyMs(state.data) : everyMs,
     placeholderData: keepPrevious ? keepPreviousData : undefined,
   });
+  useHoldNavigation({ queryKey, meta: { topics } }, enabled !== false && query.isPending);
   // React Query forgets an error while it reads again, and live updates read often: the page would flicker.
-  const key = JSON.stringify([name, input]);
+  const key = JSON.stringify(queryKey);
   const [failure, setFailure] = useState<{ key: string; error: Error } | null>(null);
   if (query.error && query.error !== failure?.error) setFailure({ key, error: query.error });
   const stillFailing =
@@ -54,7 +57,6 @@ export function useOperation<Name extends OperationName>(
     data: stillFailing ? undefined : query.data,
     error: stillFailing ? failure.error : query.error,
     isAwaited: query.isPlaceholderData || (query.isPending && !stillFailing),
-    isFetchedAfterMount: query.isFetchedAfterMount,
     // React Query draws again for each field that was read, and this one changes twice with every live update.
     get isFetching() {
       return query.isFetching;

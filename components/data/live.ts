@@ -2,6 +2,8 @@
 
 import { useQueryClient, type Query, type QueryClient } from "@tanstack/react-query";
 import { useEffect, useState } from "react";
+import { withParams } from "@/components/paths";
+import { servedVersion } from "./first-paint";
 
 const THROTTLE_MS = 350;
 const RECONNECT_MS = 3000;
@@ -19,8 +21,10 @@ function refresher(client: QueryClient): (topics: string[]) => void {
       const predicate = ({ meta }: Query): boolean =>
         (meta?.topics as string[] | undefined)?.some((topic) => changed.has(EVERYTHING) || changed.has(topic)) ?? true;
       // A read that is under way may predate the change, so it is let finish and made again.
-      await client.refetchQueries({ predicate, fetchStatus: "fetching" }, { cancelRefetch: false });
-      await client.invalidateQueries({ predicate });
+      const underWay = client.getQueryCache().findAll({ predicate, fetchStatus: "fetching" });
+      await Promise.allSettled(underWay.flatMap(({ promise }) => promise ?? []));
+      // "all" takes in the reads of a page that is about to be shown.
+      await client.invalidateQueries({ predicate, refetchType: "all" });
     }
     working = false;
   }
@@ -38,6 +42,8 @@ export function useLiveUpdates(): "connecting" | "live" | "offline" {
 
   useEffect(() => {
     const refresh = refresher(client);
+    // The stream begins with what has changed since this version. With none, anything may have.
+    let version = servedVersion();
     let stream: EventSource | undefined;
     let retry: ReturnType<typeof setTimeout> | undefined;
 
@@ -49,15 +55,20 @@ export function useLiveUpdates(): "connecting" | "live" | "offline" {
     function connect(): void {
       disconnect();
       if (document.hidden) return;
-      stream = new EventSource("/api/v1/events");
+      stream = new EventSource(withParams("/api/v1/events", { since: version }));
       stream.onopen = () => {
         setState("live");
-        refresh([EVERYTHING]);
+        if (!version) refresh([EVERYTHING]);
       };
-      stream.onmessage = ({ data }: MessageEvent<string>) => refresh(JSON.parse(data) as string[]);
+      stream.onmessage = ({ data, lastEventId }: MessageEvent<string>) => {
+        version = lastEventId;
+        refresh(JSON.parse(data) as string[]);
+      };
       stream.onerror = () => {
         disconnect();
         setState("offline");
+        // Reads may fail meanwhile, and no change would have those made again.
+        version = undefined;
         // A stream does not tell why it failed. A read does, and sends an expired session to sign in.
         void client.invalidateQueries({ queryKey: ["session.get"] });
         retry = setTimeout(connect, RECONNECT_MS);

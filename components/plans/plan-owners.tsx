@@ -8,7 +8,7 @@ import { StateBadge, type BadgeLook } from "@/components/ui/badge";
 import { Card } from "@/components/ui/card";
 import { Link } from "@/components/ui/link";
 import { useShowMore } from "@/components/ui/show-more";
-import { formatTime } from "@/components/ui/values";
+import { useFormatTime } from "@/components/ui/values";
 import type { OwnerStanding } from "@/server/model/owner";
 import { describeStanding } from "@/server/model/owner-words";
 import { capitalize, count } from "@/server/model/words";
@@ -25,6 +25,7 @@ const LOOKS: Record<OwnerStanding["state"], BadgeLook> = {
 };
 
 function Item({ volume: { label, standing } }: { volume: OwnedVolume }): ReactNode {
+  const formatTime = useFormatTime();
   return (
     <li className="space-y-0.5">
       <p className="flex items-start justify-between gap-3">

@@ -1,12 +1,11 @@
 import type { ReactNode } from "react";
-import { TimeAgo } from "@/components/ui/values";
+import { TimeAgo, useFormatTime } from "@/components/ui/values";
 import type { Answer } from "@/server/model/owner";
-
-const formatDay = (at: number): string => new Date(at).toLocaleDateString("en-GB", { dateStyle: "medium" });
 
 /** Why, until when, and who said so. */
 export function AnswerText({ answer }: { answer: Answer }): ReactNode {
   const { reason, by, at, recordedByOperator } = answer;
+  const formatDay = useFormatTime("day");
   return (
     <span className="wrap-anywhere">
       {reason && <q>{reason}</q>}{" "}

@@ -1,7 +1,7 @@
 import { ClipboardCopy, Clock, TimerOff } from "lucide-react";
 import type { ReactNode } from "react";
 import { Callout } from "@/components/ui/callout";
-import { formatTime, TimeAgo } from "@/components/ui/values";
+import { TimeAgo, TimeText } from "@/components/ui/values";
 import type { QuestionView } from "@/server/views/question-view";
 
 const CAN_CHANGE = "An answer can be given or changed for as long as the volume exists.";
@@ -17,7 +17,7 @@ export function QuestionStatus({ question }: { question: QuestionView }): ReactN
           icon={Clock}
           title={
             <>
-              The deadline is <TimeAgo at={deadline} />, on {formatTime(deadline ?? 0)}
+              The deadline is <TimeAgo at={deadline} />, on <TimeText at={deadline ?? 0} />
             </>
           }
         >

@@ -1,13 +1,15 @@
 "use client";
 
-import { QueryClient, QueryClientProvider } from "@tanstack/react-query";
 import { ThemeProvider } from "next-themes";
 import { NuqsAdapter } from "nuqs/adapters/next/app";
 import { Tooltip } from "radix-ui";
-import { useState, type CSSProperties, type ReactNode } from "react";
+import type { CSSProperties, ReactNode } from "react";
 import { Toaster } from "sonner";
+import { DataProvider } from "@/components/data/first-paint";
+import { HoldNavigation } from "@/components/data/navigation";
 import { QuarantineHost } from "@/components/plans/quarantine/host";
-import { isFault } from "@/server/model/fault";
+import { ClockProvider, type Clock } from "@/components/ui/clock";
+import { UntilInteractive } from "./until-interactive";
 
 const TOAST_COLOURS = {
   "--normal-bg": "var(--surface)",
@@ -16,26 +18,28 @@ const TOAST_COLOURS = {
   fontFamily: "inherit",
 } as CSSProperties;
 
-function newClient(): QueryClient {
-  // The server is often on this machine, so the browser's idea of being offline says nothing.
-  const networkMode = "always";
-  const retry = (failures: number, error: Error): boolean => failures < 1 && isFault(error, "unavailable");
-  return new QueryClient({
-    defaultOptions: { queries: { retry, networkMode, refetchOnWindowFocus: false }, mutations: { networkMode } },
-  });
+interface ProvidersProps {
+  nonce?: string;
+  clock: Clock;
+  children: ReactNode;
 }
 
-export function Providers({ nonce, children }: { nonce?: string; children: ReactNode }): ReactNode {
-  const [client] = useState(newClient);
+export function Providers({ nonce, clock, children }: ProvidersProps): ReactNode {
   return (
     <ThemeProvider attribute="class" nonce={nonce}>
       <NuqsAdapter>
-        <QueryClientProvider client={client}>
-          <Tooltip.Provider delayDuration={150}>
-            <QuarantineHost>{children}</QuarantineHost>
-            <Toaster style={TOAST_COLOURS} />
-          </Tooltip.Provider>
-        </QueryClientProvider>
+        <DataProvider nonce={nonce}>
+          <HoldNavigation>
+            <ClockProvider {...clock}>
+              <Tooltip.Provider delayDuration={150}>
+                <UntilInteractive>
+                  <QuarantineHost>{children}</QuarantineHost>
+                </UntilInteractive>
+                <Toaster style={TOAST_COLOURS} />
+              </Tooltip.Provider>
+            </ClockProvider>
+          </HoldNavigation>
+        </DataProvider>
       </NuqsAdapter>
     </ThemeProvider>
   );

@@ -48,7 +48,10 @@ export function StatusBar(): ReactNode {
         className="flex items-center gap-1.5 caps text-dim"
       >
         <span className="size-1.5 rounded-full bg-tone-fill ring-3 ring-tone-wash" />
-        <span className={state === "offline" ? "text-tone" : "max-sm:sr-only"}>{CONNECTION[state].label}</span>
+        {/* Connecting takes an instant, and its longer word would move the badges beside it. */}
+        <span className={state === "offline" ? "text-tone" : "w-8 max-sm:sr-only"}>
+          <span className={state === "connecting" ? "sr-only" : undefined}>{CONNECTION[state].label}</span>
+        </span>
       </output>
       <ThemeSwitch />
     </div>

@@ -1,13 +1,12 @@
 import type { ReactNode } from "react";
-import { formatTime } from "@/components/ui/values";
-
-const SHORT = new Intl.DateTimeFormat("en-GB", { dateStyle: "medium", timeStyle: "medium" });
+import { useFormatTime } from "@/components/ui/values";
 
 /** A record is quoted, so it gives the time itself and not how long ago that was. */
 export function Time({ at }: { at: number }): ReactNode {
+  const [formatTime, formatShort] = [useFormatTime(), useFormatTime("short")];
   return (
     <time dateTime={new Date(at).toISOString()} title={formatTime(at)} className="whitespace-nowrap tabular-nums">
-      {SHORT.format(at)}
+      {formatShort(at)}
     </time>
   );
 }

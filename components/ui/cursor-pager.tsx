@@ -3,7 +3,7 @@
 import type { ReactNode } from "react";
 import { count } from "@/server/model/words";
 import { Button } from "./button";
-import { formatTime } from "./values";
+import { useFormatTime } from "./values";
 
 interface CursorPagerProps {
   page: { total: number; totalIsExact: boolean; searchedBackTo: number | null; nextCursor: string | null };
@@ -15,6 +15,7 @@ interface CursorPagerProps {
 /** For a list that grows at its top, where a page is named by the row that it starts at and not by a number. */
 export function CursorPager({ page, noun, cursor, goTo }: CursorPagerProps): ReactNode {
   const { total, totalIsExact, searchedBackTo, nextCursor } = page;
+  const formatTime = useFormatTime();
   if (total === 0 && !cursor && !nextCursor) return null;
   return (
     <div className="flex flex-wrap items-center justify-between gap-2 border-t px-4 py-2">

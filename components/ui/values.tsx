@@ -2,6 +2,8 @@
 
 import { useSyncExternalStore, type ReactNode } from "react";
 import { formatBytes, formatDuration, formatTimeLeft, SECOND } from "@/server/model/words";
+import { useDrawnAt, useTimeZone } from "./clock";
+import { formatInZone, type TimeStyle } from "./time-format";
 
 /** Longer than the time between two polls, so that the age of a healthy source stands still. */
 const JUST_NOW_MS = 30 * SECOND;
@@ -34,18 +36,16 @@ export function Bytes({ value }: { value: number | null | undefined }): ReactNod
   );
 }
 
+// Made once: that costs far more than using one.
+const CENTS = new Intl.NumberFormat("en-US", { style: "currency", currency: "USD" });
+const DOLLARS = new Intl.NumberFormat("en-US", { style: "currency", currency: "USD", maximumFractionDigits: 0 });
+
 /** An estimate a month. */
 export function Money({ value }: { value: number | null | undefined }): ReactNode {
   if (value == null) return <Absent label="No price" />;
-  const digits = value < 100 ? 2 : 0;
   return (
     <span className="whitespace-nowrap tabular-nums" title="An estimate">
-      {value.toLocaleString("en-US", {
-        style: "currency",
-        currency: "USD",
-        minimumFractionDigits: digits,
-        maximumFractionDigits: digits,
-      })}
+      {(value < 100 ? CENTS : DOLLARS).format(value)}
       <Unit>/mo</Unit>
     </span>
   );
@@ -58,19 +58,29 @@ function everySecond(tick: () => void): () => void {
 
 /** Text that depends on the time. It draws again only when the text changes. */
 function useClockText(word: (now: number) => string): string {
+  const drawnAt = useDrawnAt();
+  const textAt = (now: number): string => word(Math.floor(now / SECOND) * SECOND + SECOND);
   return useSyncExternalStore(
     everySecond,
-    () => word(Math.floor(Date.now() / SECOND) * SECOND + SECOND),
-    () => "",
+    () => textAt(Date.now()),
+    () => textAt(drawnAt),
   );
 }
 
-export function formatTime(at: number): string {
-  return new Date(at).toLocaleString("en-GB", { dateStyle: "medium", timeStyle: "long" });
+/** Words a time in the reader's zone, which the server does not share. */
+export function useFormatTime(style: TimeStyle = "exact"): (at: number) => string {
+  const zone = useTimeZone();
+  return (at) => formatInZone(at, zone, style);
+}
+
+/** "1 Jan 2027, 08:30:00 UTC+1", or less of it. */
+export function TimeText({ at, style }: { at: number; style?: TimeStyle }): ReactNode {
+  return useFormatTime(style)(at);
 }
 
 /** "3 days ago" or "in 3 days", with the exact time on hover. */
 export function TimeAgo({ at }: { at: number | null | undefined }): ReactNode {
+  const formatTime = useFormatTime();
   const text = useClockText((now) => {
     const age = now - (at ?? 0);
     if (age > -5 * SECOND && age < JUST_NOW_MS) return "just now";
@@ -86,6 +96,7 @@ export function TimeAgo({ at }: { at: number | null | undefined }): ReactNode {
 
 /** For what is due: "in 3 days", and "now" from then on. */
 export function TimeUntil({ at }: { at: number }): ReactNode {
+  const formatTime = useFormatTime();
   const text = useClockText((now) => (at - now < SECOND ? "now" : `in ${formatTimeLeft(at - now)}`));
   return (
     <time dateTime={new Date(at).toISOString()} title={formatTime(at)} className="whitespace-nowrap">

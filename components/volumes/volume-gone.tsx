@@ -67,13 +67,13 @@ export function VolumeGone({ ids, links, uid, error, onFollow }: GoneProps): Rea
   const recorded = record.error ? undefined : record.data;
   const below = links.slice(1);
   const wanted = links.length > 0 ? (below.length > 0 ? below : links) : [last];
-  const { data: left, isFetchedAfterMount } = useOperation(
+  const { data: left, isAwaited: isFollowing } = useOperation(
     "volumes.follow",
     { ids: wanted },
     { topics: ["volumes", "sources"] },
   );
   const { syncing } = useSources();
-  const isRead = isFetchedAfterMount && (record.isFetchedAfterMount || id === "");
+  const isRead = !isFollowing && (!record.isAwaited || id === "");
   // An earlier volume of the same name may be left, and must not pass for the one that was deleted.
   const successors = recorded?.deleted === false || !recorded ? (left ?? []) : [];
   const next = isRead && successors.length < 2 ? (recorded?.liveId ?? successors[0]?.id) : undefined;

@@ -39,8 +39,7 @@ function Manifests({ manifests }: { manifests: VolumeManifest[] }): ReactNode {
 function Read({ id }: { id: string }): ReactNode {
   // Each read goes to the API server, so a change elsewhere must not repeat it.
   const query = useOperation("volumes.manifests", { id }, { topics: [] });
-  const data = query.isFetchedAfterMount ? query.data : undefined;
-  return <Loaded query={{ ...query, data }}>{(manifests) => <Manifests manifests={manifests} />}</Loaded>;
+  return <Loaded query={query}>{(manifests) => <Manifests manifests={manifests} />}</Loaded>;
 }
 
 export function VolumeYaml({ id }: { id: string }): ReactNode {

@@ -25,7 +25,7 @@ test("the printed link signs in, and leaves the token out of the address and of 
   const response = await page.goto(await product.signInLink());
   await expect(page.getByRole("heading", { level: 1 })).toBeVisible();
   expect(page.url()).toBe(`${product.url}/`);
-  expect(await page.evaluate(() => document.cookie)).toBe("");
+  expect(await page.evaluate(() => document.cookie)).toMatch(/^(unberth-zone=[^;]*)?$/);
   expect(response!.headers()).toMatchObject({
     "content-security-policy": expect.stringMatching(/script-src 'nonce-[^']+' 'strict-dynamic';/),
     "x-frame-options": "DENY",

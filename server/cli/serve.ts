@@ -3,14 +3,13 @@ import type { AddressInfo } from "node:net";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { provideGateway } from "@/server/actions/gateway";
-import { authenticate } from "@/server/auth/authenticate";
 import { chooseSignIn } from "@/server/auth/choose";
 import type { Config } from "@/server/config/schema";
 import { createGateway } from "@/server/http/gateway";
 import { listen, localHostOf } from "@/server/http/listen";
-import { stillStarting, webListener, type Visitor } from "@/server/http/web";
+import { stillStarting, webListener } from "@/server/http/web";
+import { log } from "@/server/log";
 import { listOf } from "@/server/model/words";
-import { isOnlyOwner } from "@/server/questions/access";
 import { finishStagingSoon } from "@/server/operations/demo/finish-staging";
 import { createRuntime, type RuntimeOptions } from "@/server/runtime/create-runtime";
 import type { Source } from "@/server/sources/source";
@@ -77,13 +76,11 @@ async function start(
   for (const line of runtime.inventoryService.statuses().flatMap(notesReport)) console.error(line);
   shutdown.add(() => server.close().closeAllConnections());
 
-  provideGateway(createGateway(runtime, signIn));
-  const visitorOf = async (headers: Headers): Promise<Visitor> => {
-    const principal = await authenticate(headers, signIn, runtime.store);
-    if (!principal) return "stranger";
-    return isOnlyOwner(principal, config) ? "owner" : "user";
-  };
-  answer = await webListener({ server, host, port, dir, dev, publicUrl: config.publicUrl, visitorOf });
+  // A stray error must not end the runs that are under way.
+  process.on("uncaughtException", (err) => log.error({ err }, "An error was not handled"));
+  const gateway = createGateway(runtime, signIn);
+  provideGateway(gateway);
+  answer = webListener({ server, host, port, dir, dev, publicUrl: config.publicUrl, gateway });
 
   finishStagingSoon(runtime);
 

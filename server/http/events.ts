@@ -3,8 +3,11 @@ import type { Changes, ChangeTopic } from "@/server/runtime/changes";
 const GATHER_MS = 150;
 const HEARTBEAT_MS = 20_000;
 
-/** Tells a browser what to read again. It carries no data, so it shows nobody anything beyond their grants. */
-export function eventStream(changes: Changes, stillSignedIn: () => Promise<boolean>): Response {
+/**
+ * Tells a browser what to read again, beginning with what changed `since` the version that it has.
+ * It carries no data, so it shows nobody anything beyond their grants.
+ */
+export function eventStream(changes: Changes, since: string | null, stillSignedIn: () => Promise<boolean>): Response {
   const encoder = new TextEncoder();
   const waiting = new Set<ChangeTopic>();
   let stop = (): void => {};
@@ -14,10 +17,11 @@ export function eventStream(changes: Changes, stillSignedIn: () => Promise<boole
       const send = (text: string): void => {
         if (open) controller.enqueue(encoder.encode(`${text}\n\n`));
       };
+      const tell = (topics: ChangeTopic[]): void => send(`data: ${JSON.stringify(topics)}\nid: ${changes.version}`);
       const unsubscribe = changes.subscribe((topic) => {
         waiting.add(topic);
         timer ??= setTimeout(() => {
-          send(`data: ${JSON.stringify([...waiting])}`);
+          tell([...waiting]);
           waiting.clear();
           timer = undefined;
         }, GATHER_MS);
@@ -35,6 +39,8 @@ export function eventStream(changes: Changes, stillSignedIn: () => Promise<boole
         clearInterval(heartbeat);
       };
       send(": open");
+      const missed = since === null ? [] : changes.since(since);
+      if (missed.length > 0) tell(missed);
     },
     cancel: () => stop(),
   });

@@ -40,7 +40,7 @@ describe("every way in", () => {
     // What those in server/actions may do is held by the test there.
     const withActions = sources.filter((file) => /["']use server["']/.test(readFileSync(file, "utf8")));
     expect(new Set(withActions.map((file) => dirname(file)))).toEqual(new Set(["server/actions"]));
-    expect(sources.filter((file) => /^app\/(.*\/)?route\.tsx?$/.test(file))).toEqual(["app/api/[...path]/route.ts"]);
+    expect(sources.filter((file) => /^app\/(.*\/)?route\.tsx?$/.test(file))).toEqual([]);
   });
 
   test.each([undefined, "wrong", "unberth_unknown"])("refuses a caller with token %s", async (token) => {

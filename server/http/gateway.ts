@@ -1,4 +1,4 @@
-import type { Gateway } from "@/server/actions/gateway";
+import type { Gateway, Visit } from "@/server/actions/gateway";
 import { authenticate } from "@/server/auth/authenticate";
 import type { SignIn } from "@/server/auth/sign-in";
 import { Fault } from "@/server/model/fault";
@@ -11,19 +11,35 @@ import { eventStream } from "./events";
 import { openApiDocument } from "./openapi";
 import { describeError, errorResponse, valueResponse } from "./responses";
 import { API_ROOT, operationFor } from "./routes";
+import { visitOf } from "./visit";
 
-export function createGateway(runtime: Runtime, signIn: SignIn): Gateway {
+/** An `owner` has no role, and may only answer their team's questions. */
+export type Visitor = "stranger" | "owner" | "user";
+
+/** The gateway, with the part that only our own HTTP server uses. */
+export interface HttpGateway extends Gateway {
+  /** Answers anything under /api. */
+  handle(request: Request): Promise<Response>;
+  /** Signs in the caller of a page, once for all its reads. `visit(id)` reads as them until `end`. */
+  beginVisit(id: string, headers: Headers): Promise<{ visitor: Visitor; end: () => void }>;
+}
+
+export function createGateway(runtime: Runtime, signIn: SignIn): HttpGateway {
+  const visits = new Map<string, Visit>();
   const open = {
     ...authRoutes(signIn, runtime),
     "GET /api/health": () => valueResponse({ status: "ok" }),
   } as ReturnType<typeof authRoutes>;
 
-  async function requirePrincipal(headers: Headers, { ownersToo = true } = {}): Promise<Principal> {
-    const principal = await authenticate(headers, signIn, runtime.store);
+  function admit(principal: Principal | null, { ownersToo = true } = {}): Principal {
     if (!principal) throw new Fault("unauthenticated", "Sign in, or send a valid token as Authorization: Bearer.");
     if (!hasRole(principal, "viewer") && !(ownersToo && isOnlyOwner(principal, runtime.config)))
       throw new Fault("forbidden", "You are in no group that has a role here.");
     return principal;
+  }
+
+  async function requirePrincipal(headers: Headers, options?: { ownersToo: boolean }): Promise<Principal> {
+    return admit(await authenticate(headers, signIn, runtime.store), options);
   }
 
   async function answer(request: Request): Promise<Response> {
@@ -38,7 +54,7 @@ export function createGateway(runtime: Runtime, signIn: SignIn): Gateway {
     const principal = await caller();
     if (isDocument) return valueResponse(openApiDocument());
     if (isStream)
-      return eventStream(runtime.changes, () =>
+      return eventStream(runtime.changes, request.headers.get("last-event-id") ?? url.searchParams.get("since"), () =>
         caller().then(
           () => true,
           () => false,
@@ -50,6 +66,18 @@ export function createGateway(runtime: Runtime, signIn: SignIn): Gateway {
 
   return {
     handle: (request) => answer(request).catch(errorResponse),
+    signInMethod: signIn.method,
+    visit: (id) => visits.get(id),
+    async beginVisit(id, headers) {
+      const principal = await authenticate(headers, signIn, runtime.store);
+      const end = (): void => void visits.delete(id);
+      if (!principal) return { visitor: "stranger", end };
+      visits.set(
+        id,
+        visitOf(runtime.changes.version, (...read) => callByName({ runtime, principal: admit(principal) }, ...read)),
+      );
+      return { visitor: isOnlyOwner(principal, runtime.config) ? "owner" : "user", end };
+    },
     async call(name, input, headers) {
       try {
         const value = await callByName({ runtime, principal: await requirePrincipal(headers) }, name, input);

@@ -54,6 +54,11 @@ function decoded(part: string): string {
   }
 }
 
+export function requireRead(name: string): void {
+  if (operationNamed(name).effect !== "read")
+    throw new Fault("not-found", `${name} changes things, so it cannot be called with GET.`);
+}
+
 /** The operation that a request asks for, with its input still unchecked. */
 export async function operationFor(
   request: Request,
@@ -61,8 +66,7 @@ export async function operationFor(
 ): Promise<{ name: string; input: unknown; cluster?: string }> {
   if (url.pathname.startsWith(QUERY_ROOT) && request.method === "GET") {
     const name = url.pathname.slice(QUERY_ROOT.length);
-    if (operationNamed(name).effect !== "read")
-      throw new Fault("not-found", `${name} changes things, so it cannot be called with GET.`);
+    requireRead(name);
     const input = parseObject(url.searchParams.get("input") ?? "", "input");
     return { name, input, cluster: url.searchParams.get("cluster") ?? undefined };
   }

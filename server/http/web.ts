@@ -1,27 +1,20 @@
 import { randomBytes } from "node:crypto";
-import type { IncomingMessage, RequestListener, Server, ServerResponse } from "node:http";
-import { createRequire } from "node:module";
-import type next from "next";
+import type { IncomingMessage, RequestListener, ServerResponse } from "node:http";
+import { finished } from "node:stream";
 import { log } from "@/server/log";
 import { hasTooDeepBody } from "./action-body";
+import { requestOf, send } from "./fetch-adapter";
+import type { HttpGateway, Visitor } from "./gateway";
 import { refusalOf, securityHeaders, type Site } from "./guard";
-import { localHostOf } from "./listen";
 import { movedTo } from "./moved";
+import { pagesOnDemand, type PagesOptions } from "./pages";
 
-export interface WebOptions extends Site {
-  server: Server;
-  port: number;
-  /** The Next.js project: the checkout when `dev`, else the built one. */
-  dir: string;
-  dev: boolean;
-  visitorOf(headers: Headers): Promise<Visitor>;
+export interface WebOptions extends Site, PagesOptions {
+  gateway: HttpGateway;
 }
 
-/** An `owner` has no role, and may only answer their team's questions. */
-export type Visitor = "stranger" | "owner" | "user";
-
 const ALIASES = new Map([["/metrics", "/api/v1/metrics"]]);
-const OPEN_TO_ALL = /^\/(api\/|_next\/|__nextjs|sign-in$|icon\.svg$|favicon\.ico$)/;
+const OPEN_TO_ALL = /^\/(_next\/|__nextjs|sign-in$|icon\.svg$|favicon\.ico$)/;
 const OPEN_TO_OWNERS = /^\/questions(\/[^/]+)?$/;
 
 function sendError(response: ServerResponse, status: number, code: string, message: string): void {
@@ -31,7 +24,7 @@ function sendError(response: ServerResponse, status: number, code: string, messa
 const STARTING_PAGE = `<!doctype html><html lang="en"><meta http-equiv="refresh" content="2"><meta name="color-scheme" content="light dark">
 <title>Unberth</title><link rel="icon" href="data:,"><body style="display:grid;place-items:center;height:90vh;font-family:system-ui">Unberth is starting…</html>`;
 
-/** Answers until the sources are open and the pages loaded. A browser tries again by itself. */
+/** Answers until the sources are open. A browser tries again by itself. */
 export const stillStarting: RequestListener = (request, response) => {
   response.setHeader("retry-after", "2");
   if (request.headers.accept?.includes("text/html"))
@@ -43,7 +36,7 @@ function credentialsOf({ headers: { cookie = "", authorization = "" } }: Incomin
   return new Headers({ cookie, authorization });
 }
 
-/** Pages hold no data, so sending a visitor to sign in is a courtesy. Each operation checks the caller itself. */
+/** A courtesy, and no guard: a page's data comes from operations, and each of those checks the caller itself. */
 function redirectFor(visitor: Visitor, url: URL): string | null {
   if (visitor === "stranger") return `/sign-in?${new URLSearchParams({ next: url.pathname + url.search })}`;
   return visitor === "owner" && !OPEN_TO_OWNERS.test(url.pathname) ? "/questions" : null;
@@ -59,22 +52,10 @@ function rewritten(url: URL): URL {
   );
 }
 
-/** Next.js behind our own checks and headers. */
-export async function webListener(options: WebOptions): Promise<RequestListener> {
-  const { server, host, port, dir, dev, publicUrl } = options;
-  Object.assign(process.env, { NEXT_TELEMETRY_DISABLED: "1", NODE_ENV: dev ? "development" : "production" });
-  // Loaded only now, since React reads NODE_ENV as it loads.
-  const createApp = createRequire(import.meta.url)("next") as typeof next;
-  const app = createApp({
-    dev,
-    dir,
-    hostname: localHostOf(host),
-    port,
-    httpServer: server,
-    quiet: true,
-  });
-  await app.prepare();
-  const handle = app.getRequestHandler();
+/** The API and the pages, behind our own checks and headers. */
+export function webListener(options: WebOptions): RequestListener {
+  const { dev, publicUrl, gateway } = options;
+  const pages = pagesOnDemand(options);
 
   async function serve(request: IncomingMessage, response: ServerResponse): Promise<void> {
     const nonce = randomBytes(16).toString("base64");
@@ -84,7 +65,8 @@ export async function webListener(options: WebOptions): Promise<RequestListener>
     const refusal =
       url.pathname === "/api/health" ? null : refusalOf(request.headers, request.method ?? "GET", options);
     if (refusal) return sendError(response, 403, "forbidden", refusal);
-    if (request.method === "POST" && !url.pathname.startsWith("/api/") && (await hasTooDeepBody(request))) {
+    if (url.pathname.startsWith("/api/")) return send(await gateway.handle(requestOf(request, url)), response);
+    if (request.method === "POST" && (await hasTooDeepBody(request))) {
       request.resume();
       return sendError(response, 400, "bad-input", "The input is nested too deeply.");
     }
@@ -94,15 +76,16 @@ export async function webListener(options: WebOptions): Promise<RequestListener>
     if (moved) return void response.writeHead(307, { location: moved }).end();
 
     const isGuarded = request.method === "GET" && !OPEN_TO_ALL.test(url.pathname);
-    const visitor = isGuarded ? await options.visitorOf(credentialsOf(request)) : null;
-    const location = visitor && redirectFor(visitor, url);
+    const visit = isGuarded ? await gateway.beginVisit(nonce, credentialsOf(request)) : null;
+    if (visit) finished(response, visit.end);
+    const location = visit && redirectFor(visit.visitor, url);
     if (location) return void response.writeHead(303, { location }).end();
     // Next.js takes the nonce for its own scripts from the request's policy header.
     Object.assign(request.headers, { "x-nonce": nonce, "content-security-policy": headers["content-security-policy"] });
     // It only picks the frame around the page.
-    request.headers["x-visitor"] = visitor ?? "";
+    request.headers["x-visitor"] = visit?.visitor ?? "";
     request.url = url.pathname + url.search;
-    await handle(request, response);
+    await pages(request, response);
   }
 
   return (request, response) => {

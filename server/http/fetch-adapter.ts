@@ -1,0 +1,45 @@
+import type { IncomingMessage, ServerResponse } from "node:http";
+import { Readable } from "node:stream";
+import { pipeline } from "node:stream/promises";
+
+/** The body is read only as it is asked for. One that is given up leaves the connection open, for the refusal. */
+function bodyOf(request: IncomingMessage): ReadableStream<Uint8Array> {
+  const chunks = request.iterator({ destroyOnReturn: false }) as AsyncIterator<Uint8Array>;
+  return new ReadableStream(
+    {
+      async pull(controller) {
+        const next = await chunks.next();
+        if (next.done) controller.close();
+        else controller.enqueue(next.value);
+      },
+      async cancel() {
+        await chunks.return?.();
+        request.resume();
+      },
+    },
+    { highWaterMark: 0 },
+  );
+}
+
+/** Node's request as the Fetch API's. HEAD is answered as GET, and Node leaves out the body. */
+export function requestOf(request: IncomingMessage, url: URL): Request {
+  const method = request.method === "HEAD" ? "GET" : request.method;
+  const headers = Object.entries(request.headers).map(([name, value]): [string, string] => [name, String(value)]);
+  const body = method === "GET" ? undefined : { body: bodyOf(request), duplex: "half" };
+  return new Request(url, { method, headers, ...body });
+}
+
+export async function send({ status, headers, body }: Response, response: ServerResponse): Promise<void> {
+  response.setHeaders(headers).statusCode = status;
+  if (!body || response.req.method === "HEAD") {
+    response.end();
+    return body?.cancel();
+  }
+  // In one write, with its length: the thread may be busy between two.
+  if (headers.get("content-type") === "application/json")
+    return void response.end(Buffer.from(await new Response(body).arrayBuffer()));
+  await pipeline(Readable.fromWeb(body as never), response).catch((error: NodeJS.ErrnoException) => {
+    // That is how an event stream ends: the caller leaves.
+    if (error.code !== "ERR_STREAM_PREMATURE_CLOSE") throw error;
+  });
+}
