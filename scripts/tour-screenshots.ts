@@ -43,7 +43,8 @@ try {
   await link(/^Reclaim a node/).click();
   await shoot("wizard", "The point of no return");
 
-  await link("Held and idle").click();
+  await link("Overview").click();
+  await link(/^Held and idle/).click();
   await expect(page.getByRole("row", { name: /CronJob reporting\/quarter-close/ })).toBeVisible();
 
   await openVolume("data-elasticsearch-0");

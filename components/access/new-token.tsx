@@ -38,7 +38,7 @@ export function NewToken({ onClose }: { onClose: () => void }): ReactNode {
     return (
       <Dialog
         title="Copy the token now"
-        description="Only its hash is stored, so it cannot be shown again."
+        description="It cannot be shown again, because Unberth stores only its hash."
         onClose={onClose}
       >
         <Command label="Copy token">{create.data.token}</Command>

@@ -65,7 +65,7 @@ export function SignIn({ method }: Pick<Method, "method">): ReactNode {
             <Callout tone="danger" role="alert">
               {PROBLEMS.get(problem) ??
                 (method === "token"
-                  ? "That token is not this server's. Each start makes a new one."
+                  ? "That token is wrong or out of date. Unless UNBERTH_TOKEN is set, Unberth makes a new one each time it starts."
                   : "The sign-in did not go through. Try again.")}
             </Callout>
           )}

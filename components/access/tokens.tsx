@@ -46,7 +46,7 @@ const COLUMNS: Column<Token>[] = [
     cell: ({ state }) => <Badge tone={state === "active" ? "good" : "quiet"}>{state}</Badge>,
   },
   { id: "rights", header: "Rights", cell: ({ grants }) => grants.map(describeGrant).join("; ") },
-  { id: "owner", header: "Owner", from: "md", cell: ({ owner }) => owner },
+  { id: "owner", header: "Created by", from: "md", cell: ({ owner }) => owner },
   { id: "used", header: "Last used", from: "md", cell: ({ lastUsedAt }) => <TimeAgo at={lastUsedAt} /> },
   { id: "expires", header: "Expires", from: "lg", cell: ({ expiresAt }) => <TimeText at={expiresAt} /> },
   { id: "actions", header: "", align: "right", cell: (token) => token.state === "active" && <Revoke token={token} /> },

@@ -26,9 +26,9 @@ function CloudSays({ where: { cloud, disagree } }: Row): ReactNode {
 const COLUMNS: Column<Row>[] = [
   { id: "actor", header: "Actor", cell: ({ ref }) => `${ref.namespace}/${ref.name}` },
   { id: "state", header: "State", cell: ({ state }) => <ActorState state={state} /> },
-  { id: "record", header: "Its record", cell: ({ where }) => where.record ?? lacking("No node") },
-  { id: "history", header: "Our history", cell: ({ where }) => where.history ?? lacking("Never seen") },
-  { id: "cloud", header: "The cloud", cell: (row) => <CloudSays {...row} /> },
+  { id: "record", header: "Substrate says", cell: ({ where }) => where.record ?? lacking("No node") },
+  { id: "history", header: "Unberth last saw", cell: ({ where }) => where.history ?? lacking("Never seen") },
+  { id: "cloud", header: "The cloud says", cell: (row) => <CloudSays {...row} /> },
 ];
 
 export function ActorPanel({ volume: { id, actorNote } }: { volume: VolumeRow }): ReactNode {
@@ -37,7 +37,7 @@ export function ActorPanel({ volume: { id, actorNote } }: { volume: VolumeRow })
   return (
     <Card
       title="Where it is attached"
-      actions={data.some(({ where }) => where.disagree) && "The accounts disagree, so we go by the cloud's."}
+      actions={data.some(({ where }) => where.disagree) && "These disagree. Unberth goes by what the cloud says."}
     >
       <DataTable
         label="Where it is attached"

@@ -65,7 +65,7 @@ const COLUMNS: Column<ActorRow>[] = [
 ];
 
 function NoActors({ sources }: Pick<OutputOf<"actors.list">, "sources">): ReactNode {
-  const toSources = <ButtonLink href={paths.sources}>Sources</ButtonLink>;
+  const toSources = <ButtonLink href={paths.sources}>See the sources</ButtonLink>;
   if (sources.length === 0) {
     return (
       <Empty icon={Bot} title="Agent Substrate is not connected" action={toSources}>
@@ -73,11 +73,15 @@ function NoActors({ sources }: Pick<OutputOf<"actors.list">, "sources">): ReactN
       </Empty>
     );
   }
-  const unread = sources.find(({ state }) => state === "failed" || state === "syncing");
+  const unread = sources.find(({ state }) => state !== "ready");
   return unread ? (
-    <Empty icon={Bot} tone="warning" title={`${unread.id} has not been read`} action={toSources} />
+    <Empty icon={Bot} tone="warning" title={`${unread.id} has not been read in full`} action={toSources}>
+      It may have actors. They are listed here once it can be read.
+    </Empty>
   ) : (
-    <Empty icon={Bot} title="There are no actors" />
+    <Empty icon={Bot} title="There are no actors">
+      Agent Substrate is connected, and has no actor that you can see.
+    </Empty>
   );
 }
 

@@ -50,7 +50,7 @@ export function AuditToolbar({
     <Toolbar>
       <SearchField label="Search the trail" value={filters.q} onChange={(q) => set({ q })} />
       <div className="flex w-44">
-        <SearchField label="Who, exactly" value={filters.who} onChange={(who) => set({ who })} />
+        <SearchField label="Who (exact name)" value={filters.who} onChange={(who) => set({ who })} />
       </div>
       <SelectFilter
         label="Action"

@@ -94,7 +94,7 @@ export function AuditPage(): ReactNode {
   return (
     <>
       <TabIntro
-        description="Who did what and why, refusals and failures too. Each entry is chained to the last by its hash."
+        description="Who did what and why, including what was refused or failed. Verify checks that no entry was changed afterwards."
         actions={actions}
       />
       {verify.data && <Verification result={verify.data} />}

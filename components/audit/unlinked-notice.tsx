@@ -12,8 +12,8 @@ export function UnlinkedNotice({ unlinked }: { unlinked: number | undefined }): 
   if (!unlinked) return null;
   return (
     <Callout tone="warning" icon={Hourglass} title="Some entries may be missing from this list">
-      {count(unlinked, "entry is", "entries are")} yet to be linked to a volume, as happens after an upgrade. Until
-      then, they are found only by the names in their own text.
+      {count(unlinked, "entry is", "entries are")} not linked to a volume yet. That is normal after an upgrade. Until it
+      is done, a search finds them only by the names in their own text.
     </Callout>
   );
 }

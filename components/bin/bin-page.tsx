@@ -83,7 +83,7 @@ export function BinPage(): ReactNode {
     <>
       <PageHeader
         title="Recycle bin"
-        description="What can still be brought back. A volume in quarantine keeps its disk, and a safety copy stands in for one that was deleted. Both cost money until they go."
+        description="What you can still restore. A volume in quarantine keeps its disk. A safety copy has the data of a deleted volume. Both cost money until they are deleted."
       />
       <Toolbar>
         <Segmented label="Show" value={show} options={tabs} onChange={(value) => list.setFilters({ show: value })} />

@@ -67,7 +67,14 @@ export const QUARANTINE_COLUMNS: Column<BinRow>[] = [
           {claim ?? name}
         </Link>
         <Note>
-          {move ? "Its old PV" : claim && was !== "claim" ? `Its ${was} ${name}` : capitalize(was)} in {target.source}
+          {move
+            ? "Its old PV"
+            : claim && was !== "claim"
+              ? `Its ${was} ${name}`
+              : was === "claim"
+                ? "PVC"
+                : capitalize(was)}{" "}
+          in {target.source}
           {policy && (
             <>
               , put here by policy <PolicyLink name={policy} />
@@ -100,13 +107,15 @@ export const QUARANTINE_COLUMNS: Column<BinRow>[] = [
   },
   {
     id: "then",
-    header: "Then",
+    header: "After that",
     from: "lg",
     cell: ({ purgesItself, purgeStopped, move }) =>
       purgesItself ? (
-        <Badge tone="danger">Purges itself</Badge>
+        <Badge tone="danger">Deleted automatically</Badge>
       ) : (
-        <span className="text-soft">{purgeStopped ? "A person decides" : move ? "An orphan" : "An orphan again"}</span>
+        <span className="text-soft">
+          {purgeStopped ? "A person decides" : move ? "Listed as an orphan" : "Listed as an orphan again"}
+        </span>
       ),
   },
   ...AMOUNTS,
@@ -142,7 +151,7 @@ export const COPY_COLUMNS: Column<CopyRow>[] = [
     ),
   },
   { id: "state", header: "State", cell: ({ state }) => <Badge tone={COPY_TONES[state]}>{state}</Badge> },
-  { id: "made", header: "Made", from: "lg", cell: ({ createdAt }) => <TimeAgo at={createdAt} /> },
+  { id: "made", header: "Created", from: "lg", cell: ({ createdAt }) => <TimeAgo at={createdAt} /> },
   { id: "expires", header: "Expires", cell: ({ expiresAt, expired }) => <End at={expiresAt} expired={expired} /> },
   ...AMOUNTS,
   {

@@ -50,7 +50,13 @@ const COLUMNS: Column<ChangeRow>[] = [
     ),
   },
   { id: "stage", header: "State", cell: ({ stage }) => <StageBadge stage={stage} /> },
-  { id: "classes", header: "Classes", from: "sm", className: "xl:min-w-64", cell: (row) => <Journey row={row} /> },
+  {
+    id: "classes",
+    header: "VolumeAttributesClass",
+    from: "sm",
+    className: "xl:min-w-64",
+    cell: (row) => <Journey row={row} />,
+  },
   {
     id: "summary",
     header: "What happened, and what to do",
@@ -86,7 +92,9 @@ export function ChangesCard({ source, q }: { source?: string; q?: string }): Rea
           q ? (
             <p className="p-4 text-dim">No change matches this search.</p>
           ) : (
-            <NothingFound title="No change is under way">Every PVC has the class that it requests.</NothingFound>
+            <NothingFound title="No change is under way">
+              Every PVC has the VolumeAttributesClass that it requests.
+            </NothingFound>
           )
         }
         label="Class changes"

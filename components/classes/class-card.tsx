@@ -54,7 +54,7 @@ export function ClassFacts({ row: { parameters, claims, bytes, quotas, quotaCoun
             <Bytes value={bytes} />
           </span>
         )}
-        {claims.arriving > 0 && <Badge tone="info">{claims.arriving} unresolved</Badge>}
+        {claims.arriving > 0 && <Badge tone="info">{claims.arriving} changing</Badge>}
         {claims.stale > 0 && <Badge tone="warning">{count(claims.stale, "stale target")}</Badge>}
       </div>
       <ul aria-label="Quota use" className="space-y-3">
@@ -62,9 +62,9 @@ export function ClassFacts({ row: { parameters, claims, bytes, quotas, quotaCoun
           <QuotaBar key={use.quota + use.resource} use={use} />
         ))}
         {quotaCount > quotas.length && (
-          <li className="text-xs text-dim">And {count(quotaCount - quotas.length, "emptier limit")}.</li>
+          <li className="text-xs text-dim">And {count(quotaCount - quotas.length, "more limit")} with more room.</li>
         )}
-        {quotaCount === 0 && <li className="text-xs text-dim">No quota was found for this class.</li>}
+        {quotaCount === 0 && <li className="text-xs text-dim">No ResourceQuota was found for it.</li>}
       </ul>
     </div>
   );
@@ -104,7 +104,7 @@ export function ClassCard({ row, showSource }: { row: ClassRow; showSource: bool
       </div>
       <footer className="flex items-center justify-between gap-3 border-t px-4 py-2 text-[13px]">
         <Link href={paths.class(ref)} className="link py-1">
-          {row.deletedAt === null ? "See its PVCs" : "See every holder"}
+          {row.deletedAt === null ? "See its PVCs" : "See what still names it"}
         </Link>
         <ClassAction row={row} size="sm" />
       </footer>

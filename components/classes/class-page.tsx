@@ -33,7 +33,7 @@ const COLUMNS: Column<OutputOf<"classes.get">["holders"]["items"][number]>[] = [
   },
   {
     id: "how",
-    header: "How",
+    header: "How it names it",
     className: "text-soft",
     cell: ({ how, todo }) => (
       <>
@@ -54,10 +54,10 @@ export function ClassPage(): ReactNode {
   return (
     <>
       <PageHeader
-        title={name || "Class"}
+        title={name || "VolumeAttributesClass"}
         parent={{ label: "VolumeAttributesClasses", href: paths.classes }}
         badge={data && <TerminatingBadge row={data} />}
-        description={data && `A class of ${data.driver}, on ${source}.`}
+        description={data && `A VolumeAttributesClass for ${data.driver}, in ${source}.`}
         actions={data && <ClassAction row={data} variant="primary" />}
       />
       <Loaded query={query}>
@@ -72,8 +72,8 @@ export function ClassPage(): ReactNode {
                   </>
                 }
               >
-                It stays for as long as any PVC or PV names it, stale targets included. Until then its name cannot be
-                used again.
+                It stays Terminating, and its name cannot be used again, until no PVC or PV names it. A failed change
+                that is left in a PVC&apos;s status counts too.
               </Callout>
             )}
             <Card padded>
@@ -81,7 +81,7 @@ export function ClassPage(): ReactNode {
             </Card>
             <Card title="What names it">
               {row.holders.total === 0 ? (
-                <NothingFound title="Nothing names this class" />
+                <NothingFound title="No PVC or PV names it" />
               ) : (
                 <DataTable
                   label="Holders"

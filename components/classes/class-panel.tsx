@@ -41,7 +41,7 @@ function Facts({ view: { stage, driverError, generation, next, nextStep, quotas,
   const charged = quotas.map(({ name, onlyByTarget }) => (
     <p key={name}>
       <span className="text-dim">Charged to</span> {name}
-      {onlyByTarget && <span className="text-warning">, only because of the target</span>}
+      {onlyByTarget && <span className="text-warning">, only because it is the target of a change</span>}
     </p>
   ));
   const earlier = history.map(({ name, at }) => (
@@ -54,7 +54,9 @@ function Facts({ view: { stage, driverError, generation, next, nextStep, quotas,
   ));
   const busy = stage !== "settled";
   const told =
-    generation === "unknown" ? "as the PVC has no condition to tell by" : "as told from the PVC's conditions";
+    generation === "unknown"
+      ? "because the PVC has no condition that shows its version"
+      : "going by the PVC's conditions";
   return (
     <Properties
       items={[
@@ -68,7 +70,7 @@ function Facts({ view: { stage, driverError, generation, next, nextStep, quotas,
             </p>
           ),
         ],
-        ["Its next move", busy && coming],
+        ["What it does next", busy && coming],
         ["Quota", charged.length > 0 && charged],
         ["History", earlier.length > 0 && earlier],
       ]}
@@ -81,7 +83,7 @@ function Moves({ view: { moves, stage, nextStep, unchangeable, strictNote } }: P
   return (
     <div className="space-y-4 border-t bg-sunken p-4">
       {unchangeable && <p className="text-dim">{unchangeable}</p>}
-      <ul aria-label="Legal moves" className="grid gap-x-6 gap-y-4 empty:hidden @xl:grid-cols-2 @4xl:grid-cols-3">
+      <ul aria-label="What you can do" className="grid gap-x-6 gap-y-4 empty:hidden @xl:grid-cols-2 @4xl:grid-cols-3">
         {moves.map(({ help, ...remedy }, index) => (
           <li key={remedy.title} className="min-w-0 wrap-anywhere">
             <RemedyButton remedy={remedy} variant={index === 0 && needsPress ? "primary" : "secondary"} />
@@ -116,7 +118,7 @@ export function ClassPanel({ view }: Props): ReactNode {
     </>
   );
   return (
-    <Card title="Attributes class" actions={state} className="@container">
+    <Card title="VolumeAttributesClass" actions={state} className="@container">
       <div className="grid @4xl:grid-cols-[minmax(0,1fr)_27rem]">
         <div className="space-y-5 p-4">
           <p className="text-base wrap-anywhere">{summary}</p>

@@ -21,22 +21,22 @@ const CARDS_A_PAGE = 24;
 function SupportNote({ support: { source, state, reason } }: { support: ClassSupport }): ReactNode {
   if (state === "unread")
     return (
-      <Callout tone="warning" title={`The classes of ${source} could not be read`}>
+      <Callout tone="warning" title={`The VolumeAttributesClasses of ${source} could not be read`}>
         {reason}
       </Callout>
     );
   if (state === "out-of-scope")
     return (
-      <Callout icon={ScanEye} title={`The classes of ${source} are out of sight`}>
-        A VolumeAttributesClass has no namespace, and these credentials may not list them. Changes to your own PVCs are
-        still shown.
+      <Callout icon={ScanEye} title={`The VolumeAttributesClasses of ${source} may not be listed`}>
+        Changes to your own PVCs are still shown. A VolumeAttributesClass has no namespace, and these credentials reach
+        only some namespaces.
       </Callout>
     );
   return (
     state === "not-served" && (
-      <Callout title={`${source} has no volume attributes classes`}>
-        It serves neither storage.k8s.io/v1 nor v1beta1 for them. They are on from Kubernetes 1.34, and can be switched
-        on from 1.31.
+      <Callout title={`${source} does not support VolumeAttributesClasses`}>
+        They are on by default from Kubernetes 1.34, and can be switched on from 1.31. This cluster serves them in
+        neither storage.k8s.io/v1 nor v1beta1.
       </Callout>
     )
   );
@@ -57,7 +57,7 @@ export function ClassesPage(): ReactNode {
             </Badge>
           )
         }
-        description="A volume attributes class sets a disk's performance. A change that fails can leave a PVC with three classes, and quota charged for each."
+        description="A VolumeAttributesClass sets a disk's performance. After a failed change, a PVC can be charged quota for three of them."
       />
       <Toolbar>
         <SearchField label="Search by name" value={q} onChange={(text) => list.setFilters({ q: text })} />
@@ -75,8 +75,8 @@ export function ClassesPage(): ReactNode {
                 {q ? (
                   <NoMatch clear={() => list.setFilters({ q: null, source: null })} />
                 ) : (
-                  <Empty icon={SlidersHorizontal} title="No class yet">
-                    Create a VolumeAttributesClass, and it appears here with its PVCs and quota use.
+                  <Empty icon={SlidersHorizontal} title="There are no VolumeAttributesClasses">
+                    Create one, and it appears here with its PVCs and quota use.
                   </Empty>
                 )}
               </Card>

@@ -11,7 +11,7 @@ import { ExpansionCard } from "./expansion-card";
 
 function NoClassCard({ view: { claim, summary } }: { view: ClaimClassView }): ReactNode {
   return (
-    <Card title="Attributes class" padded>
+    <Card title="VolumeAttributesClass" padded>
       <div className="flex flex-wrap items-center justify-between gap-3">
         <p className="text-soft">{summary}</p>
         <RemedyButton size="sm" remedy={{ playbook: "change-class", target: claim, title: "Give it a class" }} />

@@ -28,8 +28,10 @@ import { Trend } from "./trend";
 
 const GROUPINGS: PlaceName[] = ["cluster", "namespace", "class", "owner"];
 
+const nameOf = (value: string): string => (value === "class" ? "StorageClass" : value);
+
 function optionsOf(values: readonly string[]): { value: string; label: string }[] {
-  return values.map((value) => ({ value, label: capitalize(value) }));
+  return values.map((value) => ({ value, label: capitalize(nameOf(value)) }));
 }
 
 function columnsFor(by: PlaceName, allBytes: number): Column<WasteGroup>[] {
@@ -44,11 +46,11 @@ function columnsFor(by: PlaceName, allBytes: number): Column<WasteGroup>[] {
   return [
     {
       id: "name",
-      header: capitalize(by),
+      header: capitalize(nameOf(by)),
       className: "wrap-anywhere",
       cell: (group) => (
         <Link href={hrefOf(group)} className={group.name ? "link font-medium" : "link"}>
-          {group.name ?? `No ${by}`}
+          {group.name ?? `No ${nameOf(by)}`}
         </Link>
       ),
     },
@@ -141,7 +143,7 @@ export function CostsPage(): ReactNode {
                     <NothingFound title="No waste">There are no orphans.</NothingFound>
                   ) : (
                     <DataTable
-                      label={`Waste by ${by}`}
+                      label={`Waste by ${nameOf(by)}`}
                       columns={columnsFor(by, totals.orphans.bytes)}
                       rows={items}
                       rowKey={({ name }) => name ?? ""}

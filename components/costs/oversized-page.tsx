@@ -36,7 +36,7 @@ const COLUMNS: Column<OversizedVolume>[] = [
   { id: "used", header: "Used", align: "right", from: "sm", cell: ({ usedBytes }) => <Bytes value={usedBytes} /> },
   {
     id: "enough",
-    header: "Would do",
+    header: "Suggested size",
     align: "right",
     from: "md",
     cell: ({ enoughBytes }) => <Bytes value={enoughBytes} />,
@@ -57,7 +57,7 @@ export function OversizedPage(): ReactNode {
   const volumes = useOperation("costs.oversized", list.paging, { keepPrevious: true });
   return (
     <>
-      <TabIntro description="These hold a quarter of their size at most. They are wanted, so they are not waste. To save the spare, move the data to a smaller volume under the same PVC. Check first that the size does not buy speed that you need." />
+      <TabIntro description="These volumes are at most a quarter full. To pay less, move the data to a smaller volume under the same PVC. On many clouds a smaller disk is also slower, so check that first." />
       <ListTotal sum={volumes.data?.sum} of="volume" note="with room to spare" />
       <Card>
         <PagedTable
@@ -68,7 +68,7 @@ export function OversizedPage(): ReactNode {
           rowKey={({ id }) => id}
           empty={
             <Empty icon={OVERSIZED_LOOK.icon} title="No volume is known to be oversized">
-              Only a volume with a reading can be.{" "}
+              Unberth can tell only where it reads how full volumes are.{" "}
               <Link href={paths.sources} className="link">
                 Sources
               </Link>{" "}

@@ -11,8 +11,8 @@ export function OwnersHint(): ReactNode {
     <div className="space-y-2 border-b px-4 py-3 text-[13px]">
       <p className="font-medium">Owners are not set up</p>
       <p className="text-soft">
-        In the config file, name the label that says which team a volume belongs to, and restart Unberth. It is looked
-        for on the PVC, then its workload, then its namespace.
+        In the config file, name the label that says which team a volume belongs to, and restart Unberth. Unberth looks
+        for it on the PVC, then its workload, then its namespace.
       </p>
       <Command label="Copy the config">{"owners:\n  label: team"}</Command>
     </div>

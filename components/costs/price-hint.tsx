@@ -10,14 +10,16 @@ import type { MissingPrices } from "@/server/views/unpriced";
 
 export function noPriceFor({ classes, diskTypes }: MissingPrices): string {
   const disks = diskTypes.map(({ provider, type }) => `${provider} disks${type === "*" ? "" : ` of type ${type}`}`);
-  const named = classes.length > 0 ? [`${classes.length > 1 ? "classes" : "class"} ${listOf(classes, 5)}`] : [];
+  const named =
+    classes.length > 0 ? [`${classes.length > 1 ? "StorageClasses" : "StorageClass"} ${listOf(classes, 5)}`] : [];
   const names = [...named, ...(disks.length > 0 ? [listOf(disks)] : [])].join(", or for ");
-  return `No price for ${names || "storage that has no class"}`;
+  return `No price for ${names || "storage that has no StorageClass"}`;
 }
 
 export function HowToPrice({ missing }: { missing: MissingPrices }): ReactNode {
   const { snippet, classes, diskTypes } = missing;
-  if (!snippet) return <p className="text-xs text-dim">A price needs a storage class or a cloud disk to go by.</p>;
+  if (!snippet)
+    return <p className="text-xs text-dim">A price can be set only for a StorageClass or a type of cloud disk.</p>;
   return (
     <Disclosure summary={classes.length + diskTypes.length > 1 ? "Give them a price" : "Give it a price"}>
       <p className="text-[13px] text-soft">

@@ -48,7 +48,7 @@ const COLUMNS: Column<DatasetRow>[] = [
 
 const EMPTY = {
   title: "There are no Datasets",
-  text: "No cluster that you can see has a Fluid Dataset. This tab is listed once one does.",
+  text: "No cluster that you can see has a Fluid Dataset.",
   needs: { kind: { id: "Dataset.data.fluid.io" }, name: "Datasets" },
 };
 
@@ -70,7 +70,7 @@ export function DatasetsPage(): ReactNode {
   );
   return (
     <>
-      <TabIntro description="Fluid's Datasets, and what mounts each one. A Dataset cannot be deleted while something mounts it." />
+      <TabIntro description="Fluid's Datasets, and what mounts each one. Deleting a Dataset evicts the pods that mount it." />
       <Listing
         label="Datasets"
         query={query}

@@ -35,7 +35,8 @@ export function ExportCommands(): ReactNode {
                 </Toolbar>
                 <Command>{(shell === "powershell" && format.powershell) || format.sh}</Command>
                 <p className="text-[13px] text-dim">
-                  It only reads. Import a cluster together with its cloud's disks to have them joined.
+                  The command changes nothing. Import a cluster together with its cloud's disks, and each PV is matched
+                  to its disk.
                 </p>
               </div>
             )

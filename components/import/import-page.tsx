@@ -19,7 +19,7 @@ function Imports(): ReactNode {
   const cannotRemove = useCannotPlan();
   if (imports.length === 0) return null;
   return (
-    <Card title="Imported" actions="Held until the server restarts">
+    <Card title="Imported" actions="Kept until the server restarts">
       <ul className="divide-y">
         {imports.map(({ id, sources, ...counts }) => (
           <li key={id} className="flex items-start gap-3 px-4 py-3">
@@ -58,7 +58,7 @@ function Imports(): ReactNode {
 export function ImportPage(): ReactNode {
   return (
     <>
-      <TabIntro description="Diagnose a cluster or a cloud that Unberth cannot reach. Plans for an export can be read and downloaded as scripts, but never applied." />
+      <TabIntro description="Diagnose a cluster or a cloud that Unberth cannot reach. You can read a plan for an export and download it as a script, but Unberth cannot apply it." />
       <Imports />
       <ExportCommands />
       <UploadForm />

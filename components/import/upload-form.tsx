@@ -113,7 +113,7 @@ export function UploadForm(): ReactNode {
   });
   const { asOf } = fieldProblems(send.error);
   return (
-    <Card title="2 · Bring it here" padded>
+    <Card title="2 · Upload or paste it" padded>
       <form
         className="space-y-4"
         onSubmit={(event) => {
@@ -152,7 +152,7 @@ export function UploadForm(): ReactNode {
           <OptionField
             type="checkbox"
             label={COMPLETE_CHECKBOX}
-            help="True of the commands above, never of a support bundle or a dump. A kind with no object in it then counts as empty; otherwise it counts as unread, and what rests on it is unknown."
+            help="Tick this only for an export made with the commands above, never for a support bundle or a dump. A kind with no objects then counts as empty. Otherwise it counts as unread, and volumes that it could hold are unknown."
             checked={complete}
             onChange={(event) => setComplete(event.target.checked)}
           />

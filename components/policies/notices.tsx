@@ -6,7 +6,7 @@ import type { PolicyPause } from "@/server/model/policy";
 import type { PolicyView } from "@/server/policies/policy-view";
 
 const CAUSES: Record<PolicyPause["cause"], string> = {
-  jump: "It paused itself, because its matches jumped",
+  jump: "It paused itself, because it suddenly matched many more volumes",
   restored: "It paused itself, because someone restored a volume",
   person: "It was paused by hand",
 };
@@ -36,7 +36,7 @@ export function Notices({ policy: { mode, paused, heldBack, warnings, partial } 
       ))}
       {partial && (
         <p className="text-[13px] text-dim">
-          It may reach further than your role does. Only your volumes are counted here.
+          Only your volumes are counted here. The policy may also cover volumes that you cannot see.
         </p>
       )}
     </>

@@ -37,7 +37,7 @@ function NoPolicies(): ReactNode {
   const limited = principal && !hasRoleEverywhere(principal, "viewer");
   return (
     <Card>
-      <Empty icon={Workflow} title={limited ? "No policy reaches your volumes" : "No policy yet"}>
+      <Empty icon={Workflow} title={limited ? "No policy covers your volumes" : "No policy yet"}>
         Add one to the config file, and restart. In preview it changes nothing, and this page shows what it would do.
       </Empty>
       <div className="mx-auto -mt-6 max-w-md px-4 pb-12">
@@ -113,7 +113,7 @@ export function PoliciesPage(): ReactNode {
     <>
       <PageHeader
         title="Policies"
-        description="Standing rules from the config file, which clear up orphans for you. A policy never deletes directly: a volume goes to the recycle bin first."
+        description="Policies clean up orphans for you, and are set in the config file. A policy always puts a volume in the recycle bin before it deletes it."
       />
       <Loaded query={query}>
         {({ items, total }) => (

@@ -22,7 +22,7 @@ test.for([
       idleFor: "1w",
       action: "notify",
     },
-    "When an orphan in source `prod` of class `ssd` labelled `a=1` and `b=*` has been idle for 7 days, this policy would tell the owner. At most 20 a day.",
+    "When an orphan in source `prod` of StorageClass `ssd` labelled `a=1` and `b=*` has been idle for 7 days, this policy would tell the owner. At most 20 a day.",
   ],
   [
     { idleFor: "0s", action: "quarantine" },

@@ -29,7 +29,7 @@ function scopeOf({ namespaces, sources, storageClasses, labels, rules }: PolicyM
   return [
     ...listed("in namespace", namespaces),
     ...listed("in source", sources),
-    ...listed("of class", storageClasses),
+    ...listed("of StorageClass", storageClasses),
     ...listed("labelled", pairs, both),
     ...listed("found by the rule", rules),
   ];

@@ -96,7 +96,9 @@ function ItemRow({
             No purge will run. To use the data again, an operator must restore it.
           </p>
         )}
-        {lapsed && <p className="text-[13px] text-warning">{lapsed} A release, or silence, no longer counts.</p>}
+        {lapsed && (
+          <p className="text-[13px] text-warning">{lapsed} It no longer counts as released or as unanswered.</p>
+        )}
       </div>
       {laterQuestionId ? (
         <ButtonLink size="sm" href={paths.question(laterQuestionId)}>

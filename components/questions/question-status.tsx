@@ -54,7 +54,7 @@ export function QuestionStatus({ question }: { question: QuestionView }): ReactN
           title="The message has not been delivered yet, so no deadline runs"
         >
           {deliveries && state === "undelivered"
-            ? "Delivery says why. Mend that and send it again, or copy the message below and pass it on."
+            ? "The Delivery card says why. Fix that and send it again, or copy the message below and pass it on."
             : afterwards}
         </Callout>
       );

@@ -29,8 +29,8 @@ export function FreezeSwitch(): ReactNode {
           title={wanted ? "Freeze all changes" : "Lift the freeze"}
           description={
             wanted
-              ? "No plan can be applied, and runs hold before their next step, until the freeze is lifted."
-              : "Runs that the freeze holds go on at once."
+              ? "No plan can be applied, and runs pause before their next step, until the freeze is lifted."
+              : "Runs that the freeze has paused continue at once."
           }
           action={wanted ? "Freeze" : "Lift the freeze"}
           state={set}

@@ -173,7 +173,7 @@ export function Palette({ onClose }: { onClose: () => void }): ReactNode {
                     >
                       <span className="min-w-0 flex-1">
                         <Name namespace={namespace} name={name} />
-                        <span className={NOTE}>{matched ?? (formerClaim && `former PVC ${formerClaim}`)}</span>
+                        <span className={NOTE}>{matched ?? (formerClaim && `Its PVC was ${formerClaim}`)}</span>
                       </span>
                       <Bytes value={bytes} />
                       <VerdictBadge verdict={verdict} />

@@ -38,7 +38,7 @@ export function SourceSummary(): ReactNode {
       {unnamed > 0 && <span className="block pl-5 text-dim">and {unnamed} more not ready</span>}
       {oldest && (
         <Line state="ready" name={count(ready, named.length > 0 ? "other" : "source")}>
-          <SourceAge source={oldest} />
+          <SourceAge source={oldest} short />
         </Line>
       )}
     </Link>

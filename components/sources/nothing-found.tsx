@@ -38,7 +38,7 @@ export function NothingFound({ title, needs, children }: NothingFoundProps): Rea
   if (syncing.length > 0)
     return (
       <Empty icon={Hourglass} tone="info" title="Still reading">
-        Verdicts are withheld until a source has been read in full.
+        Nothing is called an orphan until its source has been read in full.
       </Empty>
     );
   if (!complete)

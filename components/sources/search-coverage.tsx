@@ -38,7 +38,7 @@ export function UnreadKinds({ source, search, isScoped }: SearchProps & { isScop
           : "Custom resources cannot be searched"
       }
     >
-      <p className="text-[13px]">Until that is settled, an unused PVC here is unknown, and cannot be deleted.</p>
+      <p className="text-[13px]">Unused PVCs here are unknown, and cannot be deleted, until you fix this.</p>
       {[...failures].map(([reason, resources]) => (
         <p key={reason} className="text-[13px]">
           <span className="font-medium text-ink">{listOf(resources, 5)}:</span> {reason}
@@ -83,7 +83,7 @@ export function SearchedKinds({ source, search: { searched, holdNoClaims } }: Se
           <p className="text-xs wrap-anywhere text-dim">
             Set aside, because a person or the config says that they hold no PVCs: {holdNoClaims.join(", ")}.
           </p>
-          <Decide source={source} title="Change what is on the record…" />
+          <Decide source={source} title="Change which kinds are set aside…" />
         </>
       )}
     </Disclosure>

@@ -145,7 +145,7 @@ export function SourceCard({ source }: { source: SourceView }): ReactNode {
         items={[
           ...facts,
           ["Read-only", readOnlyReason],
-          ["Readings", source.readings && <p className="text-[13px] text-soft">{source.readings.text}</p>],
+          ["Space used", source.readings && <p className="text-[13px] text-soft">{source.readings.text}</p>],
           [
             "Limits",
             limits.length > 0 && (

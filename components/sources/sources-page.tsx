@@ -29,8 +29,8 @@ function AddSource(): ReactNode {
         />
         <p className="text-soft">
           Put this in a file, and start Unberth with{" "}
-          <code className="font-mono text-[13px] text-ink">--config FILE</code>. The file names credentials and holds
-          none.
+          <code className="font-mono text-[13px] text-ink">--config FILE</code>. The file says where credentials are,
+          and holds none itself.
         </p>
         <Command label="Copy config">{example.config}</Command>
         <p className="text-[13px] text-dim">{example.note}</p>
@@ -52,7 +52,7 @@ export function SourcesPage(): ReactNode {
   );
   return (
     <>
-      <TabIntro description="What Unberth reads, and what it could not. Something unread is never taken to be absent." />
+      <TabIntro description="The clusters and clouds that Unberth reads. If it cannot read something that might use a volume, that volume is unknown, never an orphan." />
       <Loaded query={query}>
         {({ items, total }) => (
           <>

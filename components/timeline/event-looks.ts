@@ -27,9 +27,9 @@ export const EVENT_LOOKS: Record<EventType, BadgeLook> = {
   detached: { label: "Detached", tone: "neutral", icon: Unplug },
   "resize-requested": { label: "Resize requested", tone: "neutral", icon: Maximize2 },
   resized: { label: "Resized", tone: "neutral", icon: Maximize2 },
-  "class-requested": { label: "Class requested", tone: "neutral", icon: SlidersHorizontal },
-  "class-changed": { label: "Class changed", tone: "neutral", icon: SlidersHorizontal },
-  "policy-changed": { label: "Policy changed", tone: "warning", icon: ShieldHalf },
+  "class-requested": { label: "Attributes requested", tone: "neutral", icon: SlidersHorizontal },
+  "class-changed": { label: "Attributes changed", tone: "neutral", icon: SlidersHorizontal },
+  "policy-changed": { label: "Reclaim policy changed", tone: "warning", icon: ShieldHalf },
   released: { label: "Released", tone: "warning", icon: Link2Off },
   deleted: { label: "Deleted", tone: "danger", icon: Trash2 },
 };

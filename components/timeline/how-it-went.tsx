@@ -9,10 +9,10 @@ import { When } from "./when";
 
 /** A PV that has vanished does not prove that its disk has. */
 function fateOfDisk({ diskSeenDeleted, reclaimPolicy, pv, diskId, deletions }: RecordedVolumeView): string {
-  if (diskSeenDeleted) return "Its disk was seen to go too.";
+  if (diskSeenDeleted) return "Its disk was deleted too.";
   if (!pv && !diskId) return "Unberth never saw a PV or a disk for it.";
   const object = deletions.find(({ target }) => target.group)?.target;
-  if (object) return `Its ${object.kind} was seen to go too. Unberth cannot see the storage behind that.`;
+  if (object) return `Its ${object.kind} was deleted too. Unberth cannot see the storage behind that.`;
   const unseen = "Unberth did not see what became of its disk.";
   if (reclaimPolicy === "Retain") return `${unseen} The reclaim policy was Retain, so it probably still exists.`;
   if (reclaimPolicy !== "Delete") return unseen;
@@ -45,7 +45,7 @@ export function HowItWent({ volume }: { volume: RecordedVolumeView }): ReactNode
     );
   if (deletedAt === null)
     return (
-      <Callout tone="warning" icon={EyeOff} title="This volume is out of sight, and was not seen to be deleted">
+      <Callout tone="warning" icon={EyeOff} title="Unberth can no longer see this volume. It may still exist">
         <p>
           It was last seen in {source}. The source that has it is no longer read, or is outside your access.{" "}
           <Link href={paths.sources} className="link">

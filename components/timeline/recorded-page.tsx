@@ -34,10 +34,10 @@ function Facts({ volume }: { volume: Recorded }): ReactNode {
           ["PV", copyable(pv, "PV's name")],
           ["Disk", copyable(diskId, "disk's id")],
           ["Driver", driver],
-          ["Class", storageClass],
+          ["StorageClass", storageClass],
           ["Size", bytes !== null && <Bytes value={bytes} />],
           ["Owner", owner],
-          ["Reclaim", reclaimPolicy],
+          ["Reclaim policy", reclaimPolicy],
           ["Created", createdAt !== null && <Time at={createdAt} />],
         ]}
       />

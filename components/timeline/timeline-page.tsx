@@ -92,11 +92,11 @@ function NothingYet({ deleted }: { deleted: boolean }): ReactNode {
       </Empty>
     );
   return deleted ? (
-    <Empty icon={Trash2} title="No volume has been seen to go">
+    <Empty icon={Trash2} title="Unberth has seen no volume deleted">
       Once one is deleted, by anyone, it is listed here with its disk's id.
     </Empty>
   ) : (
-    <Empty icon={History} title="Nothing has been seen to happen yet">
+    <Empty icon={History} title="No events yet">
       Changes to volumes appear here as they happen. Search to find a volume that was there before.
     </Empty>
   );
@@ -134,7 +134,7 @@ export function TimelinePage(): ReactNode {
       <Toolbar>
         <SearchField label="PVC, PV, disk id or UID" value={q} onChange={(text) => set({ q: text })} />
         <div className="flex w-48">
-          <SearchField label="Namespace, exactly" value={namespace} onChange={(text) => set({ namespace: text })} />
+          <SearchField label="Namespace (exact)" value={namespace} onChange={(text) => set({ namespace: text })} />
         </div>
         <SourceFilter value={source} onChange={(id) => set({ source: id })} />
         {!deleted && (

@@ -1,4 +1,5 @@
 import { spawnSync } from "node:child_process";
+import { readdirSync, readFileSync } from "node:fs";
 import { get } from "node:http";
 import { expect, test } from "@/e2e/support/browser";
 import { startProductProcess, type ProductProcess } from "@/e2e/support/product-process";
@@ -32,11 +33,27 @@ test("the printed link signs in, and leaves the token out of the address and of 
   });
 });
 
+test("every page address of every release answers, and one that moved takes its query along", async ({ request }) => {
+  const open = (address: string, maxRedirects: number) =>
+    request.get(product.url + address, { headers: { authorization: `Bearer ${product.token}` }, maxRedirects });
+  const lists = readdirSync("testing/releases", { recursive: true, encoding: "utf8" });
+  const released = lists
+    .filter((file) => file.endsWith("pages.txt"))
+    .flatMap((file) => readFileSync(`testing/releases/${file}`, "utf8").trim().split("\n"));
+  expect(released).toContain("/idle");
+  for (const address of new Set(released)) {
+    const response = await open(`${address.replace("[id]", "some-id")}?q=a%26b`, 1);
+    expect([response.status(), new URL(response.url()).searchParams.get("q")], address).toEqual([200, "a&b"]);
+  }
+  const moved = await open("/maintenance?show=policies&q=fast", 0);
+  expect([moved.status(), moved.headers().location]).toEqual([307, "/storage-classes?q=fast"]);
+});
+
 test("without it a page asks for the token, then goes on to where the user was going", async ({ page }) => {
   await page.goto(`${product.url}/audit`);
   await page.getByLabel("Token").fill("wrong");
   await page.getByRole("button", { name: "Sign in" }).click();
-  await expect(page.getByText("not this server's")).toBeVisible();
+  await expect(page.getByText("That token is wrong or out of date")).toBeVisible();
   await page.goto(`${product.url}/audit`);
   await page.getByLabel("Token").fill(product.token);
   await page.getByRole("button", { name: "Sign in" }).click();

@@ -34,7 +34,7 @@ async function openFromClassesPage(page: Page, name: string, stage: string) {
   await page.goto("/classes");
   await page.getByRole("table", { name: "Class changes" }).getByRole("link", { name, exact: true }).click();
   await expect(page.getByRole("img", { name: `State diagram. The PVC is at: ${stage}` })).toBeVisible();
-  return page.getByRole("region", { name: "Attributes class" });
+  return page.getByRole("region", { name: "VolumeAttributesClass", exact: true });
 }
 
 async function choose(page: Page, label: string, value: string) {
@@ -88,7 +88,7 @@ test("a pinned change keeps its rollback waiting until the driver answers", asyn
 
   await openFromClassesPage(page, "ledger", "Pinned");
   await expect(advice).toContainText(WAY_OUT);
-  const moves = panel.getByRole("list", { name: "Legal moves" });
+  const moves = panel.getByRole("list", { name: "What you can do" });
   await expect(moves.getByRole("button").first()).toHaveText("Follow the rollback to silver");
   await moves.getByRole("button", { name: "Request gold again" }).click();
   await expect(page.getByRole("list", { name: "Warnings" })).toContainText("It gives up the rollback to silver.");

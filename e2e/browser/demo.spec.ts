@@ -65,6 +65,8 @@ test.describe("the built demo", { tag: "@slow" }, () => {
       "/questions": "ml",
       "/timeline?q=year-end-export": "year-end-export",
       "/maintenance": "store-01",
+      "/storage-classes": "Swap the default",
+      "/datasets": "Mounted by",
       "/bin": "Safety copies",
       "/tokens": "No tokens yet",
     };

@@ -67,7 +67,7 @@ test("every linked number on the overview and the costs page is what it opens", 
     "/": "1 finding is about something other than a volume",
     "/costs": "They are counted once",
     "/costs?by=namespace": "No namespace",
-    "/costs?by=class": "No class",
+    "/costs?by=class": "No StorageClass",
     "/costs?by=owner": "Owners are not set up",
   };
   for (const [path, text] of Object.entries(pages)) {

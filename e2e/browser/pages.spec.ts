@@ -63,6 +63,23 @@ test("grouping, filters and order live in the URL", async ({ page }) => {
   await expect(page.getByRole("button", { name: "Actor", exact: true, pressed: true })).toBeVisible();
 });
 
+test("tabs keep the focus, and one with nothing to list shows only when it is asked for", async ({ page }) => {
+  await page.goto("/volumes");
+  const tabs = page.getByRole("navigation", { name: "Volumes" }).getByRole("link");
+  await expect(page.getByRole("complementary")).toContainText("1 source");
+  await expect(tabs).toHaveText(["All volumes", "Timeline", "StorageClasses"]);
+  await tabs.last().press("Enter");
+  await expect(page.getByRole("table", { name: "StorageClasses" })).toBeVisible();
+  await expect(tabs.last()).toBeFocused();
+  await expect(page.getByRole("heading")).toHaveText(["Volumes"]);
+
+  await page.keyboard.press("Control+k");
+  await page.getByRole("combobox", { name: "Search" }).fill("datasets");
+  await page.keyboard.press("Enter");
+  await expect(page.getByText("There are no Datasets")).toBeVisible();
+  await expect(tabs.and(page.locator("[aria-current=page]"))).toHaveText("Datasets");
+});
+
 test("the keyboard alone finds a volume by any of its names, and opens its plan", async ({ page }) => {
   await page.goto("/runs");
   await expect(page.getByText("No plan has been applied yet")).toBeVisible();
@@ -162,6 +179,7 @@ test("a read-only server that may not list pods says both, and calls no claim an
     await expect(
       page.getByRole("region", { name: "lab" }).getByRole("listitem").filter({ hasText: /^Pod:/ }),
     ).toContainText(/list.*pods/);
+    await expect(page.getByText("lab could not be read in full")).toBeHidden();
 
     await page.goto(`${limited.url}/volume?id=${encodeURIComponent("lab|PersistentVolumeClaim|blind|data")}`);
     await expect(page.getByRole("main").getByText("Unknown", { exact: true })).toBeVisible();

@@ -43,11 +43,20 @@ export function Method({ report: { daysInMonth } }: { report: Coverage }): React
     <Card title="How it is worked out" padded className="text-[13px] text-soft">
       <Properties
         items={[
-          ["Days", "Days and months are in UTC. Each day's last sample stands. A day with no sample is left out."],
+          [
+            "Days",
+            "Days and months are in UTC. The last sample of each day is used. A day with no sample is left out.",
+          ],
           ["Capacity", "The size of all volumes, averaged over the sampled days."],
-          ["Cost", "What they cost a month, averaged likewise. Storage with no price is left out, and marked."],
+          [
+            "Cost",
+            "What they cost a month, averaged over the same days. Storage with no price is left out, and marked.",
+          ],
           ["Accrued", `1/${daysInMonth} of the monthly cost for each sampled day, and nothing for the other days.`],
-          ["Waste", "The orphans, averaged likewise. They include leftover snapshots, which are not volumes."],
+          [
+            "Waste",
+            "The orphans, averaged over the same days. They include leftover snapshots, which are not volumes.",
+          ],
           [
             "Saved",
             "What the runs that ended in the month were seen to free, by the owners and prices in their plans.",

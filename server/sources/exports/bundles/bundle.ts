@@ -20,4 +20,4 @@ export interface Bundle {
 }
 
 export const DAMAGED = "It is damaged, so what it lists counts as unread.";
-export const EXPORT_IN_FULL = "Make a full export, with the command on the Import page, and read that instead.";
+export const EXPORT_IN_FULL = "Make a full export, with the command under Sources → Import, and read that instead.";
