@@ -2,6 +2,7 @@ import { CircleCheck, CircleX, LoaderCircle, TriangleAlert } from "lucide-react"
 import type { ReactNode } from "react";
 import { useOperation } from "@/components/data/hooks";
 import type { BadgeLook } from "@/components/ui/badge";
+import { useServerAheadMs } from "@/components/ui/clock";
 import { TimeAgo } from "@/components/ui/values";
 import type { SourceState, SourceStatus } from "@/server/model/source";
 
@@ -24,7 +25,9 @@ export function SourceAge({
   source: Pick<SourceStatus, "live" | "asOf" | "readAt">;
   short?: boolean;
 }): ReactNode {
-  const at = live ? readAt : asOf;
+  // A read is timed by the server's clock, and an export by the clock of whoever made it.
+  const ahead = useServerAheadMs();
+  const at = live ? readAt && readAt - ahead : asOf;
   if (at == null) return live ? "not read yet" : "an export";
   return (
     <>

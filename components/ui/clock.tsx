@@ -1,7 +1,7 @@
 "use client";
 
 import { createContext, use, useEffect, useState, type ReactNode } from "react";
-import { DAY, SECOND } from "@/server/model/words";
+import { DAY, MINUTE, SECOND } from "@/server/model/words";
 import { ZONE_COOKIE, zoneFrom } from "./time-format";
 import { useIsHydrated } from "./use-is-hydrated";
 
@@ -34,3 +34,10 @@ export function ClockProvider({ children, ...served }: Clock & { children: React
 
 export const useDrawnAt = (): number => use(DrawnAt);
 export const useTimeZone = (): string => use(Zone);
+
+/** How far the server's clock is ahead of the browser's. Under a minute, it may be only the time that the page took. */
+export function useServerAheadMs(): number {
+  const drawnAt = useDrawnAt();
+  const ahead = useIsHydrated() ? drawnAt - performance.timeOrigin : 0;
+  return Math.abs(ahead) < MINUTE ? 0 : ahead;
+}
