@@ -19,6 +19,11 @@ export class VolumeCluster {
   onAct: (act: any) => unknown = () => {};
   onRenew: () => unknown = () => {};
 
+  constructor(
+    readonly id = "lab",
+    private readonly identity = "cluster-1",
+  ) {}
+
   /** A bound claim that Kubernetes says has been unused for `idleHours`. With null, nothing says since when. */
   addClaim(key: string, idleHours: number | null, labels: object = {}) {
     const [claim, pv] = bound(key);
@@ -58,32 +63,32 @@ export class VolumeCluster {
   remove(object: any) {
     this.objects.delete(keyOf(object));
     for (const sink of this.sinks)
-      sink.remove("lab", this.kindOf(object, sink), object.metadata.namespace, object.metadata.name);
+      sink.remove(this.id, this.kindOf(object, sink), object.metadata.namespace, object.metadata.name);
   }
 
   source(): Source {
     let own: FactSink;
     return {
-      id: "lab",
+      id: this.id,
       start: (sink) => {
         this.sinks.add((own = sink));
         const info = { type: "kubernetes", system: "kubernetes", live: true, realm: "main", details: {} } as const;
-        sink.describe({ id: "lab", identity: "cluster-1", ...info });
+        sink.describe({ id: this.id, identity: this.identity, ...info });
         for (const object of this.objects.values()) sink.put(this.factOf(object, this.kindOf(object, sink)));
-        for (const kind of sink.allKinds()) sink.setCoverage("lab", kind, { state: "complete" });
+        for (const kind of sink.allKinds()) sink.setCoverage(this.id, kind, { state: "complete" });
       },
       stop: async () => void this.sinks.delete(own),
       onDemand: {
-        search: async (namespaces) => (namespaces.forEach((name) => own.put(searchFact("lab", name))), 60_000),
+        search: async (namespaces) => (namespaces.forEach((name) => own.put(searchFact(this.id, name))), 60_000),
         renewWatches: async () => void this.onRenew(),
       },
       live: {
-        identity: async () => "cluster-1",
+        identity: async () => this.identity,
         manifest: async (ref) => structuredClone(this.find(ref) ?? null),
         perform: async (act) => (await this.onAct(act), this.land(act), null),
         read: async ({ kind, namespace, name }) =>
           kind.id === ClaimSearches.id
-            ? [searchFact("lab", namespace!)]
+            ? [searchFact(this.id, namespace!)]
             : this.all(kind.kind)
                 .filter(({ metadata }) => (name ?? metadata.name) === metadata.name)
                 .filter(({ metadata }) => (namespace ?? metadata.namespace) === metadata.namespace)
@@ -101,7 +106,7 @@ export class VolumeCluster {
   }
 
   private factOf(object: any, kind: Kind) {
-    return toFact("lab", kind, object.apiVersion, structuredClone(object));
+    return toFact(this.id, kind, object.apiVersion, structuredClone(object));
   }
 
   private find({ kind, uid }: any) {

@@ -2,6 +2,7 @@
 
 import { Bot } from "lucide-react";
 import type { ReactNode } from "react";
+import { ClusterTag, useCluster } from "@/components/clusters";
 import { useOperation } from "@/components/data/hooks";
 import { useList } from "@/components/data/use-list";
 import { paths } from "@/components/paths";
@@ -38,10 +39,12 @@ const COLUMNS: Column<ActorRow>[] = [
   {
     id: "actor",
     header: "Actor",
-    cell: ({ ref, template }) => (
+    cell: ({ ref, template, cluster }) => (
       <>
         <div className="font-medium wrap-anywhere">{ref.name}</div>
-        <div className="text-xs text-dim">{[ref.namespace, template].filter(Boolean).join(" · ")}</div>
+        <div className="text-xs text-dim">
+          {[ref.namespace, template].filter(Boolean).join(" · ")} <ClusterTag source={ref.source} cluster={cluster} />
+        </div>
       </>
     ),
   },
@@ -66,6 +69,7 @@ const COLUMNS: Column<ActorRow>[] = [
 
 function NoActors({ sources }: Pick<OutputOf<"actors.list">, "sources">): ReactNode {
   const toSources = <ButtonLink href={paths.sources}>See the sources</ButtonLink>;
+  if (useCluster().cluster && sources.length === 0) return <Empty icon={Bot} title="There are no actors" narrows />;
   if (sources.length === 0) {
     return (
       <Empty icon={Bot} title="Agent Substrate is not connected" action={toSources}>
@@ -79,7 +83,7 @@ function NoActors({ sources }: Pick<OutputOf<"actors.list">, "sources">): ReactN
       It may have actors. They are listed here once it can be read.
     </Empty>
   ) : (
-    <Empty icon={Bot} title="There are no actors">
+    <Empty icon={Bot} title="There are no actors" narrows>
       Agent Substrate is connected, and has no actor that you can see.
     </Empty>
   );

@@ -5,6 +5,7 @@ import { Download, ScrollText, ShieldAlert, ShieldCheck } from "lucide-react";
 import { useQueryState } from "nuqs";
 import type { ReactNode } from "react";
 import { toast } from "sonner";
+import { useCluster } from "@/components/clusters";
 import { queryUrl, read } from "@/components/data/client";
 import { useOperation } from "@/components/data/hooks";
 import { useList } from "@/components/data/use-list";
@@ -57,6 +58,7 @@ function Verification({
 export function AuditPage(): ReactNode {
   const { filters, setFilters } = useList(AUDIT_FILTERS);
   const [cursor, setCursor] = useQueryState("cursor");
+  const { cluster } = useCluster();
   const input = auditInput(filters);
   const query = useOperation(
     "audit.list",
@@ -75,14 +77,19 @@ export function AuditPage(): ReactNode {
   const empty = Object.values(filters).some(Boolean) ? (
     <NoMatch clear={() => set(Object.fromEntries(AUDIT_FILTERS.map((name) => [name, null])))} />
   ) : (
-    <Empty icon={ScrollText} title="Nothing is on record yet">
+    <Empty icon={ScrollText} title="Nothing is on record yet" narrows>
       Every change is written here before it is made, and so is every refusal.
     </Empty>
   );
   const actions = (
     <>
       {(["csv", "json"] as const).map((format) => (
-        <ButtonLink key={format} icon={Download} download href={queryUrl("audit.export", { ...input, format })}>
+        <ButtonLink
+          key={format}
+          icon={Download}
+          download
+          href={queryUrl("audit.export", { ...input, format }, cluster)}
+        >
           {format.toUpperCase()}
         </ButtonLink>
       ))}

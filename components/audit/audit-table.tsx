@@ -2,6 +2,7 @@
 
 import { parseAsInteger, useQueryState } from "nuqs";
 import type { ReactNode } from "react";
+import { ClusterTag } from "@/components/clusters";
 import { StateBadge } from "@/components/ui/badge";
 import { DataTable, type Column } from "@/components/ui/data-table";
 import { TimeAgo } from "@/components/ui/values";
@@ -24,13 +25,18 @@ export function AuditTable({ label, entries }: { label: string; entries: ListedE
       id: "what",
       header: "What and why",
       className: "wrap-anywhere",
-      cell: ({ sequence, summary, action, reason, who, at, claim }) => (
+      cell: ({ sequence, summary, action, reason, who, at, claim, target }) => (
         <>
           <button type="button" onClick={() => void open(sequence)} className="text-left hover:text-accent">
             <span className="line-clamp-2">{summary}</span>
           </button>
           {claim && !summary.includes(claim) && <p className="mt-0.5 text-xs text-soft">PVC {claim}</p>}
           <p className="mt-0.5 line-clamp-1 text-xs text-dim">
+            {target && (
+              <>
+                <ClusterTag source={target.source} />{" "}
+              </>
+            )}
             <span className="font-mono">{action}</span>
             {reason && ` · ${reason}`}
           </p>

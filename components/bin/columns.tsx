@@ -2,6 +2,7 @@
 
 import { Undo2 } from "lucide-react";
 import type { ReactNode } from "react";
+import { ClusterTag } from "@/components/clusters";
 import { paths } from "@/components/paths";
 import { PolicyLink } from "@/components/plans/policy-link";
 import { RemedyButton } from "@/components/plans/remedy-button";
@@ -61,11 +62,12 @@ export const QUARANTINE_COLUMNS: Column<BinRow>[] = [
     id: "name",
     header: "Volume",
     className: "wrap-anywhere",
-    cell: ({ id, name, claim, was, target, purgeStopped, purgeWaits, purgeRunId, policy, move }) => (
+    cell: ({ id, name, claim, was, target, cluster, purgeStopped, purgeWaits, purgeRunId, policy, move }) => (
       <>
         <Link href={paths.volume(id)} className="font-medium hover:underline">
           {claim ?? name}
-        </Link>
+        </Link>{" "}
+        <ClusterTag source={target.source} cluster={cluster} />
         <Note>
           {move
             ? "Its old PV"
@@ -73,8 +75,7 @@ export const QUARANTINE_COLUMNS: Column<BinRow>[] = [
               ? `Its ${was} ${name}`
               : was === "claim"
                 ? "PVC"
-                : capitalize(was)}{" "}
-          in {target.source}
+                : capitalize(was)}
           {policy && (
             <>
               , put here by policy <PolicyLink name={policy} />
@@ -141,9 +142,9 @@ export const COPY_COLUMNS: Column<CopyRow>[] = [
     id: "of",
     header: "Copy of",
     className: "wrap-anywhere",
-    cell: ({ of, form, target }) => (
+    cell: ({ of, form, target, cluster }) => (
       <>
-        <span className="font-medium">{capitalize(of)}</span>
+        <span className="font-medium">{capitalize(of)}</span> <ClusterTag source={target.source} cluster={cluster} />
         <Note>
           {capitalize(form)} {lastPart(target.name)} in {target.source}
         </Note>

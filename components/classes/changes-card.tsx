@@ -3,6 +3,7 @@
 import { ArrowRight } from "lucide-react";
 import { parseAsInteger, useQueryState } from "nuqs";
 import { Fragment, type ReactNode } from "react";
+import { ClusterTag } from "@/components/clusters";
 import { useOperation } from "@/components/data/hooks";
 import { pageFrom } from "@/components/data/use-list";
 import { paths } from "@/components/paths";
@@ -45,7 +46,9 @@ const COLUMNS: Column<ChangeRow>[] = [
         <Link href={paths.claimClass(claim)} className="link font-medium">
           {claim.name}
         </Link>
-        <span className="block text-xs text-dim">{claim.namespace}</span>
+        <span className="block text-xs text-dim">
+          {claim.namespace} <ClusterTag source={claim.source} />
+        </span>
       </>
     ),
   },

@@ -1,5 +1,6 @@
 import { Trash2 } from "lucide-react";
 import type { ReactNode } from "react";
+import { ClusterTag } from "@/components/clusters";
 import { paths } from "@/components/paths";
 import { RemedyButton } from "@/components/plans/remedy-button";
 import { Badge } from "@/components/ui/badge";
@@ -88,7 +89,7 @@ export function TerminatingBadge({ row }: { row: ClassRow }): ReactNode {
   );
 }
 
-export function ClassCard({ row, showSource }: { row: ClassRow; showSource: boolean }): ReactNode {
+export function ClassCard({ row }: { row: ClassRow }): ReactNode {
   const { ref, driver } = row;
   return (
     <section aria-label={`Class ${ref.name}`} className="flex min-w-0 flex-col rounded-lg border bg-surface">
@@ -98,7 +99,9 @@ export function ClassCard({ row, showSource }: { row: ClassRow; showSource: bool
             <h2 className="text-base font-medium wrap-anywhere">{ref.name}</h2>
             <TerminatingBadge row={row} />
           </div>
-          <p className="text-xs wrap-anywhere text-dim">{showSource ? `${driver} on ${ref.source}` : driver}</p>
+          <p className="text-xs wrap-anywhere text-dim">
+            {driver} <ClusterTag source={ref.source} />
+          </p>
         </header>
         <ClassFacts row={row} />
       </div>

@@ -75,7 +75,7 @@ export function ClassesPage(): ReactNode {
                 {q ? (
                   <NoMatch clear={() => list.setFilters({ q: null, source: null })} />
                 ) : (
-                  <Empty icon={SlidersHorizontal} title="There are no VolumeAttributesClasses">
+                  <Empty icon={SlidersHorizontal} title="There are no VolumeAttributesClasses" narrows>
                     Create one, and it appears here with its PVCs and quota use.
                   </Empty>
                 )}
@@ -83,7 +83,7 @@ export function ClassesPage(): ReactNode {
             )}
             <div className="grid gap-4 empty:hidden md:grid-cols-2 xl:grid-cols-3">
               {items.map((row) => (
-                <ClassCard key={`${row.ref.source}|${row.ref.name}`} row={row} showSource={clusters.length > 1} />
+                <ClassCard key={`${row.ref.source}|${row.ref.name}`} row={row} />
               ))}
             </div>
             <Pager list={list} total={total} bare />

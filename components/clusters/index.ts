@@ -1,2 +1,2 @@
-export { ClusterTag } from "./cluster-tag";
+export { ClusterTag, ClusterTags } from "./cluster-tag";
 export { useCluster } from "./use-cluster";

@@ -1,24 +1,56 @@
 "use client";
 
-import { useMemo, type ReactNode } from "react";
-import { useSources } from "@/components/data/use-sources";
-import { choicesAmong } from "@/server/model/cluster-choice";
-import { ClustersContext, type Clusters } from "./use-cluster";
+import { usePathname, useSearchParams } from "next/navigation";
+import { useEffect, useMemo, useState, type ReactNode } from "react";
+import { useAllSources } from "@/components/data/use-sources";
+import { bearsOn, choicesAmong } from "@/server/model/cluster-choice";
+import { settleChoice, writeCookie } from "./choice";
+import { SWITCH_ID } from "./cluster-switch";
+import { narrowingOfPage } from "./page-narrowing";
+import { ClustersContext, type Clusters, type KnownSource } from "./use-cluster";
 
-type Known = Clusters["sources"] extends ReadonlyMap<string, infer Source> ? Source : never;
+const BEFORE_A_REQUEST = ["focus", "beforeunload"] as const;
 
-export function ClustersProvider({ children }: { children: ReactNode }): ReactNode {
+/** Until the sources are known, the choice is taken to stand: a narrowed list must never pass for the whole. */
+function clustersOf(asked: string | null, known: KnownSource[] | null, path: string, search: string): Clusters {
+  const choices = choicesAmong(known ?? []);
+  const found = choices.find(({ id }) => id === asked);
+  const chosen = known && !found ? null : asked;
+  const shares = choices.some((each) => found && each !== found && bearsOn(each, found));
+  const params = Object.fromEntries(new URLSearchParams(search));
+  const { isNarrowed, ...page } = narrowingOfPage(path, params, chosen ? { id: chosen, shares } : null);
+  return {
+    ...page,
+    chosen,
+    cluster: isNarrowed ? chosen : null,
+    lost: chosen ? null : asked,
+    several: choices.length > 0 || chosen !== null,
+    sources: new Map(known?.map((source) => [source.id, source])),
+  };
+}
+
+/** `cluster` is what the server narrowed this document's reads to. */
+export function ClustersProvider({ cluster, children }: { cluster?: string; children: ReactNode }): ReactNode {
+  // A later render of the layout may come with another tab's cookie.
+  const [asked] = useState(cluster ?? null);
+  const { all, loaded } = useAllSources();
   // Ages change with every poll, which must not draw every row again.
   const known = JSON.stringify(
-    useSources().all.map(({ id, system, realm, live, host }) => ({ id, system, realm, live, host })),
+    loaded ? all.map(({ id, system, realm, live, host }) => ({ id, system, realm, live, host })) : null,
   );
-  const value = useMemo((): Clusters => {
-    const sources = JSON.parse(known) as Known[];
-    return {
-      cluster: null,
-      several: choicesAmong(sources).length > 0,
-      sources: new Map(sources.map((source) => [source.id, source])),
+  const [path, search] = [usePathname(), useSearchParams().toString()];
+  const value = useMemo(
+    () => clustersOf(asked, JSON.parse(known) as KnownSource[] | null, path, search),
+    [asked, known, path, search],
+  );
+
+  useEffect(() => {
+    if (settleChoice()) document.getElementById(SWITCH_ID)?.focus();
+    for (const event of BEFORE_A_REQUEST) addEventListener(event, writeCookie);
+    return () => {
+      for (const event of BEFORE_A_REQUEST) removeEventListener(event, writeCookie);
     };
-  }, [known]);
+  }, []);
+
   return <ClustersContext value={value}>{children}</ClustersContext>;
 }

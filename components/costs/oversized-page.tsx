@@ -1,6 +1,7 @@
 "use client";
 
 import type { ReactNode } from "react";
+import { ClusterTag } from "@/components/clusters";
 import { useOperation } from "@/components/data/hooks";
 import { useList } from "@/components/data/use-list";
 import { paths } from "@/components/paths";
@@ -27,7 +28,7 @@ const COLUMNS: Column<OversizedVolume>[] = [
           {name}
         </Link>
         <div className="mt-0.5 text-xs text-dim">
-          {namespace} · {source}
+          {namespace} <ClusterTag source={source} />
         </div>
       </>
     ),
@@ -67,7 +68,7 @@ export function OversizedPage(): ReactNode {
           columns={COLUMNS}
           rowKey={({ id }) => id}
           empty={
-            <Empty icon={OVERSIZED_LOOK.icon} title="No volume is known to be oversized">
+            <Empty icon={OVERSIZED_LOOK.icon} title="No volume is known to be oversized" narrows>
               Unberth can tell only where it reads how full volumes are.{" "}
               <Link href={paths.sources} className="link">
                 Sources

@@ -1,6 +1,7 @@
 "use client";
 
 import type { ReactNode } from "react";
+import { ClusterTags } from "@/components/clusters";
 import { useOperation } from "@/components/data/hooks";
 import { useList } from "@/components/data/use-list";
 import { paths } from "@/components/paths";
@@ -23,10 +24,13 @@ const COLUMNS: Column<OutputOf<"costs.savingRuns">["items"][number]>[] = [
     id: "run",
     header: "Run",
     className: "wrap-anywhere",
-    cell: ({ id, title }) => (
-      <Link href={paths.run(id)} className="link font-medium">
-        {title}
-      </Link>
+    cell: ({ id, title, sources }) => (
+      <>
+        <Link href={paths.run(id)} className="link font-medium">
+          {title}
+        </Link>{" "}
+        <ClusterTags sources={sources} />
+      </>
     ),
   },
   { id: "ended", header: "Ended", from: "sm", cell: ({ endedAt }) => <TimeAgo at={endedAt} /> },

@@ -2,6 +2,7 @@
 
 import { PiggyBank } from "lucide-react";
 import type { ReactNode } from "react";
+import { ClusterTags } from "@/components/clusters";
 import { paths } from "@/components/paths";
 import { Card } from "@/components/ui/card";
 import { Link } from "@/components/ui/link";
@@ -43,7 +44,7 @@ export function Quotas({ quotas }: Pick<OutputOf<"costs.get">, "quotas">): React
 
 export function NothingFreed(): ReactNode {
   return (
-    <Empty icon={PiggyBank} title="Nothing freed yet">
+    <Empty icon={PiggyBank} title="Nothing freed yet" narrows>
       A run that deletes storage is counted here.
     </Empty>
   );
@@ -56,14 +57,14 @@ export function Savings({ latest }: Pick<OutputOf<"costs.savings">, "latest">): 
         <NothingFreed />
       ) : (
         <ul className="divide-y text-[13px]">
-          {latest.map(({ id, title, endedAt, bytes, monthlyCost }) => (
+          {latest.map(({ id, title, endedAt, sources, bytes, monthlyCost }) => (
             <li key={id} className="flex items-baseline justify-between gap-3 px-4 py-2.5">
               <span className="min-w-0">
                 <Link href={paths.run(id)} className="link wrap-anywhere">
                   {title}
                 </Link>
                 <span className="block text-xs text-dim">
-                  <TimeAgo at={endedAt} />
+                  <TimeAgo at={endedAt} /> <ClusterTags sources={sources} />
                 </span>
               </span>
               {monthlyCost === null ? <Bytes value={bytes} /> : <Money value={monthlyCost} />}

@@ -1,3 +1,4 @@
+import { tabCluster } from "@/components/clusters/choice";
 import { paths, withParams } from "@/components/paths";
 import type { Result } from "@/server/actions/gateway";
 import { Fault, type FaultData } from "@/server/model/fault";
@@ -7,8 +8,12 @@ function unreachable(cause: unknown): never {
   throw new Fault("unavailable", "The server did not answer. Check that Unberth is still running.", { cause });
 }
 
-export function queryUrl<Name extends OperationName>(name: Name, input: InputOf<Name>): string {
-  return withParams(`/api/query/${name}`, { input: JSON.stringify(input) });
+export function queryUrl<Name extends OperationName>(
+  name: Name,
+  input: InputOf<Name>,
+  cluster?: string | null,
+): string {
+  return withParams(`/api/query/${name}`, { input: JSON.stringify(input), cluster });
 }
 
 function faultFrom({ code, message, fields }: FaultData): Fault {
@@ -26,7 +31,7 @@ export async function fetchJson<T>(url: string, init?: RequestInit): Promise<T> 
 }
 
 export function read<Name extends OperationName>(name: Name, input: InputOf<Name>): Promise<OutputOf<Name>> {
-  return fetchJson(queryUrl(name, input));
+  return fetchJson(queryUrl(name, input, tabCluster));
 }
 
 export type ServerAction<Input, Output> = (input: Input) => Promise<Result<Output>>;

@@ -1,5 +1,7 @@
 "use client";
 
+import { useCluster } from "@/components/clusters/use-cluster";
+import { bearsOn } from "@/server/model/cluster-choice";
 import type { SourceHealth } from "@/server/views/source-view";
 import { useOperation } from "./hooks";
 
@@ -19,18 +21,26 @@ export interface Sources {
   complete: boolean;
 }
 
-/** Ages and object counts change with no announcement, so they are polled as well. */
-export function useSources(): Sources {
-  const isSyncing = ({ state }: SourceHealth): boolean => state === "syncing";
+const isSyncing = ({ state }: SourceHealth): boolean => state === "syncing";
+
+/** Whatever the switch is set to. Ages and object counts change with no announcement, so they are polled as well. */
+export function useAllSources(): Pick<Sources, "all" | "loaded"> {
   const { data } = useOperation(
     "sources.health",
     {},
     { topics: ["sources"], everyMs: (sources) => (sources?.some(isSyncing) ? WHILE_SYNCING_MS : OTHERWISE_MS) },
   );
-  const all = data ?? [];
+  return { all: data ?? [], loaded: data !== undefined };
+}
+
+/** The sources that bear on this page. */
+export function useSources(): Sources {
+  const [{ all: known, loaded }, { cluster }] = [useAllSources(), useCluster()];
+  const chosen = known.find(({ id }) => id === cluster);
+  const all = chosen ? known.filter((source) => bearsOn(source, chosen)) : known;
   return {
     all,
-    loaded: data !== undefined,
+    loaded,
     syncing: all.filter(isSyncing),
     unreadable: all.filter(({ state }) => state === "partial" || state === "failed"),
     skewed: all.filter(({ clockAheadMs }) => clockAheadMs),

@@ -1,6 +1,7 @@
 "use client";
 
 import type { ReactNode } from "react";
+import { ClusterTag } from "@/components/clusters";
 import type { ReadState } from "@/components/data/hooks";
 import type { ListState } from "@/components/data/use-list";
 import { NothingFound, type NothingFoundProps } from "@/components/sources/nothing-found";
@@ -62,13 +63,11 @@ export function nameColumn<Row extends { target: Ref }>(header: string, badges?:
     header,
     className: "wrap-anywhere",
     cell: (row) => (
-      <>
-        <span className="flex flex-wrap items-center gap-x-2 font-medium">
-          {qualifiedName(row.target)}
-          {badges?.(row)}
-        </span>
-        <span className="block text-xs text-dim">{row.target.source}</span>
-      </>
+      <span className="flex flex-wrap items-center gap-x-2 font-medium">
+        {qualifiedName(row.target)}
+        <ClusterTag source={row.target.source} />
+        {badges?.(row)}
+      </span>
     ),
   };
 }

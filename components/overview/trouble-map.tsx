@@ -2,7 +2,7 @@
 
 import { CircleCheck } from "lucide-react";
 import type { ReactNode } from "react";
-import { ClusterTag } from "@/components/clusters";
+import { ClusterTag, useCluster } from "@/components/clusters";
 import { useSources } from "@/components/data/use-sources";
 import { Difference } from "@/components/findings/difference";
 import { paths } from "@/components/paths";
@@ -85,9 +85,10 @@ function Section({ section, sum, largest }: { section: TroubleSection; sum?: Sum
 }
 
 function NoTrouble(): ReactNode {
+  const { cluster } = useCluster();
   return useSources().complete ? (
     <p className="flex items-center gap-2 text-soft">
-      <CircleCheck className="text-accent" /> No volume needs attention.
+      <CircleCheck className="text-accent" /> No volume needs attention{cluster && ` in ${cluster}`}.
     </p>
   ) : (
     <p className="text-soft">None so far. Not everything has been read, so there may be some.</p>

@@ -2,6 +2,7 @@
 
 import { Archive, Flame, Send } from "lucide-react";
 import type { ReactNode } from "react";
+import { ClusterTag } from "@/components/clusters";
 import { useList } from "@/components/data/use-list";
 import { paths } from "@/components/paths";
 import { NothingFound } from "@/components/sources/nothing-found";
@@ -74,12 +75,12 @@ function columnsOf(list: PolicyList): Column<PolicyRow>[] {
       id: "volume",
       header: "Volume",
       className: "wrap-anywhere sm:min-w-44",
-      cell: ({ volumeId, ref }) => (
+      cell: ({ volumeId, ref, cluster }) => (
         <>
           <Link href={paths.volume(volumeId)} className="font-medium hover:underline">
             {qualifiedName(ref)}
-          </Link>
-          <span className="block text-xs text-dim">{ref.source}</span>
+          </Link>{" "}
+          <ClusterTag source={ref.source} cluster={cluster} />
         </>
       ),
     },

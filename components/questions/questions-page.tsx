@@ -2,6 +2,7 @@
 
 import { MessageCircleQuestion } from "lucide-react";
 import type { ReactNode } from "react";
+import { ClusterTags } from "@/components/clusters";
 import { useOperation, useSession } from "@/components/data/hooks";
 import { useList } from "@/components/data/use-list";
 import { paths } from "@/components/paths";
@@ -33,14 +34,14 @@ const COLUMNS: Column<QuestionSummary>[] = [
     id: "volumes",
     header: "About",
     className: "wrap-anywhere",
-    cell: ({ id, first, count, askedAt, askedBy, policy }) => (
+    cell: ({ id, first, count, askedAt, askedBy, policy, sources }) => (
       <>
         <Link href={paths.question(id)} className="font-medium hover:text-accent">
           {capitalize(first)}
           {count > 1 && <span className="font-normal text-soft"> and {formatNumber(count - 1)} more</span>}
         </Link>
         <p className="mt-0.5 text-xs text-dim">
-          Asked <TimeAgo at={askedAt} /> by {policy ? `policy ${policy}` : askedBy}
+          Asked <TimeAgo at={askedAt} /> by {policy ? `policy ${policy}` : askedBy} <ClusterTags sources={sources} />
         </p>
       </>
     ),
@@ -75,6 +76,7 @@ function NoneOpen(): ReactNode {
     <Empty
       icon={MessageCircleQuestion}
       title="No question is open"
+      narrows
       action={<ButtonLink href={paths.findings()}>See the findings</ButtonLink>}
     >
       Select findings, or open a volume, and choose Ask the owner.
@@ -98,7 +100,7 @@ export function QuestionsPage(): ReactNode {
   );
   const clearOwner = (): void => list.setFilters({ owner: null });
   const whom = session?.principal.grants.length === 0 ? listOf(session.teams) : null;
-  const none = status === "closed" ? <Empty title="No question has been closed yet" /> : <NoneOpen />;
+  const none = status === "closed" ? <Empty title="No question has been closed yet" narrows /> : <NoneOpen />;
   return (
     <>
       <TabIntro

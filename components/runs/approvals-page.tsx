@@ -15,12 +15,11 @@ import type { RunSummary } from "@/server/views/run-view";
 import { FreezeSwitch } from "./freeze-switch";
 import { RUN_COLUMNS } from "./run-columns";
 
-const { run, source, who, started } = RUN_COLUMNS;
+const { run, who, started } = RUN_COLUMNS;
 
 // A plan is approved on its own page, where its steps are in view.
 const COLUMNS: Column<RunSummary>[] = [
   run,
-  source,
   { ...who, header: "Asked by" },
   { ...started, header: "Asked" },
   {
@@ -49,7 +48,7 @@ export function ApprovalsPage(): ReactNode {
           query={query}
           list={list}
           empty={
-            <Empty icon={UserCheck} title="Nothing waits for approval">
+            <Empty icon={UserCheck} title="Nothing waits for approval" narrows>
               Where the config asks for approvals, a plan that destroys data waits here once it is applied.
             </Empty>
           }

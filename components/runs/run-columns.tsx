@@ -1,3 +1,4 @@
+import { ClusterTag } from "@/components/clusters";
 import { paths } from "@/components/paths";
 import type { Column } from "@/components/ui/data-table";
 import { Link } from "@/components/ui/link";
@@ -11,12 +12,14 @@ export const RUN_COLUMNS = {
     id: "run",
     header: "Run",
     className: "wrap-anywhere",
-    cell: ({ id, title, reason }) => (
+    cell: ({ id, title, reason, target }) => (
       <>
         <Link href={paths.run(id)} className="font-medium hover:text-accent">
           {title}
         </Link>
-        <p className="mt-0.5 line-clamp-1 text-xs text-dim">{reason}</p>
+        <p className="mt-0.5 line-clamp-1 text-xs text-dim">
+          <ClusterTag source={target.source} /> {reason}
+        </p>
       </>
     ),
   },
@@ -41,7 +44,6 @@ export const RUN_COLUMNS = {
     from: "sm",
     cell: ({ freed }) => (freed.bytes > 0 ? <Bytes value={freed.bytes} /> : <Absent label="Nothing" />),
   },
-  source: { id: "source", header: "Source", from: "xl", cell: ({ target }) => target.source },
   who: { id: "who", header: "By", from: "md", cell: ({ startedBy }) => startedBy },
   started: { id: "started", header: "Started", from: "sm", cell: ({ startedAt }) => <TimeAgo at={startedAt} /> },
 } satisfies Record<string, Column<RunSummary>>;

@@ -34,6 +34,7 @@ export function RunsPage(): ReactNode {
     <Empty
       icon={ListChecks}
       title="No plan has been applied yet"
+      narrows
       action={<ButtonLink href={paths.findings()}>See the findings</ButtonLink>}
     >
       A run starts when you apply the plan for a finding.

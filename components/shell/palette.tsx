@@ -5,6 +5,7 @@ import { List, Search } from "lucide-react";
 import { useRouter } from "next/navigation";
 import { Dialog } from "radix-ui";
 import { useCallback, useEffect, useState, type ReactNode } from "react";
+import { ClusterTag, useCluster } from "@/components/clusters";
 import { useOperation } from "@/components/data/hooks";
 import { paths } from "@/components/paths";
 import { DeletedBadge, nameOfRecorded } from "@/components/timeline/volume-name";
@@ -40,6 +41,7 @@ function Name({ namespace, name }: { namespace: string | null; name: string }): 
 
 export function Palette({ onClose }: { onClose: () => void }): ReactNode {
   const router = useRouter();
+  const { chosen: only } = useCluster();
   const returnFocus = useReturnFocus();
   const [text, setText] = useState("");
   const [chosen, setChosen] = useState("");
@@ -120,6 +122,7 @@ export function Palette({ onClose }: { onClose: () => void }): ReactNode {
             <Name {...finding} />
             <span className={NOTE}>{finding.cause ?? finding.title}</span>
           </span>
+          <ClusterTag source={finding.source} />
           <VerdictBadge verdict={finding.verdict} />
         </Command.Item>
       ))}
@@ -163,7 +166,7 @@ export function Palette({ onClose }: { onClose: () => void }): ReactNode {
               {findingsLead && findingGroup}
               {hits.length > 0 && (
                 <Command.Group heading="Volumes" className={GROUP}>
-                  {hits.map(({ id, name, namespace, verdict, bytes, matched, formerClaim }) => (
+                  {hits.map(({ id, source, cluster, name, namespace, verdict, bytes, matched, formerClaim }) => (
                     <Command.Item
                       key={id}
                       value={paths.volume(id)}
@@ -175,6 +178,7 @@ export function Palette({ onClose }: { onClose: () => void }): ReactNode {
                         <Name namespace={namespace} name={name} />
                         <span className={NOTE}>{matched ?? (formerClaim && `Its PVC was ${formerClaim}`)}</span>
                       </span>
+                      <ClusterTag source={source} cluster={cluster} />
                       <Bytes value={bytes} />
                       <VerdictBadge verdict={verdict} />
                     </Command.Item>
@@ -205,6 +209,7 @@ export function Palette({ onClose }: { onClose: () => void }): ReactNode {
                           {volume.diskId && ` · disk ${volume.diskId}`}
                         </span>
                       </span>
+                      <ClusterTag source={volume.source} />
                       <Bytes value={volume.bytes} />
                       <DeletedBadge />
                     </Command.Item>
@@ -240,6 +245,7 @@ export function Palette({ onClose }: { onClose: () => void }): ReactNode {
                 )}
               </output>
             )}
+            {only && <p className="border-t px-4 py-2 text-xs wrap-anywhere text-dim">Only {only} is searched.</p>}
           </Command>
         </Dialog.Content>
       </Dialog.Portal>

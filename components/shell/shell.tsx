@@ -1,9 +1,13 @@
 "use client";
 
+import clsx from "clsx";
 import { Menu, Search } from "lucide-react";
 import { usePathname } from "next/navigation";
 import { Dialog } from "radix-ui";
 import { useEffect, useState, type ReactNode } from "react";
+import { useCluster } from "@/components/clusters";
+import { ClusterSwitch } from "@/components/clusters/cluster-switch";
+import { NarrowingNote } from "@/components/clusters/narrowing-note";
 import { ClustersProvider } from "@/components/clusters/provider";
 import { paths } from "@/components/paths";
 import { Link } from "@/components/ui/link";
@@ -72,7 +76,7 @@ function SearchButton(): ReactNode {
         type="button"
         aria-keyshortcuts="Control+K Meta+K"
         onClick={() => setOpen(true)}
-        className="flex h-8 max-w-80 min-w-0 flex-1 items-center gap-2 rounded-md border bg-surface px-2.5 text-dim hover:border-line-strong"
+        className="flex h-8 max-w-80 min-w-9 flex-1 items-center gap-2 overflow-hidden rounded-md border bg-surface px-2.5 text-dim hover:border-line-strong"
       >
         <Search />
         <span className="flex-1 truncate text-left">Find a volume</span>
@@ -86,16 +90,17 @@ function SearchButton(): ReactNode {
 }
 
 /** A page is laid out as a column: give it a PageHeader or a TabIntro, and then blocks, with no margins of their own. */
-export function Shell({ children }: { children: ReactNode }): ReactNode {
+export function Shell({ cluster, children }: { cluster?: string; children: ReactNode }): ReactNode {
   if (usePathname() === paths.signIn) return <main className="grid min-h-dvh place-items-center p-4">{children}</main>;
   return (
-    <ClustersProvider>
+    <ClustersProvider cluster={cluster}>
       <Frame>{children}</Frame>
     </ClustersProvider>
   );
 }
 
 function Frame({ children }: { children: ReactNode }): ReactNode {
+  const { chosen } = useCluster();
   return (
     <div className="lg:pl-56">
       <a
@@ -107,10 +112,16 @@ function Frame({ children }: { children: ReactNode }): ReactNode {
       <aside className="fixed inset-y-0 left-0 w-56 border-r max-lg:hidden">
         <Side />
       </aside>
-      <header className="sticky top-0 z-30 border-b bg-page">
+      <header
+        data-tone={chosen ? "info" : undefined}
+        className={clsx("sticky top-0 z-30 border-b", chosen ? "border-tone bg-tone-wash" : "bg-page")}
+      >
         <div className="mx-auto flex h-14 max-w-400 items-center justify-between gap-3 px-4 sm:px-8">
           <Drawer />
-          <SearchButton />
+          <div className="flex min-w-0 flex-1 items-center gap-2 sm:gap-3">
+            <ClusterSwitch />
+            <SearchButton />
+          </div>
           <StatusBar />
         </div>
       </header>
@@ -119,6 +130,7 @@ function Frame({ children }: { children: ReactNode }): ReactNode {
         tabIndex={-1}
         className="mx-auto flex max-w-400 flex-col gap-4 px-4 pt-6 pb-16 outline-none sm:px-8 sm:pt-7"
       >
+        <NarrowingNote />
         <Banners />
         <SectionTabs />
         {children}

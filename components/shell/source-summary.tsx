@@ -2,7 +2,7 @@
 
 import clsx from "clsx";
 import type { ReactNode } from "react";
-import { useSources } from "@/components/data/use-sources";
+import { useAllSources } from "@/components/data/use-sources";
 import { paths } from "@/components/paths";
 import { SOURCE_LOOKS, SourceAge } from "@/components/sources/source-state";
 import { Link } from "@/components/ui/link";
@@ -25,7 +25,7 @@ function Line({ state, name, children }: { state: SourceState; name: string; chi
 
 /** Names the sources that need attention, and counts the rest. */
 export function SourceSummary(): ReactNode {
-  const { all } = useSources();
+  const { all } = useAllSources();
   if (all.length === 0) return null;
   const { named, unnamed, ready, oldest } = summarizeSources(all);
   return (

@@ -2,6 +2,7 @@
 
 import { Copy } from "lucide-react";
 import type { ReactNode } from "react";
+import { useCluster } from "@/components/clusters";
 import { useSources } from "@/components/data/use-sources";
 import { paths } from "@/components/paths";
 import { Callout } from "@/components/ui/callout";
@@ -10,7 +11,8 @@ import { listOf } from "@/server/model/words";
 
 /** For a page that counts all sources: which exports add little or nothing to it, and where to see them. */
 export function CountedOnce({ hrefOf = paths.findings }: { hrefOf?: typeof paths.findings }): ReactNode {
-  const copies = useSources().all.filter(({ repeats }) => repeats.length > 0);
+  const { cluster } = useCluster();
+  const copies = useSources().all.filter(({ id, repeats }) => repeats.length > 0 && id !== cluster);
   if (copies.length === 0) return null;
   return (
     <Callout icon={Copy}>

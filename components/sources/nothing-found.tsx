@@ -72,7 +72,7 @@ export function NothingFound({ title, needs, children }: NothingFoundProps): Rea
       </Empty>
     );
   return (
-    <Empty icon={CircleCheck} tone="good" title={title}>
+    <Empty icon={CircleCheck} tone="good" title={title} narrows>
       {children}
     </Empty>
   );

@@ -1,6 +1,7 @@
 "use client";
 
 import type { ReactNode } from "react";
+import { ClusterTag } from "@/components/clusters";
 import { StateBadge } from "@/components/ui/badge";
 import { CursorPager } from "@/components/ui/cursor-pager";
 import { DataTable, type Column } from "@/components/ui/data-table";
@@ -36,7 +37,7 @@ const COLUMNS: Column<ListedEvent>[] = [
     cell: (event) => (
       <>
         <p className="md:hidden">
-          <VolumeLink volume={event.volume} />
+          <VolumeLink volume={event.volume} /> <ClusterTag source={event.source} />
         </p>
         <p>{event.summary}</p>
         <p className="text-xs text-dim empty:hidden">
@@ -57,7 +58,7 @@ const COLUMNS: Column<ListedEvent>[] = [
       <>
         <VolumeLink volume={volume} />
         <span className="block text-xs text-dim">
-          {[source, volume.owner, volume.deleted && "deleted"].filter(Boolean).join(" · ")}
+          <ClusterTag source={source} /> {[volume.owner, volume.deleted && "deleted"].filter(Boolean).join(" · ")}
         </span>
       </>
     ),

@@ -92,11 +92,11 @@ function NothingYet({ deleted }: { deleted: boolean }): ReactNode {
       </Empty>
     );
   return deleted ? (
-    <Empty icon={Trash2} title="Unberth has seen no volume deleted">
+    <Empty icon={Trash2} title="Unberth has seen no volume deleted" narrows>
       Once one is deleted, by anyone, it is listed here with its disk's id.
     </Empty>
   ) : (
-    <Empty icon={History} title="No events yet">
+    <Empty icon={History} title="No events yet" narrows>
       Changes to volumes appear here as they happen. Search to find a volume that was there before.
     </Empty>
   );

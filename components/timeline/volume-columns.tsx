@@ -1,5 +1,6 @@
 "use client";
 
+import { ClusterTag } from "@/components/clusters";
 import { CopyButton } from "@/components/ui/command";
 import type { Column } from "@/components/ui/data-table";
 import { Absent, Bytes, TimeAgo } from "@/components/ui/values";
@@ -15,7 +16,7 @@ export const RECORDED_COLUMNS: Column<VolumeNames>[] = [
       <>
         <VolumeLink volume={volume} />
         <span className="block text-xs text-dim">
-          {volume.claim && volume.pv ? `PV ${volume.pv} in` : "In"} {volume.source}
+          {volume.claim && volume.pv && `PV ${volume.pv}`} <ClusterTag source={volume.source} />
         </span>
       </>
     ),

@@ -2,6 +2,8 @@
 
 import { CloudOff, FunnelX, Inbox, SearchX, type LucideIcon } from "lucide-react";
 import type { ReactNode } from "react";
+import { OthersHidden } from "@/components/clusters/others-hidden";
+import { useCluster } from "@/components/clusters/use-cluster";
 import type { ReadState } from "@/components/data/hooks";
 import { useBadAddress } from "@/components/data/use-bad-address";
 import { isFault } from "@/server/model/fault";
@@ -14,17 +16,22 @@ interface EmptyProps {
   icon?: LucideIcon;
   tone?: Tone;
   action?: ReactNode;
+  /** Set for a list that the switch in the header narrows. It then says so, in place of `children`. */
+  narrows?: boolean;
   children?: ReactNode;
 }
 
-export function Empty({ title, icon: Icon = Inbox, tone = "quiet", action, children }: EmptyProps): ReactNode {
+export function Empty({ title, icon: Icon = Inbox, tone = "quiet", action, narrows, children }: EmptyProps): ReactNode {
+  const { cluster } = useCluster();
+  const only = narrows && cluster;
+  const text = only ? <OthersHidden /> : children;
   return (
     <div data-tone={tone} className="mx-auto flex max-w-md flex-col items-center px-6 py-12 text-center">
       <span className="mb-3 grid size-10 place-items-center rounded-lg border border-tone-line bg-tone-wash text-tone">
         <Icon className="size-5" />
       </span>
-      <p className="font-medium">{title}</p>
-      {children && <div className="mt-1 wrap-anywhere text-dim">{children}</div>}
+      <p className="font-medium wrap-anywhere">{only ? `${title} in ${only}` : title}</p>
+      {text && <div className="mt-1 wrap-anywhere text-dim">{text}</div>}
       {action && <div className="mt-4 flex flex-wrap justify-center gap-2">{action}</div>}
     </div>
   );
@@ -35,6 +42,7 @@ export function NoMatch({ clear }: { clear: () => void }): ReactNode {
     <Empty
       icon={SearchX}
       title="Nothing matches these filters"
+      narrows
       action={<Button onClick={clear}>Clear filters</Button>}
     />
   );

@@ -1,8 +1,9 @@
 "use client";
 
 import type { ReactNode } from "react";
+import { useCluster } from "@/components/clusters";
 import { useSources } from "@/components/data/use-sources";
-import { Segmented, SelectFilter } from "@/components/ui/filters";
+import { FilterChip, Segmented, SelectFilter } from "@/components/ui/filters";
 import { VERDICT_LOOKS } from "@/components/ui/verdict";
 import type { Verdict } from "@/server/model/finding";
 import { MAIN_REALM } from "@/server/model/source";
@@ -56,7 +57,9 @@ export function SourceFilter({
   value: string | undefined;
   onChange: (source: string) => void;
 }): ReactNode {
-  const { all } = useSources();
+  const [{ all }, { several }] = [useSources(), useCluster()];
+  // The switch in the header picks a source then. An address may still name one.
+  if (several) return value && <FilterChip label={`Source: ${value}`} clear={() => onChange("")} />;
   if (all.length < 2 && !value) return null;
   const imports = new Set(all.flatMap(({ realm }) => (realm === MAIN_REALM ? [] : realm)));
   return (

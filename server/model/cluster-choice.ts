@@ -30,3 +30,6 @@ export interface FiledUnder {
 export function otherThan(chosen: string, { source, cluster }: { source?: unknown; cluster?: unknown }): string | null {
   return [source, cluster].find((id): id is string => typeof id === "string" && id !== "" && id !== chosen) ?? null;
 }
+
+/** Tells the server what to narrow a page to as it draws it. The API does not read it. */
+export const CLUSTER_COOKIE = "unberth-cluster";

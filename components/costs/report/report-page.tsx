@@ -2,6 +2,7 @@
 
 import { CalendarOff, Download } from "lucide-react";
 import type { ReactNode } from "react";
+import { useCluster } from "@/components/clusters";
 import { queryUrl } from "@/components/data/client";
 import { useOperation } from "@/components/data/hooks";
 import { useList } from "@/components/data/use-list";
@@ -33,6 +34,7 @@ function describe({ month, presentMonth, daysSampled, daysSoFar }: Report): stri
 
 function Actions({ report, pick }: { report: Report; pick: (month: string) => void }): ReactNode {
   const { month, months, presentMonth } = report;
+  const { cluster } = useCluster();
   const past = [...new Set([month, ...months])].filter((each) => each !== presentMonth);
   return (
     <>
@@ -46,7 +48,7 @@ function Actions({ report, pick }: { report: Report; pick: (month: string) => vo
           .map((value) => ({ value, label: formatMonth(value) }))}
         onChange={pick}
       />
-      <ButtonLink icon={Download} download href={queryUrl("costs.exportReport", { month })}>
+      <ButtonLink icon={Download} download href={queryUrl("costs.exportReport", { month }, cluster)}>
         CSV
       </ButtonLink>
     </>
