@@ -1,5 +1,5 @@
 import type { Grant } from "@/server/model/principal";
-import { call } from "@/server/operations/call";
+import { callByName } from "@/server/operations/call";
 import { viewerOf } from "@/server/operations/viewing";
 import type { worldOf } from "./world";
 
@@ -22,8 +22,8 @@ export function viewerOn(world: ReturnType<typeof worldOf>, grants?: Grant[]) {
 /** Calls read operations on a world, as someone with these grants. */
 export function readerOf(world: ReturnType<typeof worldOf>, grants?: Grant[]) {
   const context = contextOf(world, grants);
-  return (name: any, input: object = {}): Promise<any> => {
+  return (name: any, input: object = {}, cluster?: string): Promise<any> => {
     world.findings();
-    return call(context, name, input);
+    return callByName(context, name, input, cluster);
   };
 }
