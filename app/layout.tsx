@@ -7,6 +7,7 @@ import { OwnerShell } from "@/components/shell/owner-shell";
 import { Providers } from "@/components/shell/providers";
 import { Shell } from "@/components/shell/shell";
 import { ZONE_COOKIE, zoneFrom } from "@/components/ui/time-format";
+import { CLUSTER_COOKIE } from "@/server/model/cluster-choice";
 import "./globals.css";
 
 export const metadata: Metadata = {
@@ -17,7 +18,8 @@ export default async function RootLayout({ children }: { children: ReactNode }):
   const request = await headers();
   const nonce = request.get("x-nonce") ?? undefined;
   const clock = { drawnAt: Date.now(), zone: zoneFrom((await cookies()).get(ZONE_COOKIE)?.value) };
-  const Frame = request.get("x-visitor") === "owner" ? OwnerShell : Shell;
+  const cluster = (await cookies()).get(CLUSTER_COOKIE)?.value || undefined;
+  const isOwner = request.get("x-visitor") === "owner";
   return (
     <html lang="en" className={`${GeistSans.variable} ${GeistMono.variable}`} suppressHydrationWarning>
       <head>
@@ -25,8 +27,8 @@ export default async function RootLayout({ children }: { children: ReactNode }):
         <link rel="icon" href="/icon.svg" />
       </head>
       <body>
-        <Providers nonce={nonce} clock={clock}>
-          <Frame>{children}</Frame>
+        <Providers nonce={nonce} cluster={cluster} clock={clock}>
+          {isOwner ? <OwnerShell>{children}</OwnerShell> : <Shell cluster={cluster}>{children}</Shell>}
         </Providers>
       </body>
     </html>

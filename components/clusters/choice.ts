@@ -6,10 +6,17 @@ import { CLUSTER_COOKIE } from "@/server/model/cluster-choice";
 const TAB_KEY = "unberth-cluster";
 const RELOAD_KEY = "unberth-cluster-reload";
 
-/** What the server drew this document for. Every later read asks for the same. */
-export const tabCluster = typeof document === "undefined" ? undefined : document.documentElement.dataset.cluster;
+let drawnFor: string | undefined;
+let wanted = "";
 
-let wanted = tabCluster ?? "";
+/** In a browser: takes the choice that the server drew this document for. Every later read asks for the same. */
+export function beginWith(cluster: string | undefined): void {
+  [drawnFor, wanted] = [cluster, cluster ?? ""];
+}
+
+export function tabCluster(): string | undefined {
+  return drawnFor;
+}
 
 /** All tabs share the cookie, so the one in use writes it again before it can be sent. */
 export function writeCookie(): void {

@@ -31,7 +31,7 @@ export async function fetchJson<T>(url: string, init?: RequestInit): Promise<T> 
 }
 
 export function read<Name extends OperationName>(name: Name, input: InputOf<Name>): Promise<OutputOf<Name>> {
-  return fetchJson(queryUrl(name, input, tabCluster));
+  return fetchJson(queryUrl(name, input, tabCluster()));
 }
 
 export type ServerAction<Input, Output> = (input: Input) => Promise<Result<Output>>;

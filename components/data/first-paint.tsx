@@ -3,6 +3,7 @@
 import { hashKey, isServer, QueryClientProvider, type QueryClient } from "@tanstack/react-query";
 import { useServerInsertedHTML } from "next/navigation";
 import { createContext, use, useState, type ReactNode } from "react";
+import { beginWith } from "@/components/clusters/choice";
 import { gateway, type Result, type Visit } from "@/server/actions/gateway";
 import { Fault } from "@/server/model/fault";
 import { newQueryClient, type ReadKey } from "./query-client";
@@ -27,6 +28,7 @@ class ServerReads {
   constructor(
     private readonly visit: Visit,
     private readonly client: QueryClient,
+    private readonly cluster: string | undefined,
   ) {}
 
   /** What there is to wait for, before this read can be drawn. */
@@ -37,7 +39,7 @@ class ServerReads {
   }
 
   private async read(key: ReadKey, hash: string): Promise<void> {
-    const json = await this.visit.read(...key);
+    const json = await this.visit.read(...key, this.cluster);
     this.reads.set(hash, null);
     if (json === null) return;
     // From the very text that the browser gets, so that both draw the same.
@@ -64,7 +66,8 @@ const Reads = createContext<ServerReads | undefined>(undefined);
 const SCRIPTS = "script[data-answers]";
 let browserClient: QueryClient | undefined;
 
-function clientFromDocument(): QueryClient {
+function clientFromDocument(cluster: string | undefined): QueryClient {
+  beginWith(cluster);
   const client = newQueryClient();
   for (const script of document.querySelectorAll(SCRIPTS))
     for (const answer of JSON.parse(script.textContent) as Answer[]) keep(client, answer);
@@ -76,16 +79,24 @@ export function servedVersion(): string | undefined {
   return document.querySelector<HTMLElement>(SCRIPTS)?.dataset.answers;
 }
 
-function begin(nonce = ""): { client: QueryClient; reads?: ServerReads } {
+function begin(nonce = "", cluster?: string): { client: QueryClient; reads?: ServerReads } {
   // React may begin its first render more than once.
-  if (!isServer) return { client: (browserClient ??= clientFromDocument()) };
+  if (!isServer) return { client: (browserClient ??= clientFromDocument(cluster)) };
   const [client, visit] = [newQueryClient(), gateway().visit(nonce)];
-  return { client, reads: visit && new ServerReads(visit, client) };
+  return { client, reads: visit && new ServerReads(visit, client, cluster) };
 }
 
 /** Hands React Query in the browser whatever was read to draw the page on the server. */
-export function DataProvider({ nonce, children }: { nonce?: string; children: ReactNode }): ReactNode {
-  const [{ client, reads }] = useState(() => begin(nonce));
+export function DataProvider({
+  nonce,
+  cluster,
+  children,
+}: {
+  nonce?: string;
+  cluster?: string;
+  children: ReactNode;
+}): ReactNode {
+  const [{ client, reads }] = useState(() => begin(nonce, cluster));
   useServerInsertedHTML(() => reads?.script(nonce));
   return (
     <Reads value={reads}>

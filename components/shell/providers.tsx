@@ -20,15 +20,17 @@ const TOAST_COLOURS = {
 
 interface ProvidersProps {
   nonce?: string;
+  /** What the switch in the header is set to. */
+  cluster?: string;
   clock: Clock;
   children: ReactNode;
 }
 
-export function Providers({ nonce, clock, children }: ProvidersProps): ReactNode {
+export function Providers({ nonce, cluster, clock, children }: ProvidersProps): ReactNode {
   return (
     <ThemeProvider attribute="class" nonce={nonce}>
       <NuqsAdapter>
-        <DataProvider nonce={nonce}>
+        <DataProvider nonce={nonce} cluster={cluster}>
           <HoldNavigation>
             <ClockProvider {...clock}>
               <Tooltip.Provider delayDuration={150}>
