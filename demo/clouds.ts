@@ -22,7 +22,7 @@ export async function demoGce(stage: Stage): Promise<Gce> {
   const gce = await startGce({ port: await stage.port("gce"), pageSize: 500, transitionMs: 800 });
   stage.onStop(() => gce.stop());
   stage.configure({ clouds: [gce.config(stage.dir)] });
-  await lab.addDriver(withFailingDetaches(gce.driver({ cluster: lab.name })));
+  await lab.addDriver(withFailingDetaches({ ...gce.driver({ cluster: lab.name }), attachLimit: 31 }));
   await lab.kube.apply(snapshotClass("pd-snapshots", GCE_DRIVER));
   return gce;
 }

@@ -10,6 +10,7 @@ import { SNAPSHOT_CRDS, snapshotClass } from "./csi/snapshot-kinds";
 import { startSnapshotter } from "./csi/snapshotter";
 import { isReady } from "./kube/objects";
 import type { Claim, Manifest, Pod, Pv } from "./kube/types";
+import { ATTACH_LIMIT } from "./kubelet/drivers";
 import { startKubelet, type KubeletTiming } from "./kubelet/kubelet";
 import { setPower } from "./kubelet/power";
 import { LAB_DRIVER, manifest, node, storageClass } from "./manifests";
@@ -60,7 +61,8 @@ function equip(plane: ControlPlane, drivers: Map<string, Driver>): Lab {
     async addDriver(driver) {
       const attachRequired = driver.attaches ?? true;
       drivers.set(driver.name, driver);
-      await kube.apply(manifest("storage.k8s.io/v1", "CSIDriver", driver.name, { spec: { attachRequired } }));
+      const metadata = driver.attachLimit ? { annotations: { [ATTACH_LIMIT]: String(driver.attachLimit) } } : {};
+      await kube.apply(manifest("storage.k8s.io/v1", "CSIDriver", driver.name, { spec: { attachRequired } }, metadata));
       const provisioner = await startProvisioner(kube, driver);
       if (attachRequired) await startAttacher(kube, driver);
       return { provisioner };

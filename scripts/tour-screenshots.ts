@@ -37,7 +37,7 @@ try {
   await page.goto("/");
   // The walk deletes volumes, so it must stop here on anything but the demo.
   await expect(button("Reset the demo")).toBeVisible();
-  await link(/volumes, .* TiB/).waitFor();
+  await link(/^All .* volumes, .* TiB/).waitFor();
   await shoot("overview", "Needs attention");
 
   await link(/^Reclaim a node/).click();

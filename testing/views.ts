@@ -1,6 +1,7 @@
 import type { Grant } from "@/server/model/principal";
 import { callByName } from "@/server/operations/call";
 import { viewerOf } from "@/server/operations/viewing";
+import type { LiveSource } from "@/server/sources/source";
 import type { worldOf } from "./world";
 
 function contextOf(world: ReturnType<typeof worldOf>, grants: Grant[] = [{ role: "admin" }]): any {
@@ -19,9 +20,10 @@ export function viewerOn(world: ReturnType<typeof worldOf>, grants?: Grant[]) {
   return viewerOf(contextOf(world, grants));
 }
 
-/** Calls read operations on a world, as someone with these grants. */
-export function readerOf(world: ReturnType<typeof worldOf>, grants?: Grant[]) {
+/** Calls read operations on a world, as someone with these grants. `live` answers for each live source. */
+export function readerOf(world: ReturnType<typeof worldOf>, grants?: Grant[], live?: Partial<LiveSource>) {
   const context = contextOf(world, grants);
+  context.runtime.inventoryService.live = () => live;
   return (name: any, input: object = {}, cluster?: string): Promise<any> => {
     world.findings();
     return callByName(context, name, input, cluster);

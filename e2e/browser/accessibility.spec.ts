@@ -23,7 +23,7 @@ test.beforeAll(async () => {
   pages.splice(
     0,
     Infinity,
-    ["/", "Capacity by namespace"],
+    ["/", "Where the trouble is"],
     ["/findings", "Select all matching"],
     ["/volumes", "On no node"],
     ["/volumes?view=table&by=claim", "Terminating"],

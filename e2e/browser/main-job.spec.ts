@@ -25,9 +25,9 @@ test("from the overview to an orphan, its plan, the run and the audit trail", as
   await expect(row).toContainText("Orphan");
   await expect(row).toContainText("PVC shop/old");
   await row.getByRole("link", { name: orphan.name }).click();
-  await expect(page.getByRole("list", { name: "Chain" }).getByRole("listitem", { name: "Claim" })).toContainText(
-    "Was shop/old",
-  );
+  await expect(
+    page.getByRole("list", { name: "Chain" }).getByRole("listitem", { name: "PVC", exact: true }),
+  ).toContainText("Was shop/old");
 
   await page.getByRole("button", { name: "Delete", exact: true }).click();
   await expect(page.getByText("This cannot be undone")).toBeVisible();

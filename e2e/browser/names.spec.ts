@@ -104,7 +104,7 @@ test.describe("a volume keeps its name", { tag: "@slow" }, () => {
     await page.keyboard.press("Enter");
     await expect(page.getByRole("option", { name: /data-es-2/ })).toBeDisabled();
     answer();
-    await expect(page.getByRole("listitem", { name: "Claim" })).toContainText("Was billing/ledger-0");
-    await expect(page.getByText("PVC billing/ledger-0", { exact: true })).toBeVisible();
+    await expect(page.getByRole("listitem", { name: "PVC", exact: true })).toContainText("Was billing/ledger-0");
+    await expect(title(page)).toHaveText("ledger-0");
   });
 });

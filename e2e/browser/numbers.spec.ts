@@ -8,7 +8,7 @@ import { expectToOpen, linkedNumbers } from "@/e2e/support/linked-numbers";
 const left = (name: string, namespace: string, gib: number, storageClass: string) =>
   pv(name, { claim: `${namespace}/${name}`, claimUid: `gone-${name}`, size: `${gib}Gi`, storageClass });
 
-/** More volumes than a namespace has tiles, and more namespaces than the overview has cards. */
+/** For the overview's map: a namespace that shares a tile, and volumes that have their own. */
 const LEFT = [
   ...Array.from({ length: 18 }, (_, at) => left(`log-${at}`, "logging", 40 + at, "fast")),
   ...Array.from({ length: 15 }, (_, at) => left(`old-${at}`, `team-${at}`, 20 + at, "unpriced")),
@@ -73,10 +73,18 @@ test("every linked number on the overview and the costs page is what it opens", 
   for (const [path, text] of Object.entries(pages)) {
     await page.goto(path);
     await expect(page.getByText(text)).toBeVisible();
-    await expect(page.getByRole("link", { name: path === "/" ? /^2 more, Orphan/ : /^Saved/ })).toBeVisible();
+    await expect(page.getByRole("link", { name: path === "/" ? /^logging .* 18 volumes/ : /^Saved/ })).toBeVisible();
     for (const [href, figures] of await linkedNumbers(page)) links.set(href, [...(links.get(href) ?? []), ...figures]);
   }
-  for (const sort of [/skip=16/, /group=rest/, /namespace=-/, /class=fast/, /^\/idle/, /^\/bin/, /savings/])
+  for (const sort of [
+    /group=namespace/,
+    /verdict=in-use/,
+    /namespace=-/,
+    /class=fast/,
+    /idle=true/,
+    /^\/bin/,
+    /savings/,
+  ])
     expect([...links.keys()]).toContainEqual(expect.stringMatching(sort));
   for (const [href, figures] of links) await expectToOpen(page, href, figures);
 });

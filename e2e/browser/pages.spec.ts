@@ -45,7 +45,7 @@ test("grouping, filters and order live in the URL", async ({ page }) => {
   await expect(
     page.getByRole("listitem", { name: "On no node" }).getByRole("link", { name: /Orphan, 50 GiB/ }),
   ).toBeVisible();
-  await page.getByRole("button", { name: "Actor", exact: true }).click();
+  await page.getByRole("button", { name: "Workload", exact: true }).click();
   await expect(page.getByRole("listitem", { name: "web-user" })).toBeVisible();
 
   await page.getByRole("button", { name: "Table" }).click();
@@ -55,12 +55,25 @@ test("grouping, filters and order live in the URL", async ({ page }) => {
   await byName.getByRole("button").click();
   await expect(byName).toHaveAttribute("aria-sort", "ascending");
   await byName.getByRole("button").click();
-  await expect(page).toHaveURL(/sort=-name/);
+  await expect(page).toHaveURL(/sort=-title/);
 
   await page.reload();
   await expect(page.getByRole("table").getByRole("link")).toHaveText(["web", "cache"]);
   await expect(page.getByLabel("Search volumes")).toHaveValue("shop/");
-  await expect(page.getByRole("button", { name: "Actor", exact: true, pressed: true })).toBeVisible();
+  await expect(page.getByRole("button", { name: "Workload", exact: true, pressed: true })).toBeVisible();
+});
+
+test("a volume's page reads its YAML from the cluster when asked", async ({ page }) => {
+  await lab.kube.patch("PersistentVolumeClaim", "shop/web", { metadata: { labels: { tier: "front" } } });
+  await page.goto(`/volume?id=${encodeURIComponent("lab|PersistentVolumeClaim|shop|web")}`);
+  await expect(page.getByRole("region", { name: "Labels" })).toContainText("tier=front");
+  const card = page.getByRole("region", { name: "YAML" });
+  await card.getByRole("button", { name: "Show YAML" }).click();
+  await expect(card).toContainText("Read from the cluster");
+  await expect(card.locator("pre")).toContainText("tier: front");
+  await expect(card.locator("pre")).not.toContainText("managedFields");
+  await card.getByRole("button", { name: "PV", exact: true }).click();
+  await expect(card.locator("pre")).toContainText(`volumeHandle: ${volumes.web.handle}`);
 });
 
 test("tabs keep the focus, and one with nothing to list shows only when it is asked for", async ({ page }) => {
@@ -88,12 +101,12 @@ test("the keyboard alone finds a volume by any of its names, and opens its plan"
     [volumes.web.name, "web"],
     ["node-2", "cache"],
     ["web-user", "web"],
-    [volumes.old.handle, volumes.old.name],
+    [volumes.old.handle, volumes.old.name, "old"],
   ];
-  for (const [query, heading] of names) {
+  for (const [query, name, heading = name] of names) {
     await page.keyboard.press("Control+k");
     await page.getByRole("combobox", { name: "Search" }).fill(query);
-    await expect(page.getByRole("option", { selected: true })).toContainText(`/ ${heading}`);
+    await expect(page.getByRole("option", { selected: true })).toContainText(`/ ${name}`);
     await page.keyboard.press("Enter");
     await expect(page.getByRole("heading", { level: 1 })).toHaveText(heading);
   }
@@ -131,7 +144,7 @@ test("an export is diagnosed and planned but never applied, and markup in it sta
     .getByRole("list", { name: "Findings" })
     .getByRole("link", { name: `pv-${markup}` })
     .click();
-  await expect(page.getByRole("heading", { level: 1 })).toHaveText(`pv-${markup}`);
+  await expect(page.getByRole("heading", { level: 1 })).toHaveText(markup);
   await expect(page.locator("img")).toHaveCount(0);
   await page.getByRole("button", { name: "Delete", exact: true }).click();
   await expect(page.getByRole("link", { name: "Download script" })).toBeVisible();

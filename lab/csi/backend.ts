@@ -39,6 +39,8 @@ export type Driver<Backend extends DiskBackend = DiskBackend> = {
   backend: Backend;
   /** True unless set: the driver has VolumeAttachments. */
   attaches?: boolean;
+  /** What each CSINode gives as its `allocatable.count`. Nothing in the lab enforces it. */
+  attachLimit?: number;
   /** True unless set: PVs with policy Delete get the provisioner's finalizer. Without it, deleting the PV first leaks. */
   honoursReclaimPolicy?: boolean;
   /** What the backend calls a node; by default its name. */

@@ -6,6 +6,9 @@ import type { Node, ObjectOf } from "../kube/types";
 /** The CSIDriver annotation, `key=value`, that keeps its node plugin to the nodes with that label. */
 export const NODE_PLUGIN_SELECTOR = "lab.test/node-plugin-selector";
 
+/** The CSIDriver annotation with the most volumes that its node plugin takes on a node. */
+export const ATTACH_LIMIT = "lab.test/attach-limit";
+
 export function runsOn({ metadata }: ObjectOf<"CSIDriver">, node: Node): boolean {
   const [key, value] = metadata.annotations?.[NODE_PLUGIN_SELECTOR]?.split("=") ?? [];
   return key === undefined || node.metadata.labels?.[key] === value;
@@ -27,7 +30,10 @@ export async function startRegistration(kube: Kube): Promise<void> {
     const added = drivers
       .all()
       .filter((driver) => runsOn(driver, node) && !registered.some((each) => each.name === driver.metadata.name))
-      .map(({ metadata }) => ({ name: metadata.name, nodeID: name }));
+      .map(({ metadata }) => {
+        const limit = metadata.annotations?.[ATTACH_LIMIT];
+        return { name: metadata.name, nodeID: name, ...(limit && { allocatable: { count: Number(limit) } }) };
+      });
     const spec = { drivers: [...registered, ...added] };
     const metadata = { name, ownerReferences: ownedBy(node) };
     if (!csiNode) await kube.create({ apiVersion: "storage.k8s.io/v1", kind: "CSINode", metadata, spec });

@@ -37,10 +37,7 @@ test("no page's data grows with the fleet", async () => {
     ["search.find", { q: "old" }],
   ] as const;
   for (const [name, input] of pages) expect(JSON.stringify(await read(name, input)).length, name).toBeLessThan(150_000);
-  const { capacity } = await read("overview.get");
-  expect(capacity.flatMap(({ tiles }: any) => tiles).reduce((sum: number, { count }: any) => sum + count, 0)).toBe(
-    2500,
-  );
+  expect((await read("overview.get")).volumes.orphan.count).toBe(2500);
 });
 
 test("select-all takes as many as one plan holds, and the plan has them all", async () => {

@@ -30,7 +30,7 @@ describe("search finds", () => {
       expect(await hitsFor(world, q)).toEqual([`pvc-${uuid(77)}`]);
     const { lastOwner, chain } = await readerOf(world)("volumes.get", { id: `cloud|Disk||${uuid(1)}` });
     expect(lastOwner).toMatchObject({ kind: "PersistentVolumeClaim", namespace: "billing", name: "ledger-0" });
-    expect(chain.find(({ role }) => role === "Claim").gap.note).toBe("Was billing/ledger-0");
+    expect(chain.find(({ role }) => role === "PVC").gap.note).toBe("Was billing/ledger-0");
   });
 
   test("a finding by the title of its row", async () => {

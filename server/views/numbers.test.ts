@@ -24,29 +24,6 @@ function upload(world: ReturnType<typeof worldOf>, id: string, objects: any[], i
   return world;
 }
 
-describe("the map of capacity", () => {
-  const crowd = Array.from({ length: 24 }, (_, at) => sized(`big/v-${at}`, 100 + at));
-  const small = Array.from({ length: 90 }, (_, at) => sized(`team-${at % 30}/s-${at}`, 1 + (at % 30)));
-  const read = readerOf(worldOf([crowd, small, liveNode("n1"), zfsVolume("left", "n1")]));
-
-  test("has no card or tile that opens more than it counts", async () => {
-    const { capacity } = await read("overview.get");
-    for (const { key: group, count, bytes, tiles } of capacity) {
-      expect(await read("volumes.total", { group }), group).toMatchObject({ count, bytes });
-      for (const { verdict, skip, count: some, bytes: size } of tiles.filter(({ id }: any) => !id))
-        expect(await read("volumes.total", { group, verdict, skip })).toMatchObject({ count: some, bytes: size });
-    }
-    expect(capacity[0].tiles.at(-1)).toMatchObject({ name: "8 more", skip: 16 });
-  });
-
-  test("counts only namespaces as other namespaces", async () => {
-    const { key: group, title } = (await read("overview.get")).capacity.at(-1);
-    expect(title).toBe("16 other namespaces");
-    expect(await read("volumes.total", { group })).toMatchObject({ count: 48, namespaces: 16 });
-    expect((await read("volumes.groups", { group })).total).toBe(16);
-  });
-});
-
 describe("orphans", () => {
   const objects = [sized("shop/a", 5), sized("shop/b", 7, "slow"), sized("ops/c", 1), leftContent];
   const read = readerOf(worldOf([objects, liveNode("n1"), zfsVolume("left-zfs", "n1")], { settings }));
@@ -103,12 +80,6 @@ describe("orphans", () => {
     });
     expect((await read("findings.compare", { verdict: "orphan", namespace: "shop" })).reasons).toEqual([]);
   });
-});
-
-test("a tile does not make a size that is not known into zero", async () => {
-  const unsized = withFields(released("shop/old"), { spec: { capacity: undefined } });
-  const { capacity } = await readerOf(worldOf([unsized]))("overview.get");
-  expect(capacity[0].tiles).toMatchObject([{ sizeUnknown: true }]);
 });
 
 test("a volume that is unknown with no finding is named as the difference", async () => {

@@ -69,7 +69,11 @@ export function troubleMap(viewer: Viewer): TroubleSection[] {
     // A thousand small volumes earn a tile, and so does one huge one.
     const weightOf = ({ entries, bytes }: GroupedVolumes): number =>
       entries.length / sum.count + bytes / Math.max(sum.bytes, 1);
-    const drawn = firstBy(places, most, (a, b) => weightOf(b) - weightOf(a) || (a.group.key < b.group.key ? -1 : 1));
+    const drawn = firstBy(
+      places,
+      most,
+      (a, b) => weightOf(b) - weightOf(a) || (a.group.key < b.group.key ? -1 : 1),
+    ).slice(0, most);
     return {
       verdict,
       tiles: drawn.toSorted((a, b) => b.bytes - a.bytes).map((place) => tileOf(place, viewer)),

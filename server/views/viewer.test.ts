@@ -106,7 +106,7 @@ describe.each([
 describe("a volume's past", () => {
   async function namesPrivate(world: ReturnType<typeof worldOf>, id: string, grants?: any[]) {
     const read = readerOf(world, grants);
-    const pages = [await read("volumes.get", { id }), await read("volumes.groups"), await read("findings.list")];
+    const pages = [await read("volumes.get", { id }), await read("volumes.list"), await read("findings.list")];
     const found = (await read("volumes.list", { q: "private" })).total > 0;
     return [...pages.map((page) => JSON.stringify(page).includes("private")), found];
   }

@@ -41,6 +41,14 @@ describe("the list of volumes", () => {
     expect(names(await read("volumes.list", { sort: "-node" }))).toEqual(["data-10", "data-1", "pv-old", "scratch"]);
   });
 
+  test("titles a volume by its PVC, and says that the PVC is deleted only where that is known", async () => {
+    const { items } = await read("volumes.list", { sort: "title" });
+    expect(items.map(({ title }: any) => title)).toEqual(["data-1", "data-10", "old", "scratch"]);
+    expect(items[2]).toMatchObject({ name: "pv-old", what: "PV of a deleted PVC" });
+    const blind = readerOf(worldOf([bound("shop/db")[1]], { unread: ["PersistentVolumeClaim"] }));
+    expect((await blind("volumes.list")).items).toMatchObject([{ title: "db", what: "PV, named after its PVC" }]);
+  });
+
   test("pages", async () => {
     const first = await read("volumes.list", { limit: 3 });
     const second = await read("volumes.list", { limit: 3, cursor: first.nextCursor });
@@ -113,7 +121,7 @@ describe("cards", () => {
       ["node-2", 1, "gone"],
     ]);
     expect(await cards(read, "actor")).toEqual([
-      ["No actor", 2, null],
+      ["No workload", 2, null],
       ["cache-0", 1, null],
       ["web-0", 1, null],
     ]);
@@ -131,9 +139,10 @@ describe("cards", () => {
     const read = readerOf(worldOf(fleet()));
     const { key } = (await read("volumes.groups", { by: "node" })).items[1];
     expect(names(await read("volumes.list", { by: "node", group: key }))).toEqual(["data-1"]);
+    expect((await read("volumes.list", { by: "actor", group: "none|lab|No actor" })).total, "an older link").toBe(2);
   });
 
-  test("sum what has no tile, and keep a tile for a small orphan", async () => {
+  test("name a small orphan first, and only count most healthy volumes", async () => {
     const crowd = Array.from({ length: 60 }, (_, n) => [
       ...volume(`shop/v${n}`, "100Gi"),
       running(`shop/p${n}`, `v${n}`, "node-1"),
@@ -141,9 +150,8 @@ describe("cards", () => {
     const [card] = (
       await readerOf(worldOf([...crowd, sized(released("shop/old"), "1Mi")]))("volumes.groups", { by: "claim" })
     ).items;
-    expect(card.tiles[0].name).toBe("pv-old");
-    expect(card.tiles.at(-1)).toMatchObject({ id: null, count: 41 });
-    expect(card.tiles.reduce((sum: number, { bytes }: any) => sum + bytes, 0)).toBe(card.bytes);
+    expect(card.tiles).toMatchObject([{ title: "old", kind: "PV" }, { verdict: "in-use" }, { verdict: "in-use" }]);
+    expect(card.tally).toMatchObject({ orphan: { count: 1 }, "in-use": { count: 60 } });
   });
 });
 
