@@ -16,7 +16,7 @@ import type { KubeObject } from "@/server/model/kubernetes/object";
 import { reclaimPolicyOf } from "@/server/model/kubernetes/storage";
 import { refOf, type Ref } from "@/server/model/ref";
 import type { Volume } from "@/server/model/volume";
-import { capitalize, formatDuration } from "@/server/model/words";
+import { capitalize, formatDuration, sentences } from "@/server/model/words";
 import type { Draft, VolumeRule } from "../rule";
 
 /** What keeps an object Terminating. */
@@ -90,9 +90,12 @@ export function isCoveredByNamespace(object: KubeObject, inventory: Inventory): 
 
 /** Where an operator is tearing a volume down, this takes the subject of its finding, and so gives way to it. */
 function stuckVolume(volume: Volume, object: KubeObject, read: () => DeleteBlocker[], inventory: Inventory): Draft {
-  const draft = stuckTerminating(object, blockerEvidence(inventory, read), inventory);
+  const blocking = blockerEvidence(inventory, read);
+  const draft = stuckTerminating(object, blocking, inventory);
+  const willDestroy = volume.claim && volume.pv && reclaimPolicyOf(volume.pv) !== "Retain";
   return {
     ...draft,
+    ...(willDestroy && { consequence: sentences("Its delete is stuck, and will destroy the data.", blocking.brief) }),
     subject: deletedOwnersOf(volume, inventory).find(
       ({ owner, coversVolume }) => coversVolume && inventory.isOverdue(owner.deletedAt),
     )?.owner,

@@ -169,11 +169,7 @@ export const crashedActor: ObjectRule<Actor> = {
       return draftOn(
         actor,
         attached,
-        saying(
-          describeRef(actor),
-          `crashed, and its disk is still attached to ${nodesOf(attached, inventory)}.`,
-          "No other node can use the disk until it is detached.",
-        ),
+        saying(describeRef(actor), `crashed, and its disk is still attached to ${nodesOf(attached, inventory)}.`),
         inventory,
       );
     const unseen = disks.filter(({ disk, sharers }) => !disk && !sharers.some(isLive));
@@ -204,7 +200,7 @@ export const workerGone: ObjectRule<Actor> = {
       saying(
         describeRef(actor),
         `is ${actor.state} on a worker that no longer exists.`,
-        worker && `That worker was ${worker}.`,
+        worker ? `That worker was ${worker}.` : undefined,
       ),
       inventory,
     );

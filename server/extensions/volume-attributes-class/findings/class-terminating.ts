@@ -15,10 +15,15 @@ export const classTerminating: ObjectRule<AttributesClass> = {
     const holders = holdersOf(attributes, inventory);
     const named = holders.slice(0, MOST_NAMED);
     const blockers = holders.length > 0 ? holders.map(({ object }) => describeRef(object)) : attributes.finalizers;
+    const pvs = holders.filter(({ type }) => type === "pv").length;
+    const counts = [
+      ...(holders.length > pvs ? [count(holders.length - pvs, "PVC")] : []),
+      ...(pvs > 0 ? [count(pvs, "PV")] : []),
+    ];
     const rest = holders.length - named.length;
     return {
       verdict: "stuck",
-      consequence: `It cannot finish deleting. ${holders.length > 0 ? `It is still named by ${count(holders.length, "PVC or PV", "PVCs or PVs")}.` : "Its finalizer has not been removed."}`,
+      consequence: `It cannot finish deleting. ${holders.length > 0 ? `It is still named by ${listOf(counts)}.` : "Its finalizer has not been removed."}`,
       summary: `VolumeAttributesClass ${attributes.name} cannot finish deleting. It is held by ${listOf(blockers)}.`,
       evidence: [
         ...named.map(({ object, how }) => ({ text: `${capitalize(describeRef(object))} ${how}.`, ref: object })),

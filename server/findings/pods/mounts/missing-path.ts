@@ -5,7 +5,7 @@ import { claimsOf, identityOf, labelOf } from "./pod-volumes";
 import { firstOf, stalledPodRule } from "./rule";
 import type { StalledPod } from "./stalled-pod";
 
-type Explanation = Pick<Blockage, "id" | "text" | "textForMany" | "nextStep">;
+type Explanation = Pick<Blockage, "id" | "text" | "textForMany" | "brief" | "nextStep">;
 
 const LOCAL_PATH = /: path "([^"]{1,300})" does not exist|EvalHostSymlinks failed.*?: lstat (\S{1,300}): no such file/;
 const HOST_PATH = /hostPath type check failed: (.{1,300}) is not an? ([a-z ]{1,20})$/;
