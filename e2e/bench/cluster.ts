@@ -1,31 +1,29 @@
-import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { Lab } from "@/lab";
 import { changeToScreen, heaviestPage, withPage } from "./browser";
 import { underChurn } from "./churn";
 import { LISTS } from "./fleet";
-import { launch, query, slowestRead, type Product } from "./launch";
-import { mebibytes, milliseconds, percentile, runToEnd, say, seconds, type Row } from "./measuring";
+import { launch, medianLaunch, query, slowestRead, writeConfig, type Product } from "./launch";
+import { mebibytes, MIB, milliseconds, percentile, runToEnd, say, seconds, timed, times, type Row } from "./measuring";
 import { timelineRows } from "./timeline";
 
 const VOLUME = "lab|PersistentVolumeClaim|team-1|data-1";
 const PAGES = {
-  overview: "/",
+  "the overview": "/",
   "volumes by node": "/volumes?by=node",
   "volumes by actor": "/volumes?by=actor",
   "volumes by PVC": "/volumes?by=claim",
   "volume table": "/volumes?view=table",
   findings: "/findings",
+  costs: "/costs",
+  policies: "/policies",
+  timeline: "/timeline",
+  maintenance: "/maintenance",
   "one volume": `/volume?id=${encodeURIComponent(VOLUME)}`,
 };
-const READS = {
-  "the overview page": PAGES.overview,
-  "the volumes page": PAGES["volumes by node"],
+export const READS = {
+  ...Object.fromEntries(Object.entries(PAGES).map(([name, path]) => [`the page of ${name}`, path])),
   "overview data": query("overview.get"),
-  "volumes by node": query("volumes.groups", { by: "node", limit: 24 }),
-  "volumes by actor": query("volumes.groups", { by: "actor", limit: 24 }),
-  "volumes by PVC": query("volumes.groups", { by: "claim", limit: 24 }),
-  "one volume": query("volumes.get", { id: VOLUME }),
   search: query("search.find", { q: "data-12" }),
   "volumes, searched and sorted": "/api/v1/volumes?q=team-1&sort=-name",
   volumes: "/api/v1/volumes",
@@ -35,28 +33,28 @@ const READS = {
   policies: "/api/v1/policies",
   "timeline, searched": "/api/v1/timeline?q=data-12",
 };
-const FEATURES = {
-  owners: { label: "team" },
-  policies: [{ name: "all", match: { namespaces: ["team-*"] }, idleFor: "6h", action: "quarantine" }],
-};
 
-async function medianOfThree(measure: (turn: number) => Promise<number>) {
-  return percentile([await measure(0), await measure(1), await measure(2)], 0.5);
-}
-
-async function rawTransfer({ dir, access }: Lab) {
-  const asUs = [
-    "--cacert",
-    join(dir, "certs", "apiserver.crt"),
-    "-H",
-    `Authorization: Bearer ${access.token}`,
-    "-A",
-    "bench",
-  ];
-  const args = ["-sSf", "--noproxy", "*", ...asUs, ...Object.values(LISTS).map((path) => access.server + path)];
+/** The fastest that the API server gives the five lists: all at once, unpaged, and from its cache. */
+async function floorOf({ dir, access }: Lab) {
+  const asUs = ["--cacert", join(dir, "certs", "apiserver.crt"), "-H", `Authorization: Bearer ${access.token}`];
+  const readAll = (...more: string[]) =>
+    Promise.all(
+      Object.values(LISTS).map((path) =>
+        runToEnd("curl", [
+          "-sSf",
+          "--noproxy",
+          "*",
+          "-A",
+          "bench",
+          ...asUs,
+          ...more,
+          `${access.server}${path}?resourceVersion=0`,
+        ]),
+      ),
+    );
   // The first read also waits for the API server's caches to fill.
-  await runToEnd("curl", ["--retry", "30", ...args]);
-  return medianOfThree(async () => (await runToEnd("curl", args)).ms);
+  await readAll("--retry", "30");
+  return percentile([await timed(readAll), await timed(readAll), await timed(readAll)], 0.5);
 }
 
 async function kubectlRow({ programs, kubeconfig, dir }: Lab): Promise<Row> {
@@ -74,7 +72,7 @@ async function kubectlRow({ programs, kubeconfig, dir }: Lab): Promise<Row> {
 async function whileServing(lab: Lab, product: Product, volumes: number): Promise<Row[]> {
   const since = lab.audit.mark();
   say("Reading under churn");
-  const reads = await underChurn(lab, volumes, () => slowestRead(product, READS, 60));
+  const reads = await underChurn(lab, volumes, () => slowestRead(product, READS, 40));
   say("Watching from a browser");
   const { heaviest, screen } = await withPage(product, async (page) => ({
     heaviest: await heaviestPage(page, PAGES),
@@ -82,7 +80,7 @@ async function whileServing(lab: Lab, product: Product, volumes: number): Promis
   }));
   const [peak, lists] = [product.peak(), (await lab.audit.lists({ since })).length];
   return [
-    { measure: "Peak memory of the server", result: mebibytes(peak), target: "450 MiB", met: peak <= 450 * 2 ** 20 },
+    { measure: "Peak memory under churn", result: mebibytes(peak), target: "400 MiB", met: peak <= 400 * MIB },
     {
       measure: `Slowest page or API read, p95, at ${reads.rate} changes a second`,
       result: `${milliseconds(reads.result.p95)} (${reads.result.name})`,
@@ -106,33 +104,29 @@ async function whileServing(lab: Lab, product: Product, volumes: number): Promis
 }
 
 export async function benchCluster(lab: Lab, volumes: number, withKubectl: boolean): Promise<Row[]> {
-  say("Raw transfer");
-  const raw = await rawTransfer(lab);
+  say("The floor");
+  const floor = await floorOf(lab);
   say("Launches");
-  const config = join(lab.dir, "unberth.json");
-  await writeFile(config, JSON.stringify({ ...FEATURES, clusters: [{ id: "lab", kubeconfig: lab.kubeconfig }] }));
-  const start = (turn: number) => launch(["--config", config], join(lab.dir, `data-${turn}`), volumes / 50);
-  const ms = await medianOfThree(async (turn) => {
-    const product = await start(turn);
-    await product.stop();
-    return product.ms;
-  });
-  const product = await start(3);
+  const config = await writeConfig(lab.dir, "cluster", [lab.kubeconfig]);
+  const { ms, peak } = await medianLaunch(config, volumes / 50);
+  const dataDir = join(lab.dir, "data");
+  const product = await launch(["--config", config], dataDir, volumes / 50);
   const startedAt = Date.now();
   const serving = await whileServing(lab, product, volumes).finally(product.stop);
   const pvs = await lab.kube.list("PersistentVolume");
   const policiesChanged = pvs.filter(({ spec }) => spec.persistentVolumeReclaimPolicy === "Delete").length;
   if (withKubectl) say("kubectl");
   return [
-    { measure: "Raw transfer of the five lists with curl", result: seconds(raw) },
+    { measure: "The floor: the five lists at once, with curl", result: seconds(floor) },
     ...(withKubectl ? [await kubectlRow(lab)] : []),
     {
-      measure: "Launch to complete findings",
-      result: `${seconds(ms)}, ${(ms / raw).toFixed(1)} times raw`,
-      target: "3 times raw",
-      met: ms <= 3 * raw,
+      measure: "`npm start` to complete findings",
+      result: `${seconds(ms)}, ${times(ms / floor)} the floor`,
+      target: "2 times",
+      met: ms <= 2 * floor,
     },
+    { measure: "Peak memory at that point", result: mebibytes(peak), target: "300 MiB", met: peak <= 300 * MIB },
     ...serving,
-    ...(await timelineRows(join(lab.dir, "data-3"), volumes, startedAt, policiesChanged)),
+    ...(await timelineRows(dataDir, volumes, startedAt, policiesChanged)),
   ];
 }

@@ -90,10 +90,14 @@ export async function takeSamples(lab: Lab) {
 export type Samples = Awaited<ReturnType<typeof takeSamples>>;
 export type Member = { resource: keyof typeof LISTS | "namespaces"; key: string; sample: Sample; fill: Fill };
 
-/** A tenth as many nodes as volumes, and three times as many pods. Every 50th volume is Released, with no claim. */
-export function* fleetOf(samples: Samples, volumes: number): Generator<Member> {
+/**
+ * A tenth as many nodes as volumes, and three times as many pods. Every 50th volume is Released, with no claim.
+ * Clusters have the same names in them, and UIDs and disks of their own.
+ */
+export function* fleetOf(samples: Samples, volumes: number, cluster = 0): Generator<Member> {
   const nodes = Math.ceil(volumes / 10);
-  const uid = (sort: number, n: number) => `0000000${sort}-0000-4000-8000-${String(n).padStart(12, "0")}`;
+  const uid = (sort: number, n: number) =>
+    `0000000${sort}-${String(cluster).padStart(4, "0")}-4000-8000-${String(n).padStart(12, "0")}`;
   function stamp(sample: Sample, sort: number, n: number, slot = 0) {
     const values = {
       team: n % NAMESPACES,
@@ -102,7 +106,7 @@ export function* fleetOf(samples: Samples, volumes: number): Generator<Member> {
       slot,
       uid: uid(sort, n),
       claim: uid(0, n),
-      handle: n.toString(16).padStart(17, "0"),
+      handle: (cluster * volumes + n).toString(16).padStart(17, "0"),
     };
     return { sample, fill: (text: string) => text.replace(MARKS, (_, mark) => values[mark]) };
   }

@@ -1,14 +1,23 @@
-import { spawn } from "node:child_process";
+import { spawn, spawnSync } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
+import { mkdtemp, writeFile } from "node:fs/promises";
+import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import getPort from "get-port";
 import { eventually } from "@/lab";
 import { peakMemory, percentile, timed } from "./measuring";
 
 export const PROGRAM = fileURLToPath(new URL("../../bin/unberth.js", import.meta.url));
+const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 
-/** Starts the built product, and waits until its API lists exactly `orphans` orphans. */
+/** npm starts a shell, and that the server. */
+function lastDescendant(pid: number): number {
+  const child = Number.parseInt(spawnSync("pgrep", ["-P", String(pid)], { encoding: "utf8" }).stdout);
+  return child ? lastDescendant(child) : pid;
+}
+
+/** Runs `npm start` on the built product, and waits until its API lists exactly `orphans` orphans. */
 export async function launch(flags: string[], dataDir: string, orphans: number) {
   const [port, token] = [await getPort({ host: "127.0.0.1" }), randomUUID()];
   const url = `http://127.0.0.1:${port}`;
@@ -19,15 +28,18 @@ export async function launch(flags: string[], dataDir: string, orphans: number) 
     return body;
   }
   const start = performance.now();
-  const args = [PROGRAM, ...flags, "--grace", "0s", "--port", String(port), "--data-dir", dataDir];
-  const child = spawn(process.execPath, args, {
-    env: { ...process.env, UNBERTH_TOKEN: token },
+  const args = ["start", "--", ...flags, "--grace", "0s", "--port", String(port), "--data-dir", dataDir];
+  const child = spawn("npm", args, {
+    cwd: ROOT,
+    env: { ...process.env, UNBERTH_TOKEN: token, npm_config_update_notifier: "false" },
     stdio: ["ignore", "ignore", "inherit"],
   });
   const exited = once(child, "exit");
-  process.once("exit", () => child.kill());
+  const kill = () => child.exitCode === null && child.signalCode === null && process.kill(lastDescendant(child.pid!));
+  process.once("exit", kill);
   const stop = async () => {
-    child.kill();
+    process.off("exit", kill);
+    kill();
     await exited;
   };
   const isComplete = async () =>
@@ -35,7 +47,8 @@ export async function launch(flags: string[], dataDir: string, orphans: number) 
     JSON.parse(await get("/api/v1/findings?verdict=orphan&limit=1")).total === orphans;
   try {
     await eventually("complete findings", async () => child.exitCode !== null || isComplete(), { timeoutMs: 300_000 });
-    return { url, token, get, stop, ms: performance.now() - start, peak: peakMemory.bind(null, child) };
+    const [ms, pid] = [performance.now() - start, lastDescendant(child.pid!)];
+    return { url, token, get, stop, ms, peak: () => peakMemory(pid) };
   } catch (error) {
     await stop();
     throw error;
@@ -43,6 +56,30 @@ export async function launch(flags: string[], dataDir: string, orphans: number) 
 }
 
 export type Product = Awaited<ReturnType<typeof launch>>;
+
+/** Owners and a policy are on. The timeline always is. */
+export async function writeConfig(dir: string, name: string, kubeconfigs: string[]) {
+  const file = join(dir, `${name}.json`);
+  const config = {
+    owners: { label: "team" },
+    policies: [{ name: "all", match: { namespaces: ["team-*"] }, idleFor: "6h", action: "quarantine" }],
+    clusters: kubeconfigs.map((kubeconfig, n) => ({ id: n === 0 ? "lab" : `lab-${n}`, kubeconfig })),
+  };
+  await writeFile(file, JSON.stringify(config));
+  return file;
+}
+
+/** The median time and memory of some launches, each on an empty data folder. */
+export async function medianLaunch(config: string, orphans: number, turns = 3) {
+  const [times, peaks]: number[][] = [[], []];
+  for (let turn = 0; turn < turns; turn++) {
+    const product = await launch(["--config", config], await mkdtemp(`${config}-data-`), orphans);
+    times.push(product.ms);
+    peaks.push(product.peak());
+    await product.stop();
+  }
+  return { ms: percentile(times, 0.5), peak: percentile(peaks, 0.5) };
+}
 
 export const query = (name: string, input: object = {}) =>
   `/api/query/${name}?input=${encodeURIComponent(JSON.stringify(input))}`;

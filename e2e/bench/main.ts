@@ -1,4 +1,4 @@
-// npm run bench -- [growth] [cluster] [why] [audit] [shapes] [batch] [copy] [--volumes 10000] [--no-kubectl]
+// npm run bench -- [growth] [cluster] [why] [crds] [audit] [shapes] [batch] [copy] [--volumes 10000] [--no-kubectl]
 import { cpus, totalmem } from "node:os";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
@@ -8,6 +8,7 @@ import { benchAudit } from "./audit";
 import { benchBatch } from "./batch";
 import { benchCluster } from "./cluster";
 import { benchCopy } from "./copy";
+import { benchCrds } from "./crds";
 import { loadFleet, takeSamples } from "./fleet";
 import { benchGrowth } from "./growth";
 import { benchShapes } from "./lopsided";
@@ -19,11 +20,10 @@ const { values, positionals } = parseArgs({
   options: { volumes: { type: "string", default: "10000" }, "no-kubectl": { type: "boolean" } },
 });
 const volumes = Number(values.volumes);
-const unknown = positionals.find(
-  (part) => !["growth", "cluster", "why", "audit", "shapes", "batch", "copy"].includes(part),
-);
-if (unknown) throw new Error(`The parts are growth, cluster, why, audit, shapes, batch and copy, not "${unknown}".`);
-if (!(volumes > 0 && volumes % 100 === 0)) throw new Error("--volumes must be a multiple of 100.");
+const PARTS = ["growth", "cluster", "why", "crds", "audit", "shapes", "batch", "copy"];
+const unknown = positionals.find((part) => !PARTS.includes(part));
+if (unknown) throw new Error(`The parts are ${PARTS.join(", ")}, not "${unknown}".`);
+if (!(volumes > 0 && volumes % 500 === 0)) throw new Error("--volumes must be a multiple of 500.");
 if (process.platform !== "linux") throw new Error("The benchmark reads peak memory from /proc, so it needs Linux.");
 
 const isAsked = (name: string) => positionals.length === 0 || positionals.includes(name);
@@ -50,16 +50,18 @@ try {
   // These two go first, while the API server is still empty and idle.
   const audit = await part("audit", () => benchAudit(join(lab.dir, "audit-data")));
   const growth = await part("growth", () => benchGrowth(lab, samples, volumes));
-  if (isAsked("cluster") || isAsked("why")) {
+  if (["cluster", "why", "crds"].some(isAsked)) {
     say(`Loading ${volumes} volumes into the control plane`);
     await loadFleet(lab, samples, volumes);
   }
   const cluster = await part("cluster", () => benchCluster(lab, volumes, !values["no-kubectl"]));
   const why = await part("why", () => benchWhy(lab));
+  // Last, since the CRDs stay.
+  const crds = await part("crds", () => benchCrds(lab, volumes));
   const { gitVersion } = await lab.kube.request<{ gitVersion: string }>("GET", "/version");
   const machine = `${cpus().length} cores (${cpus()[0].model}), ${Math.round(totalmem() / 2 ** 30)} GiB`;
   console.log(`${machine}, Node ${process.versions.node}, Kubernetes ${gitVersion}.\n`);
-  console.log(table([...cluster, ...why, ...growth, ...audit, ...shapes, ...batch, ...copy]));
+  console.log(table([...cluster, ...crds, ...growth, ...why, ...audit, ...shapes, ...batch, ...copy]));
 } finally {
   await lab.stop();
 }

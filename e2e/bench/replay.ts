@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { readFile, writeFile } from "node:fs/promises";
 import { createServer, request } from "node:https";
@@ -6,25 +7,29 @@ import { join } from "node:path";
 import type { Lab } from "@/lab";
 import { fleetOf, LISTS, type Samples } from "./fleet";
 
+const PATHS = { ...LISTS, namespaces: "/api/v1/namespaces" };
+
 /** Each object as a list has it: with a comma before it, and no kind. */
-function render(samples: Samples, volumes: number) {
-  const lists = new Map(Object.values(LISTS).map((path) => [path, [] as Buffer[]]));
-  for (const { resource, sample, fill } of fleetOf(samples, volumes)) {
+function render(samples: Samples, volumes: number, cluster: number) {
+  const lists = new Map(Object.values(PATHS).map((path) => [path, [] as Buffer[]]));
+  for (const { resource, sample, fill } of fleetOf(samples, volumes, cluster)) {
     const json = fill(sample.json);
     const item = json.replace(/^\{"kind":.*?"metadata":\{/, ',{"metadata":{"resourceVersion":"123456",');
-    lists.get(LISTS[resource])?.push(Buffer.from(item));
+    lists.get(PATHS[resource])?.push(Buffer.from(item));
   }
   return lists;
 }
 
-/** Serves the five big lists from memory, and passes every other call to the lab's API server. */
-export async function startReplay(lab: Lab, samples: Samples, volumes: number) {
-  const lists = render(samples, volumes);
+/** Serves a cluster's identity, namespaces and five big lists from memory, and passes every other call to the lab's API server. */
+export async function startReplay(lab: Lab, samples: Samples, volumes: number, cluster = 0) {
+  const lists = render(samples, volumes, cluster);
+  const identity = JSON.stringify({ metadata: { name: "kube-system", uid: randomUUID() } });
   const [cert, key] = await Promise.all(
     ["crt", "key"].map((end) => readFile(join(lab.dir, "certs", `apiserver.${end}`))),
   );
   const server = createServer({ cert, key }, (asked, answer) => {
     const url = new URL(asked.url!, lab.access.server);
+    if (url.pathname === `${PATHS.namespaces}/kube-system`) return void answer.end(identity);
     const items = lists.get(url.pathname);
     if (!items) {
       const passed = request(url, { method: asked.method, headers: asked.headers, ca: lab.access.ca });
@@ -46,7 +51,7 @@ export async function startReplay(lab: Lab, samples: Samples, volumes: number) {
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
 
-  const kubeconfig = join(lab.dir, `replay-${volumes}.kubeconfig`);
+  const kubeconfig = join(lab.dir, `replay-${volumes}-${cluster}.kubeconfig`);
   const address = `https://127.0.0.1:${(server.address() as AddressInfo).port}`;
   await writeFile(kubeconfig, (await readFile(lab.kubeconfig, "utf8")).replace(lab.access.server, address));
   return { kubeconfig, stop: () => server.close().closeAllConnections() };
