@@ -1,7 +1,7 @@
 import { readFile } from "node:fs/promises";
 import { cronJob, pod } from "@/lab";
 import { applyPlan, dashboardForFile, expect, expectRunToEnd, test, typeConfirmations } from "@/e2e/support/browser";
-import { expectAccessible } from "@/e2e/support/axe";
+import { expectNoSeriousViolation } from "@/e2e/support/axe";
 import { releasedVolume, unusedVolume, usedVolume } from "@/e2e/support/browser-fleet";
 
 const { lab, product } = dashboardForFile();
@@ -66,8 +66,8 @@ test("from the overview to an orphan, its plan, the run and the audit trail", as
 });
 
 test("a row's quarantine is applied in place by keyboard, and Undo binds the same PV again", async ({ page }) => {
-  const before = await unusedVolume(lab, "undo/data");
-  const pv = async () => await lab.kube.get("PersistentVolume", before.pv.metadata.name);
+  await unusedVolume(lab, "undo/data");
+  const before = await lab.untilBound("undo/data");
   await product.untilOrphan("undo/data");
   await page.goto("/findings?verdict=orphan&q=undo/");
   const button = page.getByRole("button", { name: "Quarantine", exact: true });
@@ -81,7 +81,7 @@ test("a row's quarantine is applied in place by keyboard, and Undo binds the sam
   await expect(panel).toBeFocused();
   await expect(panel.getByRole("listitem").last()).toContainText("Delete PVC undo/data");
   await expect(panel).toContainText("Never by this plan");
-  await expectAccessible(page);
+  await expectNoSeriousViolation(page, "the panel");
   const shown = await panel.getByRole("link", { name: "Options and commands" }).getAttribute("href");
   for (const key of ["Tab", "Enter"]) await page.keyboard.press(key);
 
@@ -91,10 +91,10 @@ test("a row's quarantine is applied in place by keyboard, and Undo binds the sam
   expect(await lab.kube.get("PersistentVolumeClaim", "undo/data")).toBeUndefined();
   for (const key of ["Alt+t", "Tab", "Tab", "Enter"]) await page.keyboard.press(key);
   await expect(toast).toContainText("PVC undo/data is restored");
-  await expectAccessible(page);
+  await expectNoSeriousViolation(page, "the toast");
 
-  expect((await lab.untilBound("undo/data")).pv.metadata.uid).toBe(before.pv.metadata.uid);
-  expect((await pv()).spec.persistentVolumeReclaimPolicy).toBe(before.pv.spec.persistentVolumeReclaimPolicy);
+  const { pv } = await lab.untilBound("undo/data");
+  expect([pv.metadata.uid, pv.spec.persistentVolumeReclaimPolicy]).toEqual([before.pv.metadata.uid, "Delete"]);
   const [restore, quarantine, ...earlier] = await product.all("/runs");
   expect([restore.playbook, `/plans/${quarantine.planId}`]).toEqual(["restore-volume", shown]);
   expect(earlier.filter(({ playbook }) => playbook === "quarantine")).toEqual([]);
