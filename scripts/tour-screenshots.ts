@@ -41,7 +41,7 @@ try {
   await shoot("overview", "Needs attention");
 
   await link(/^Reclaim a node/).click();
-  await shoot("wizard", "The point of no return");
+  await shoot("wizard", "Point of no return");
 
   await link("Overview").click();
   await link(/^Held and idle/).click();

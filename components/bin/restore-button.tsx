@@ -25,7 +25,7 @@ export function RestoreButton({ target }: { target: Ref }): ReactNode {
       size="sm"
       variant="primary"
       icon={Undo2}
-      busy={plan.isPending || apply.isPending}
+      busy={plan.isPending || apply.isPending || apply.isSuccess}
       disabledReason={useCannotChange()}
       onClick={() => plan.mutate({ playbook: "restore-volume" satisfies PlaybookId, target, limit: 1 })}
     >

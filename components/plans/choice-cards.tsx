@@ -41,24 +41,20 @@ function Field({ choice, state: { choose, replanError } }: { choice: Choice; sta
   );
 }
 
-function Replanning({ state }: { state: PlanState }): ReactNode {
-  return <output>{state.replanning ? "Planning again…" : "A change makes a new plan"}</output>;
-}
-
 /** The choices that shape the plan. Only a playbook can say that one of its options is less than that. */
 export function Choices(props: Props): ReactNode {
   const choices = choicesOf(props).filter(({ usual }) => usual === undefined);
   if (choices.length === 0) return null;
   return (
-    <Card title="Choices" actions={<Replanning state={props.state} />} padded>
-      <div className="flex flex-wrap gap-x-3 gap-y-4">
+    <section aria-label="Choices" className="rounded-lg border bg-surface px-4 py-3 text-[13px]">
+      <div className="flex flex-wrap gap-3">
         {choices.map((choice) => (
           <div key={choice.option} className={`grid min-w-0 grow items-stretch ${WIDTHS[choice.type]}`}>
             <Field choice={choice} state={props.state} />
           </div>
         ))}
       </div>
-    </Card>
+    </section>
   );
 }
 
@@ -89,7 +85,7 @@ export function Options(props: Props): ReactNode {
   // Any of them may be what lifts a blocker.
   const isBlocked = plan.blockers.some(({ onlyForRuns, awaitsChoice }) => !onlyForRuns && !awaitsChoice);
   return (
-    <Card title="Options" actions={<Replanning state={state} />}>
+    <Card title="Options" actions="A change makes a new plan">
       <div className="py-1.5">
         {choices.map((choice) => (
           <Folded key={choice.option} choice={choice} state={state} needed={isBlocked || isChanged(choice)} />

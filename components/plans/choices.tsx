@@ -6,6 +6,8 @@ import { useShowMore } from "@/components/ui/show-more";
 import type { Json } from "@/server/model/json";
 import type { Choice, ChoiceValue } from "@/server/model/plan";
 
+const SHORT = 48;
+
 interface ChoiceProps<Type extends Choice["type"]> {
   choice: Extract<Choice, { type: Type }>;
   /** Why what was typed cannot be planned. */
@@ -15,23 +17,20 @@ interface ChoiceProps<Type extends Choice["type"]> {
 
 function Options({ choice, onChange }: ChoiceProps<"one" | "many">): ReactNode {
   const [values, more] = useShowMore(choice.values, 12);
-  // Short options sit side by side, so that a list of nodes does not push the steps out of sight.
-  const longest = Math.max(
-    0,
-    ...values.flatMap(({ label, help = "", disabled = "" }) => [label.length, help.length, disabled.length]),
-  );
-  const columns = `repeat(auto-fill, minmax(min(100%, ${longest * 0.45 + 3.5}rem), 1fr))`;
+  // Short options sit side by side, each on one line, so that a list of nodes does not push the steps out of sight.
+  const isShort = values.every(({ label, help = "", disabled = "" }) => (label + help + disabled).length <= SHORT);
   const chosen = [choice.value].flat();
   const change = ({ value }: ChoiceValue, on: boolean): void =>
     onChange(choice.type === "one" ? value : on ? [...chosen, value] : chosen.filter((other) => other !== value));
   return (
-    <fieldset className="min-w-0 space-y-2">
-      <legend className="font-medium">{choice.label}</legend>
-      {choice.help && <p className="-mt-1 text-[13px] text-dim">{choice.help}</p>}
-      <div className="grid gap-2" style={{ gridTemplateColumns: columns }}>
+    <fieldset className="min-w-0">
+      <legend className="float-left mr-2 font-medium">{choice.label}</legend>
+      {choice.help && <p className="text-dim">{choice.help}</p>}
+      <div className={`clear-both gap-1.5 pt-1.5 ${isShort ? "flex flex-wrap" : "grid"}`}>
         {values.map((item) => (
           <OptionField
             key={item.value}
+            compact
             type={choice.type === "one" ? "radio" : "checkbox"}
             name={choice.option}
             label={item.label}
@@ -42,7 +41,7 @@ function Options({ choice, onChange }: ChoiceProps<"one" | "many">): ReactNode {
           />
         ))}
       </div>
-      {more}
+      {more && <div className="pt-2">{more}</div>}
     </fieldset>
   );
 }
@@ -72,6 +71,7 @@ export function ChoiceField({ choice, problem, onChange }: ChoiceProps<Choice["t
     case "toggle":
       return (
         <OptionField
+          compact
           type="checkbox"
           label={choice.label}
           help={choice.help}

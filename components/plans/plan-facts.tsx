@@ -32,7 +32,7 @@ export function binFacts(plan: PlanView): Fact[] {
   );
   return [
     ["In the bin", `Until ${dates(binned)}`],
-    ["Purged", purged.length > 0 ? purge : "Never by this plan. Deleting the data takes another"],
+    ["Purged", purged.length > 0 ? purge : "Never by this plan"],
   ];
 }
 

@@ -1,24 +1,31 @@
 import type { ReactNode } from "react";
 import { formatNumber } from "@/server/model/words";
 import type { PlanView } from "@/server/views/plan-view";
+import { describeValue, isChanged } from "./choice-words";
 
 export const tableAnchor = (index: number): string => `table-${index + 1}`;
 
-/** What a long plan has below its first screen: the step that first destroys data, and the tables after the steps. */
-export function Outline({ plan: { firstLoss, stepCount, tables } }: { plan: PlanView }): ReactNode {
+/** What a long plan may have below its first screen: the first loss of data, changed options, and the tables. */
+export function Outline({ plan: { firstLoss, stepCount, choices, tables } }: { plan: PlanView }): ReactNode {
+  const changed = choices.filter(isChanged).map((choice) => `${choice.label}: ${describeValue(choice)}.`);
   return (
     <>
       {firstLoss && (
         <p>
           <span className="font-medium text-ink">
-            The point of no return is step {formatNumber(firstLoss.number)} of {formatNumber(stepCount)}:
+            Point of no return: step {formatNumber(firstLoss.number)} of {formatNumber(stepCount)}.
           </span>{" "}
-          {firstLoss.title}.
+          It is the first to destroy data{firstLoss.volume && `, that of ${firstLoss.volume}`}.
+        </p>
+      )}
+      {changed.length > 0 && (
+        <p>
+          <span className="font-medium text-ink">Changed from the default.</span> {changed.join(" ")}
         </p>
       )}
       {tables.length > 0 && (
         <p className="flex flex-wrap gap-x-3 gap-y-1">
-          After the steps:
+          Also on this page:
           {tables.map(({ title }, index) => (
             <a key={index} href={`#${tableAnchor(index)}`} className="link">
               {title}

@@ -2,6 +2,7 @@
 
 import { ArrowDown, RefreshCw } from "lucide-react";
 import type { ReactNode } from "react";
+import { ClusterTag } from "@/components/clusters/cluster-tag";
 import { useCannotPlan } from "@/components/data/hooks";
 import { paths } from "@/components/paths";
 import { AskOwnerButton } from "@/components/questions/ask-owner-button";
@@ -65,6 +66,7 @@ function Review({ plan, state }: { plan: PlanView; state: PlanState }): ReactNod
       <PageHeader
         eyebrow={plan.runId ? "Plan" : "Plan · nothing has changed yet"}
         title={plan.title}
+        badge={<ClusterTag source={plan.target.source} />}
         description={plan.summary}
         actions={
           <>
@@ -79,6 +81,7 @@ function Review({ plan, state }: { plan: PlanView; state: PlanState }): ReactNod
           </>
         }
       />
+      <output className="sr-only">{replanning && "Planning again…"}</output>
       <Columns side={side}>
         <RunBlockers blockers={plan.blockers} />
         {(plan.stepCount > 0 || plan.blockers.some(({ awaitsChoice }) => awaitsChoice)) && (

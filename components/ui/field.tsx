@@ -37,23 +37,26 @@ export function TextField({ label, help, problem, className = "", ...input }: Te
   );
 }
 
-/** A checkbox or a radio button. `whyNot` disables it. */
+/** A checkbox or a radio button. `whyNot` disables it. With `compact`, its help shares the line where it fits. */
 export function OptionField({
   label,
   help,
   whyNot,
+  compact,
   ...input
-}: { label: string; help?: string; whyNot?: string } & ComponentProps<"input">): ReactNode {
+}: { label: string; help?: string; whyNot?: string; compact?: boolean } & ComponentProps<"input">): ReactNode {
   return (
     <label
       data-tone="good"
-      className="flex cursor-pointer gap-3 rounded-md border px-3 py-2.5 hover:border-line-strong has-checked:border-tone-line has-checked:bg-tone-wash has-disabled:cursor-not-allowed has-disabled:bg-sunken"
+      className={`flex cursor-pointer rounded-md border hover:border-line-strong has-checked:border-tone-line has-checked:bg-tone-wash has-disabled:cursor-not-allowed has-disabled:bg-sunken ${compact ? "gap-2 px-2.5 py-1.5" : "gap-3 px-3 py-2.5"}`}
     >
       <input {...input} disabled={Boolean(whyNot)} className="mt-0.5" />
-      <span className="min-w-0 wrap-anywhere">
+      <span
+        className={`flex min-w-0 gap-x-2 gap-y-0.5 wrap-anywhere ${compact ? "flex-wrap content-start" : "flex-col"}`}
+      >
         <span className={whyNot ? "text-dim" : "font-medium"}>{label}</span>
-        {help && <span className="mt-0.5 block text-[13px] text-dim">{help}</span>}
-        {whyNot && <span className="mt-0.5 block text-[13px] text-warning">{whyNot}</span>}
+        {help && <span className="text-[13px] text-dim">{help}</span>}
+        {whyNot && <span className="text-[13px] text-warning">{whyNot}</span>}
       </span>
     </label>
   );

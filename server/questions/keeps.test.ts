@@ -85,3 +85,13 @@ test.concurrent.for(["the first patch", "the PVC's delete", "the bin"])(
     expect(cluster.get("PersistentVolume", "pv-data").spec.persistentVolumeReclaimPolicy).toBe("Retain");
   },
 );
+
+test("a skipped PV is listed by the PVC that it had", async (context) => {
+  const product = await bench(context, { "shop/nobody": null });
+  const [claim, pv] = product.objects.get("shop/nobody")!;
+  product.world.remove(claim);
+  product.world.put({ ...pv, status: { phase: "Released" } });
+  const { volume } = await product.entry(pv.metadata.name);
+  const { skipped } = await product.call("questions.preview", { volumeIds: [volume.id] });
+  expect(skipped).toMatchObject([{ name: "shop/nobody" }]);
+});

@@ -1,4 +1,4 @@
-import { laneNamesOf } from "@/server/model/named-volume";
+import { describeVolume, laneNamesOf } from "@/server/model/named-volume";
 import { destroysData, type Plan, type PlanTable } from "@/server/model/plan";
 import { cannotApply, needsApproval, onlyForItsPolicy } from "@/server/runs/apply";
 import type { StoredPlan } from "@/server/runs/plan-store";
@@ -34,8 +34,8 @@ export interface PlanView extends Omit<Plan, "locks" | "affects" | "mentions" | 
   destroysData: boolean;
   /** The id of the first step that destroys data. */
   pointOfNoReturn: string | null;
-  /** That step, which may be on another page. The first step is number 1. */
-  firstLoss: { number: number; title: string } | null;
+  /** That step, which may be on another page. The first step is number 1. `volume` is whose data it destroys. */
+  firstLoss: { number: number; volume: string | null } | null;
   needsApproval: boolean;
   /** Why it cannot be applied here and now, blockers aside. */
   cannotApply: string | null;
@@ -63,6 +63,8 @@ export async function planView(services: Services, stored: StoredPlan, { limit, 
   const shown = steps.slice(firstStep, end);
   const laneNames = laneNamesOf(stored.plan);
   const loss = steps.find((step) => step.destroysData);
+  const lost =
+    loss && stored.plan.volumes?.find(({ links }) => links.some(({ uid }) => uid && uid === loss.target.uid));
   return {
     ...rest,
     steps: shown.map((step) => shownStep(step, inventory)),
@@ -85,7 +87,7 @@ export async function planView(services: Services, stored: StoredPlan, { limit, 
     nextCursor: end < steps.length ? String(end) : null,
     destroysData: destroysData(stored.plan),
     pointOfNoReturn: loss?.id ?? null,
-    firstLoss: loss ? { number: steps.indexOf(loss) + 1, title: loss.title } : null,
+    firstLoss: loss ? { number: steps.indexOf(loss) + 1, volume: lost ? describeVolume(lost) : null } : null,
     needsApproval: needsApproval(services, stored.plan),
     cannotApply: (run ? null : onlyForItsPolicy(stored.plan)) ?? (await cannotApply(services, db, stored.plan)),
     runId: run?.id ?? null,

@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
+import { SCRATCH_LABEL } from "@/server/model/marks";
 import { readerOf } from "@/testing/views";
-import { ago, bound, uidOf, worldOf } from "@/testing/world";
+import { ago, bound, uidOf, withFields, worldOf } from "@/testing/world";
 import { podOn } from "@/testing/world-parts";
 
 test("a scheduler's event is counted and dated by its series", async () => {
@@ -31,4 +32,15 @@ test("a scheduler's event is counted and dated by its series", async () => {
     ["FailedMount", 3, ago(10)],
     ["Once", 1, ago(20)],
   ]);
+});
+
+test("a pod that is being deleted is a fault in the chain, unless it is a helper", async () => {
+  const ending = (name: string, labels: object) =>
+    withFields(podOn(`a/${name}`, "n1", ["data"]), { metadata: { labels, deletionTimestamp: ago(0) } });
+  const world = worldOf([bound("a/data"), ending("app", {}), ending("helper", { [SCRATCH_LABEL]: "run" })]);
+  const { chain } = await readerOf(world)("volumes.get", { id: world.volume("data").volume.id });
+  expect(Object.fromEntries(chain[0].items.map(({ name, state, faulty }) => [name, [state, faulty]]))).toEqual({
+    app: ["Terminating", true],
+    helper: ["Ending", false],
+  });
 });

@@ -2,6 +2,7 @@ import { describe, expect, test } from "vitest";
 import { namespace, pod } from "@/lab/manifests";
 import { QUARANTINE_ANNOTATION, SAVED_CLAIM_ANNOTATION, SAVED_POLICY_ANNOTATION } from "@/server/model/marks";
 import { destroysData } from "@/server/model/plan";
+import { TAKEN_BACK } from "@/server/model/result";
 import { DAY } from "@/server/model/words";
 import { bound, withFields, worldOf } from "@/testing/world";
 import { asksForQuarantine, binnedBy, whyWizard } from "./in-place";
@@ -82,12 +83,13 @@ describe("Undo", () => {
       leftInBin({
         plan,
         steps: [
-          { stepId: first, status: "done" },
+          { stepId: first, status: "done", acts: [] },
           { stepId: second, ...progress },
         ],
       }).map(({ claim }) => claim.name);
-    expect(left({ status: "skipped" })).toEqual(["a"]);
-    expect(left({ status: "failed", outcomeUnknown: true })).toEqual(["a", "b"]);
+    expect(left({ status: "skipped", acts: [] })).toEqual(["a"]);
+    expect(left({ status: "skipped", acts: [{}], note: TAKEN_BACK })).toEqual(["a"]);
+    expect(left({ status: "skipped", acts: [{}] })).toEqual(["a", "b"]);
   });
 
   test("a batch is reversed, without a volume whose PVC's name has been taken", () => {

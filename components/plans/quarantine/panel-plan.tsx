@@ -4,13 +4,16 @@ import type { ReactNode } from "react";
 import { Callout } from "@/components/ui/callout";
 import { Properties } from "@/components/ui/card";
 import type { Step } from "@/server/model/plan";
+import { describeRef } from "@/server/model/ref";
 import { capitalize, count, listOf } from "@/server/model/words";
 import type { PlanView } from "@/server/views/plan-view";
 import { binFacts } from "../plan-facts";
 import { Warnings } from "../plan-notes";
-import { lanesIn } from "./in-place";
+import { claimIn, lanesIn } from "./in-place";
 
 function Steps({ steps }: { steps: Step[] }): ReactNode {
+  // The heading names the PVC, which says more than its PV's generated name.
+  const pv = steps.some((step) => claimIn(step, "delete")) && steps.find(({ act }) => act?.type === "patch")?.target;
   return (
     <ol aria-label="Steps" className="space-y-1.5">
       {steps.map(({ id, title }, at) => (
@@ -18,7 +21,7 @@ function Steps({ steps }: { steps: Step[] }): ReactNode {
           <span className="grid size-5 shrink-0 place-items-center rounded-full border font-mono text-[11px] text-soft">
             {at + 1}
           </span>
-          {title}
+          {pv ? title.replace(describeRef(pv), "its PV") : title}
         </li>
       ))}
     </ol>

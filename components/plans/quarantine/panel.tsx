@@ -3,7 +3,7 @@
 import { RefreshCw, X } from "lucide-react";
 import { Popover } from "radix-ui";
 import { useId, useState, type ReactNode } from "react";
-import { useAction } from "@/components/data/hooks";
+import { useAction, useCannotChange } from "@/components/data/hooks";
 import { paths } from "@/components/paths";
 import { Button, ButtonLink } from "@/components/ui/button";
 import { Callout } from "@/components/ui/callout";
@@ -11,7 +11,7 @@ import { applyPlan, revisePlan } from "@/server/actions/plans";
 import { isFault } from "@/server/model/fault";
 import { count } from "@/server/model/words";
 import type { PlanView } from "@/server/views/plan-view";
-import { Blockers } from "../plan-notes";
+import { Blockers, CANNOT_RUN } from "../plan-notes";
 import { followQuarantine } from "./follow";
 import { binnedBy, MOST_STEPS_IN_PLACE, whyWizard } from "./in-place";
 import { PanelPlan } from "./panel-plan";
@@ -26,12 +26,18 @@ export interface PanelRequest {
 
 function Hindrance({ plan }: { plan: PlanView }): ReactNode {
   const { blockers, cannotApply } = plan;
+  const cannotChange = useCannotChange();
   if (blockers.some(({ onlyForRuns }) => !onlyForRuns)) return <Blockers blockers={blockers} />;
-  const cannot = cannotApply ?? blockers[0]?.message;
-  if (cannot)
+  if (blockers[0])
     return (
-      <Callout tone="info" title="It cannot be applied here and now">
-        {cannot} The full plan has the same steps as a script.
+      <Callout tone="info" title={CANNOT_RUN}>
+        {blockers[0].message} Open the full plan for its script.
+      </Callout>
+    );
+  if (cannotApply)
+    return (
+      <Callout tone="info" title="It cannot be applied now">
+        {cannotChange ?? cannotApply}
       </Callout>
     );
   const why = whyWizard(plan);

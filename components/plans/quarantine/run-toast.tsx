@@ -39,9 +39,12 @@ function RunToast({ id, notice, undo }: { id: string; notice: Notice; undo?: () 
               Undo
             </Button>
           )}
-          <ButtonLink size="sm" variant={undo ? "ghost" : "secondary"} href={link.href}>
-            {link.label}
-          </ButtonLink>
+          {/* It takes the place of Undo, where the second half of a double click would land. */}
+          <span onClickCapture={(event) => event.detail > 1 && event.preventDefault()}>
+            <ButtonLink size="sm" variant={undo ? "ghost" : "secondary"} href={link.href}>
+              {link.label}
+            </ButtonLink>
+          </span>
           {undo && (
             <kbd title="Alt+T moves the focus here" className="ml-auto caps text-dim max-sm:hidden">
               Alt T

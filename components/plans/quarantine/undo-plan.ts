@@ -1,14 +1,24 @@
 import type { PlanLink } from "@/server/model/finding";
 import type { Json } from "@/server/model/json";
 import { refKey, type Ref } from "@/server/model/ref";
+import { TAKEN_BACK } from "@/server/model/result";
 import type { PlanView } from "@/server/views/plan-view";
 import type { RunView } from "@/server/views/run-view";
 import { binnedBy, claimIn, lanesIn, type Binned } from "./in-place";
 
+/** The steps whose change may still stand. A cancel can end a step between its act and the proof of it. */
+export function changesLeft({ steps }: Pick<RunView, "steps">): Set<string> {
+  return new Set(
+    steps.flatMap(({ stepId, status, acts, note }) =>
+      (status === "done" || acts.length > 0) && note !== TAKEN_BACK ? stepId : [],
+    ),
+  );
+}
+
 /** The volumes that an ended run has marked, or may have, and did not take back. */
-export function leftInBin({ plan, steps }: Pick<RunView, "plan" | "steps">): Binned[] {
-  const marked = new Set(steps.flatMap((step) => (step.status === "done" || step.outcomeUnknown ? step.stepId : [])));
-  return binnedBy(plan).filter(({ mark }) => marked.has(mark.id));
+export function leftInBin(run: Pick<RunView, "plan" | "steps">): Binned[] {
+  const changed = changesLeft(run);
+  return binnedBy(run.plan).filter(({ mark }) => changed.has(mark.id));
 }
 
 /** Each target has its UID, so nothing is restored for having the same name. */

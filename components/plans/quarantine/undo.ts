@@ -9,7 +9,7 @@ import type { PlanView } from "@/server/views/plan-view";
 import type { RunView } from "@/server/views/run-view";
 import { pause, watchRun } from "../watch-run";
 import { binnedBy, MOST_STEPS_IN_PLACE, type Binned } from "./in-place";
-import { leftInBin, restoreRequest, reversedBy } from "./undo-plan";
+import { changesLeft, leftInBin, restoreRequest, reversedBy } from "./undo-plan";
 import { describeRestored, nameOf, progressOf, runLink, troubleWith, type Notice } from "./wording";
 
 const TRIES = 6;
@@ -47,7 +47,9 @@ export async function undoQuarantine(started: RunView, tell: (notice: Notice) =>
   const binned = leftInBin(quarantine);
   const request = restoreRequest(binned);
   if (!request) {
-    const text = `Nothing went into the recycle bin. ${quarantine.message ?? ""}`;
+    const rest =
+      changesLeft(quarantine).size > 0 ? "The run shows which of its changes stand." : "Everything is as it was.";
+    const text = `Nothing went into the recycle bin. ${rest}`;
     return { state: "done", title: `The quarantine of ${name} was stopped`, text, link: runLink(quarantine) };
   }
 
