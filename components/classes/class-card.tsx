@@ -55,7 +55,7 @@ export function ClassFacts({ row: { parameters, claims, bytes, quotas, quotaCoun
             <Bytes value={bytes} />
           </span>
         )}
-        {claims.arriving > 0 && <Badge tone="info">{claims.arriving} changing</Badge>}
+        {claims.arriving > 0 && <Badge tone="info">{count(claims.arriving, "unfinished change")}</Badge>}
         {claims.stale > 0 && <Badge tone="warning">{count(claims.stale, "stale target")}</Badge>}
       </div>
       <ul aria-label="Quota use" className="space-y-3">

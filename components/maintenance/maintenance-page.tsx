@@ -89,7 +89,7 @@ export function MaintenancePage(): ReactNode {
     <>
       <PageHeader
         title="Maintenance"
-        description="Nodes that have local volumes, or are down or cordoned. Reclaim a node to take its local volumes off it. Each button shows a plan first."
+        description="Nodes that have local volumes, or are down or cordoned. Reclaiming a node destroys its local volumes, and has each replica rebuilt elsewhere. Each button shows a plan first."
       />
       <Listing
         label="Nodes"

@@ -54,7 +54,7 @@ export const SECTIONS: Section[] = [
     icon: Coins,
     tabs: [
       { label: "Waste", href: paths.costs },
-      { label: "Oversized volumes", href: paths.oversized },
+      { label: "Oversized", href: paths.oversized },
       { label: "Savings", href: paths.savings() },
       { label: "Monthly report", href: paths.report() },
     ],

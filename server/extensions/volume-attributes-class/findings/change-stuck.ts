@@ -75,7 +75,7 @@ export const classChangeStuck: VolumeRule = {
   check: stuckChange(({ diagnosis }) => diagnosis.stage !== "leftovers"),
 };
 
-/** Leftovers that name no other class hold nothing, so they are shown on the Classes page and are no finding. */
+/** Leftovers that name no other class hold nothing, so they are shown on the VolumeAttributesClasses tab and are no finding. */
 export const classLeftovers: VolumeRule = {
   id: "class-leftovers",
   title: "Stale VolumeAttributesClass status",
