@@ -9,7 +9,12 @@ export const helm: Extension = {
   ...holdsWhatIsMarked(({ annotations }) => {
     if (annotations["helm.sh/resource-policy"]?.trim().toLowerCase() !== "keep") return null;
     const title = annotations[RELEASE] ? `Helm release ${annotations[RELEASE]}` : "A Helm chart";
-    return heldByMark("helm-keep", title, "Its resource policy is keep, so it is meant to outlive an uninstall.");
+    return heldByMark(
+      "helm-keep",
+      title,
+      "Its resource policy is keep, so it is meant to outlive an uninstall.",
+      annotations[RELEASE],
+    );
   }),
   recreates({ annotations }) {
     const release = annotations[RELEASE];

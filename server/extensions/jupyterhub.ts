@@ -11,6 +11,6 @@ export const jupyterHub: Extension = {
     if (user === undefined && (labels.component ?? labels["app.kubernetes.io/component"]) !== "singleuser-storage")
       return [];
     const reason = "This is a home folder, mounted only while its user is signed in. Only the hub knows who has left.";
-    return [heldByMark("jupyterhub", user ? `JupyterHub user ${user}` : "A JupyterHub user", reason)];
+    return [heldByMark("jupyterhub", user ? `JupyterHub user ${user}` : "A JupyterHub user", reason, user)];
   },
 };

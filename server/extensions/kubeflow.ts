@@ -12,7 +12,12 @@ export const kubeflow: Extension = {
     const namespace = installed ? find() : cluster.inventory.optional(find);
     if (namespace?.labels["app.kubernetes.io/part-of"] !== "kubeflow-profile") return [];
     return [
-      heldByMark("kubeflow-profile", `Kubeflow profile ${namespace.name}`, "Its users keep volumes between notebooks."),
+      heldByMark(
+        "kubeflow-profile",
+        `Kubeflow profile ${namespace.name}`,
+        "Its users keep volumes between notebooks.",
+        namespace.name,
+      ),
     ];
   },
 };

@@ -84,7 +84,7 @@ function heldPastPv({ pv, disks, attachments, users }: Volume, inventory: Invent
 function heldByOverride(disk: Disk, inventory: Inventory): Holder[] {
   const settled = ownerOverrideOf(disk, inventory);
   return settled?.owner === "other"
-    ? [heldByMark("settled-owner", settled.name, `It is on the record as theirs: ${settled.note}`)]
+    ? [heldByMark("settled-owner", settled.name, `It is on the record as theirs: ${settled.note}`, settled.name)]
     : [];
 }
 

@@ -46,7 +46,7 @@ export function heldBy(object: Ref, reason: string, { overrulable = true } = {})
   };
 }
 
-/** A holder that is known only from a label, an annotation or a field. */
-export function heldByMark(id: string, title: string, reason: string): Holder {
-  return { id, title, reason, overrulable: true };
+/** A holder that is known only from a label, an annotation or a field. Give `name` if the title has one and `id` does not. */
+export function heldByMark(id: string, title: string, reason: string, name?: string): Holder {
+  return { id, title, reason, overrulable: true, ...(name && { name }) };
 }

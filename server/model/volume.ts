@@ -62,6 +62,8 @@ export interface Holder {
   ref?: Ref;
   /** A noun phrase: "CronJob ops/compact". */
   title: string;
+  /** For one with no `ref` whose id can pass to another: the name in its title that tells them apart. */
+  name?: string;
   /** A sentence that says how it wants the volume. */
   reason: string;
   /** False where deleting anyway could harm something other than this volume's own data. */

@@ -69,7 +69,7 @@ function reservation(pv: PersistentVolume, namespace: string, name: string, clus
   const taken = claim?.spec.volumeName;
   if (taken && taken !== pv.name) return inVain(`that has PV ${taken}`);
   if (!claim && lacksNamespace(namespace, cluster)) return inVain(`there is no namespace ${namespace}`);
-  return heldByMark(RESERVED_HOLDER, `PVC ${key}`, "This PV is reserved for a PVC of that name.");
+  return heldByMark(RESERVED_HOLDER, `PVC ${key}`, "This PV is reserved for a PVC of that name.", key);
 }
 
 function availableHolders(pv: PersistentVolume, cluster: Scope): Holder[] {
