@@ -99,6 +99,8 @@ export interface Confirmation {
   id: string;
   prompt: string;
   expected: string;
+  /** The UID or name that it is about, which its prompt shows. A standing consent rests on this, since words change. */
+  about?: string;
 }
 
 export interface ChoiceValue {

@@ -15,11 +15,19 @@ export interface StandingConsent {
 
 const isSame = (a: Ref, b: Ref): boolean => a.uid !== undefined && a.uid === b.uid && a.source === b.source;
 
+/** The stored one may be in an earlier version's words, and a batch numbers its ids. */
+function isSameQuestion(asked: Confirmation, stored: Confirmation): boolean {
+  if (stored.expected !== asked.expected) return false;
+  if (asked.about === undefined) return stored.prompt === asked.prompt;
+  if (stored.id.replace(/-\d+$/, "") !== asked.id) return false;
+  return stored.about === undefined ? stored.prompt.includes(asked.about) : stored.about === asked.about;
+}
+
 /** They typed the name of what they saw, which may be a claim whose PV is all that is left. */
-function wasGiven({ id, prompt, expected }: Confirmation, given: Plan): boolean {
-  return id === TYPED_NAME
+function wasGiven(asked: Confirmation, given: Plan): boolean {
+  return asked.id === TYPED_NAME
     ? destroysData(given) && asksTypedName(given)
-    : given.confirmations.some((each) => each.prompt === prompt && each.expected === expected);
+    : given.confirmations.some((stored) => isSameQuestion(asked, stored));
 }
 
 /** Where `plan` goes beyond a consent that was given by applying `given`, or null. */

@@ -169,7 +169,17 @@ describe("purging by itself", () => {
     const beyond = (more = {}) => beyondConsent(world.plan("delete-orphan", pv), { ...consent, ...more }, again);
     expect([listsOf(world), beyond()]).toEqual([["due"], null]);
     expect(beyond({ bytes: 2 ** 20 })).toContain("was agreed");
+    // As an earlier version stored it in a batch: in other words, and with the UID only in the prompt.
+    const prompt =
+      "Claim a/data has come back. Type its name to confirm that the new claim (new) does not need that data.";
+    const earlier = {
+      ...again,
+      confirmations: [again.confirmations[0]!, { id: "returned-claim-1", prompt, expected: "data" }],
+    };
+    const beyondEarlier = () => beyondConsent(world.plan("delete-orphan", pv), consent, earlier);
+    expect(beyondEarlier()).toBeNull();
     world.put(namesake("newer"));
+    expect(beyondEarlier()).toContain("only a person");
     expect([listsOf(world), beyond()]).toEqual([["stopped"], expect.stringContaining("only a person")]);
   });
 
@@ -182,6 +192,12 @@ describe("purging by itself", () => {
     ];
     const consent = { planId: "plan", playbook: "delete-orphan", target: order.target, bytes: null };
     expect(beyondConsent(purge, consent, order)).toBeNull();
+    const { expected } = order.confirmations[1]!;
+    const asked = (confirmation) => ({ ...order, confirmations: [order.confirmations[0]!, confirmation] });
+    const prompt = `The owner was inferred from marks on the disk, which can be stale. Type it to confirm that it was ${expected}.`;
+    expect(beyondConsent(purge, consent, asked({ id: "owner", prompt, expected }))).toBeNull();
+    expect(beyondConsent(purge, consent, asked({ ...order.confirmations[1], prompt: "Reworded." }))).toBeNull();
+    expect(beyondConsent(purge, consent, asked({ id: "machine", prompt, expected }))).toContain("inferred");
     expect(beyondConsent(purge, consent, { ...order, confirmations: order.confirmations.slice(0, 1) })).toContain(
       "inferred",
     );

@@ -38,14 +38,14 @@ export const ownerIsStill = defineCheck({
     if (!disk) return failed(`${capitalize(describeRef(target))} is gone, or another disk has its name.`);
     const now = ownershipOf(disk, inventory);
     if (now.state === "unknown")
-      return failed(`Its owner is now in doubt. ${now.evidence.map(({ text }) => text).join(" ")}`);
+      return failed(`It is no longer clear what it belongs to. ${now.evidence.map(({ text }) => text).join(" ")}`);
     return now.name === name ? met() : failed(`It now looks to belong to ${now.name}.`);
   },
 });
 
 export function ownerConsent({ inferred, name }: Ownership): Confirmation[] {
-  const prompt = `The owner was inferred from marks on the disk, which can be stale. Type it to confirm that it was ${name}.`;
-  return inferred && name ? [{ id: OWNER_CONSENT, prompt, expected: name }] : [];
+  const prompt = `The disk seems to have belonged to ${name}. That was inferred from marks on it, which can be stale. Type the name to confirm it.`;
+  return inferred && name ? [{ id: OWNER_CONSENT, prompt, expected: name, about: name }] : [];
 }
 
 /** What only a person can say of whose a disk was. */
@@ -91,7 +91,13 @@ export function diskDeletion(
   const blockers: Blocker[] = [
     ...holderReview.blockers,
     ...detach.blockers,
-    ...(options.keepDisk ? [{ message: "A disk has no record to drop. To keep it, put a keep mark on it." }] : []),
+    ...(options.keepDisk
+      ? [
+          {
+            message: "This disk has no PV that could be deleted in its place. To keep the disk, put a keep mark on it.",
+          },
+        ]
+      : []),
     ...(disk.state === "busy" || disk.state === "deleting"
       ? [{ message: `The cloud is working on it: it is ${disk.providerState}.` }]
       : []),
@@ -147,7 +153,7 @@ export const diskDeleter: Deleter<Disk> = {
       const remedy: Remedy = {
         playbook: "delete-orphan",
         target: refOf(volumeOfPv(pv, inventory).head),
-        title: "Plan from the top of its chain",
+        title: "Delete its PVC or PV instead",
       };
       return refusal(title, { message: `PV ${pv.name} in ${pv.source} names it.`, remedy });
     }
@@ -159,7 +165,7 @@ export const diskDeleter: Deleter<Disk> = {
     const { state, name, evidence } = ownershipOf(disk, inventory);
     const draft = diskDeletion(disk, request, [ownerIsStill({ target: disk, name })], inventory);
     const doubt: Blocker = {
-      message: `We cannot tell whose it is. ${evidence.map(({ text }) => text).join(" ")}`,
+      message: `Unberth cannot tell whose it is. ${evidence.map(({ text }) => text).join(" ")}`,
       remedy: { playbook: "settle-owner", target: refOf(disk), title: "Say whose it is" },
     };
     return {

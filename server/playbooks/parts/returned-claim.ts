@@ -20,12 +20,13 @@ export function describeReturn(claim: Claim): string {
   return `${capitalize(describeRef(claim))} has come back without its old data.`;
 }
 
-/** The UID is in the prompt so that consent given for one claim is never taken for the next. */
+/** It is about the UID, so that consent given for one claim is never taken for the next. */
 export function returnConsent(claim: Claim): Confirmation {
   return {
     id: "returned-claim",
     prompt: `${describeReturn(claim)} Type its name to confirm that the new PVC (${claim.uid}) does not need that data.`,
     expected: claim.name,
+    about: claim.uid,
   };
 }
 

@@ -7,6 +7,6 @@ import { ActorHistories, makerOf } from "../inventory/actors";
 export function installationConsent(disk: Disk, inventory: Inventory): Confirmation[] {
   const [substrate] = inventory.peers(disk, "substrate");
   if (!substrate || inventory.recall(ActorHistories, makerOf(disk, inventory.registry) ?? "")) return [];
-  const prompt = `We never saw this disk's actor. Type ${substrate.source} to confirm that no other Substrate installation keeps disks in ${disk.source}.`;
-  return [{ id: "owner", prompt, expected: substrate.source }];
+  const prompt = `Unberth never saw this disk's actor. Type ${substrate.source} to confirm that no other Substrate installation keeps disks in ${disk.source}.`;
+  return [{ id: "owner", prompt, expected: substrate.source, about: disk.source }];
 }
