@@ -33,7 +33,8 @@ function Entry({ entry, of }: { entry: TopEntry; of: number }): ReactNode {
         <Bytes value={bytes} />
       </span>
       <span className="text-right whitespace-nowrap text-dim tabular-nums max-sm:hidden">
-        {type === "folder" && count(files, "file")}
+        {/* A hard link counts once, so a folder that is not empty can have no file of its own. */}
+        {type === "folder" && files > 0 && count(files, "file")}
       </span>
     </li>
   );

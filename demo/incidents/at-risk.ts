@@ -7,7 +7,7 @@ export const atRisk: Incident = {
   id: "at-risk",
   title: "Deleted by mistake, and still running",
   story:
-    "A script deleted a PV and a PVC that are both in use: the data goes when their pods next stop. A restore also left a second PV on a live disk. Rescue them first.",
+    "A script deleted a PV and a PVC that are both in use: the data is lost when their pods next stop. A restore also left a second PV on a live disk. Rescue them first.",
   link: findingsLink({ q: "crm" }),
   async stage(stage) {
     const { lab } = stage;

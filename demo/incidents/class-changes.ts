@@ -74,9 +74,9 @@ async function serve(
 export const failedClassChange: Incident = {
   id: "failed-class-change",
   featured: true,
-  title: "A class change that failed half-way",
+  title: "A VolumeAttributesClass change that failed half-way",
   story:
-    "A database was moved to a class that its disk cannot have, and is charged to two quotas. Roll it back, and see proof that the rollback finished.",
+    "A database was moved to a VolumeAttributesClass that its disk cannot have, and is charged to two quotas. Roll it back, and see proof that the rollback finished.",
   link: claimLink("invoicing/invoices-db"),
   async stage(stage) {
     const { kube } = stage.lab;
@@ -100,9 +100,9 @@ const PINNED = "invoicing/tax-db";
 
 export const pinnedClassChange: Incident = {
   id: "pinned-class-change",
-  title: "A class change that is pinned",
+  title: "A VolumeAttributesClass change that cannot finish",
   story:
-    "The cloud's IOPS quota is used up, and the resizer will not leave gold until it gets an answer. Roll back, raise the quota, and see gold land before silver is restored.",
+    "The cloud's IOPS quota is used up, and the resizer will not leave gold until it gets an answer. Roll back, raise the quota, and see gold applied before silver is restored.",
   link: claimLink(PINNED),
   async stage(stage) {
     const { v2 } = await serve(stage, "invoicing", ["tax-db"], "200Gi", "silver");
@@ -123,7 +123,7 @@ export const pinnedClassChange: Incident = {
 
 export const stuckClass: Incident = {
   id: "stuck-class",
-  title: "A class that will not delete",
+  title: "A VolumeAttributesClass stuck Terminating",
   story:
     "No PVC requests gold-2025, yet it stays Terminating. An old resizer left it as the stale target of a change that was cancelled.",
   link: `/classes/class?${new URLSearchParams({ source: CLUSTER_NAME, name: "gold-2025" })}`,
@@ -142,7 +142,7 @@ export const stuckClass: Incident = {
 
 export const batchClassChange: Incident = {
   id: "batch-class-change",
-  title: "Many PVCs to move to a faster class",
+  title: "Many PVCs to move to a faster VolumeAttributesClass",
   story:
     "Move six shards from bronze to gold: a canary, then batches. One disk will refuse. See the run stop there, and roll the batch back.",
   link: `${planLink("change-classes", "VolumeAttributesClass", "gold")}&${new URLSearchParams({ options: JSON.stringify({ from: "bronze", namespace: "sessions", batchSize: 2 }) })}`,

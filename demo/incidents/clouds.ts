@@ -63,7 +63,7 @@ export const deletedCluster: Incident = {
   id: "deleted-cluster",
   title: "A deleted cluster left its volumes",
   story:
-    "A Magnum cluster was deleted weeks ago. Its janitor stalled, so its Cinder volumes stayed, root disks too. Sweep them up, all but the one that somebody marked to keep.",
+    "A Magnum cluster was deleted weeks ago. Its Cinder volumes were not deleted with it, nor were its root disks. Delete them, all but the one that somebody marked to keep.",
   link: findingsLink({ q: DELETED_STACK }),
   featured: true,
   async stage(stage) {
@@ -106,7 +106,7 @@ export const leakedDisks: Incident = {
   id: "leaked-disks",
   title: "Disks with no PV",
   story:
-    "Two PVs were deleted before their PVCs, which leaked their disks. Two more disks look unused, but their owner cannot be proved until you say whose they are.",
+    "Two PVs were deleted before their PVCs, which leaked their disks. Two more disks look unused, but they cannot be called orphans until you say whose they are.",
   link: findingsLink({ q: "disk" }),
   async stage(stage) {
     const gce = await stage.once(demoGce);

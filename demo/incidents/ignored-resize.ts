@@ -11,7 +11,7 @@ export const ignoredResize: Incident = {
   id: "ignored-resize",
   title: "A resize that nothing will do",
   story:
-    "A PVC was raised from 10 to 50 GiB three hours ago, and no error has come. Its class allows expansion, but its PV is a directory on a node.",
+    "A PVC was raised from 10 to 50 GiB three hours ago, and no error has come. Its StorageClass allows expansion, but its PV is a directory on a node.",
   link: findingsLink({ q: "wiki-attachments" }),
   async stage({ lab }) {
     const sized = { size: "10Gi", storageClass: "local-path" };

@@ -6,7 +6,7 @@ import { findingsLink } from "../links";
 
 export const stuckClaim: Incident = {
   id: "stuck-claim",
-  title: "A PVC that will not go",
+  title: "A PVC stuck Terminating",
   story:
     "A PVC has been Terminating for 40 minutes. The pod of a finished migration job still holds it; remove that, and leave the finalizer alone.",
   link: findingsLink({ q: "migration-workdir" }),

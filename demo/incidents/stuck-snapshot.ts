@@ -8,9 +8,9 @@ const KEY = "loyalty/before-reindex";
 
 export const stuckSnapshot: Incident = {
   id: "stuck-snapshot",
-  title: "A snapshot that will not go",
+  title: "A snapshot stuck Terminating",
   story:
-    "A restore was given up, and the provisioner left its finalizer on the snapshot. The wizard shows that nothing is being restored, and asks before it removes that one finalizer.",
+    "A restore was abandoned, and the provisioner left its finalizer on the snapshot. The wizard shows that nothing is being restored, and asks before it removes that one finalizer.",
   link: findingsLink({ q: "before-reindex" }),
   async stage({ lab }) {
     await lab.kube.apply(

@@ -10,7 +10,7 @@ export const unboundClaims: Incident = {
   id: "unbound-claims",
   title: "PVCs with no volume",
   story:
-    "One PVC lost its PV, one asks for a class that does not exist, and one was re-created and cannot bind to its own old data. The last can be rebound with nothing lost.",
+    "One PVC lost its PV, one asks for a StorageClass that does not exist, and one was re-created and cannot bind to its own old data. The last can be rebound with nothing lost.",
   link: findingsLink({ q: "support" }),
   async stage(stage) {
     const { lab } = stage;

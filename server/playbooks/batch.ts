@@ -122,7 +122,7 @@ export function batchOf(playbooks: readonly Playbook[]): Playbook<z.output<typeo
         summary: `Each is checked again just before its own steps.${size(merged) && ` Together they free ${size(merged)}.`}`,
         warnings: [
           ...(missing > 0
-            ? [`${count(missing, "item")} of those selected cannot go ahead, and will be left alone.`]
+            ? [`${count(missing, "item")} of those selected cannot be cleaned up now, and will be left alone.`]
             : []),
           ...merged.warnings,
           ...(asking ? [`${count(unasked.length, "volume")} cannot be destroyed until the owner has been asked.`] : []),

@@ -69,7 +69,7 @@ function unappliable(sources: Iterable<string>, acting: ReadonlySet<string>, inv
     const source = inventory.source(id);
     if (source?.live === false)
       return {
-        message: `${id} is an export. A plan that rests on it can be read and downloaded as a script, but not applied.`,
+        message: `${id} is an export. A plan made from it can be read and downloaded as a script, but not applied.`,
         onlyForRuns: true,
       };
     return source?.readOnlyReason && acting.has(id) ? { message: `${id} is read-only: ${source.readOnlyReason}` } : [];

@@ -29,6 +29,6 @@ export function unlessOutOfScope(draft: PlanDraft, gaps: readonly Gap[], invento
   const needed = namesOfUnseen(unseen.map(({ kind }) => kind));
   const read = describeNamespaces(source.namespaces ?? []);
   return refusal(draft.title, {
-    message: `This needs ${needed}, which are out of sight: Unberth reads only ${read} of ${source.id}. It takes an Unberth that reads the whole cluster.`,
+    message: `This needs ${needed}, which Unberth cannot see: it reads only ${read} of ${source.id}. It takes an Unberth that reads the whole cluster.`,
   });
 }

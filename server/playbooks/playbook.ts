@@ -112,7 +112,7 @@ export function targetOf<T extends Fact = Fact>(inventory: Inventory, target: Re
 export function refusal(title: string, ...blockers: Plan["blockers"]): PlanDraft {
   return {
     title,
-    summary: "This cannot be done as things stand.",
+    summary: "This cannot be done now.",
     undo: { possible: true, text: "Nothing will be changed." },
     steps: [],
     blockers,

@@ -21,7 +21,7 @@ export function recordHazards({ steps, frees = [] }: PlanDraft, inventory: Inven
     const pv = inventory.resolve(ref, PersistentVolumes);
     if (!pv || !driverTraitsOf(pv.spec, inventory.registry)?.dataGoesWithPv) return [];
     return {
-      message: `This would remove PV ${pv.name} and keep its data. But driver ${pv.spec.csi?.driver} may destroy the volume when its PV goes, even with Retain. Keep the PV, or copy the data elsewhere first.`,
+      message: `This would remove PV ${pv.name} and keep its data. But driver ${pv.spec.csi?.driver} may destroy the volume when its PV is deleted, even with Retain. Keep the PV, or copy the data elsewhere first.`,
     };
   });
 }

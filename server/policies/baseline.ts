@@ -67,7 +67,7 @@ export async function watchForJump(services: PolicyServices, policy: Policy, loo
     const { baseline, fresh, jump } = await recount(services, db, policy, look, now);
     await writeSetting(db, baselineKey(policy.name), baseline);
     if (jump) {
-      const why = `${count(jump.count, "volume")} came to match within ${formatDuration(JUMP_WINDOW_MS)}, and more than ${jump.limit} is unusual for this policy. Check that their workloads were meant to go.`;
+      const why = `${count(jump.count, "volume")} came to match within ${formatDuration(JUMP_WINDOW_MS)}, and more than ${jump.limit} is unusual for this policy. Check that their workloads were removed on purpose.`;
       await pauseIn(services, transaction, policy, { cause: "jump", why });
     }
     return fresh;

@@ -77,7 +77,7 @@ export function judge({ idleForMs }: Policy, volume: Volume, inventory: Inventor
   if (obstacle) return skipped(obstacle, found.find(({ verdict }) => verdict !== "orphan")?.summary);
 
   const [orphan] = found;
-  if (!orphan) return skipped("No rule calls it an orphan. It may be on its way out, or in the hands of a run.");
+  if (!orphan) return skipped("No rule calls it an orphan. It may be being deleted, or a run may be working on it.");
   return asOrphanOf(orphan.rule, idle, idleForMs, inventory);
 }
 

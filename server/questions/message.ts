@@ -1,15 +1,8 @@
 import type { Config } from "@/server/config/schema";
 import { sumOfBytes, sumOfKnown } from "@/server/model/lists";
 import type { Policy } from "@/server/model/policy";
-import {
-  capitalize,
-  count,
-  formatBytes,
-  formatDollars,
-  formatDuration,
-  formatTimeLeft,
-  formatUtc,
-} from "@/server/model/words";
+import { sizeAndCost } from "@/server/model/size-and-cost";
+import { capitalize, count, formatDuration, formatTimeLeft, formatUtc } from "@/server/model/words";
 import { groupOf } from "./access";
 import type { Item, Question } from "./question";
 
@@ -34,18 +27,13 @@ export function afterwardsOf(policy: Policy | undefined, { owners }: Site): stri
   return `Once you release a volume, or the deadline has passed with no answer, policy ${policy.name} moves it to the recycle bin and removes its PVC. ${purge}`;
 }
 
-function sizeAndCost(bytes: number | null, monthlyCost: number | null): string {
-  const cost = monthlyCost === null ? "cost unknown" : `${formatDollars(monthlyCost)} a month`;
-  return `${bytes === null ? "size unknown" : formatBytes(bytes)}, ${cost}`;
-}
-
 function lineOf({ source, shown }: Item, askedAt: number): string {
   const idleFor =
     shown.idleSince === null
       ? "idle time unknown"
       : `idle for ${shown.idleAtLeast ? "at least " : ""}${formatDuration(askedAt - shown.idleSince)}`;
   const idle = shown.was.inUse ? "in use now" : idleFor;
-  const kept = shown.kept ? ". Your earlier Keep stands unless you change it" : "";
+  const kept = shown.kept ? ". Your earlier Keep applies unless you change it" : "";
   return `• ${capitalize(shown.label)} in ${source}: ${sizeAndCost(shown.bytes, shown.monthlyCost)}, ${idle}${kept}`;
 }
 

@@ -47,7 +47,7 @@ export function latePodsOf(step: Step, inventory: Inventory): LatePods | null {
   const them = pods.length === 1 ? "that pod ends" : "those pods end";
   return {
     holdClaim: true,
-    note: `${named(pods)} began to use ${describeRef(target)} just as its delete was sent. The PVC goes${loss} as soon as ${them}. To keep it, rescue it before then.`,
+    note: `${named(pods)} began to use ${describeRef(target)} just as its delete was sent. The PVC is deleted${loss} as soon as ${them}. To keep it, rescue it before then.`,
   };
 }
 

@@ -44,7 +44,10 @@ async function whyNotYet(
   const plan = await inventoryService.answer((inventory) => makePlan(request, inventory), order.target.source);
   if (plan.blockers[0]) return { why: "Its plan is blocked.", detail: plan.blockers[0].message };
   if (!destroysData(plan))
-    throw new Fault("forbidden", "Nothing here can free its storage, and a policy does not drop a record alone.");
+    throw new Fault(
+      "forbidden",
+      "Nothing here can free its storage, and a policy never deletes a PV without its storage.",
+    );
   return order.safetyCopy && !plan.undo.possible ? { why: "It was promised a safety copy, and has none." } : null;
 }
 
@@ -66,7 +69,8 @@ export async function purgeUnderPolicy(runs: Runs, order: PurgeOrder, policy: Po
   const stored = await runs.plan(principal, request);
   const beyond = beyondConsent(stored.plan, { planId, playbook: request.playbook, target, bytes }, given.plan);
   if (beyond) throw new Fault("forbidden", beyond);
-  if (order.safetyCopy && !stored.plan.undo.possible) throw new Fault("stale", "Its safety copy has just gone.");
+  if (order.safetyCopy && !stored.plan.undo.possible)
+    throw new Fault("stale", "Its safety copy has just been deleted.");
   const reason = `Under ${describePolicy(policy)}, since the quarantine has ended.`;
   await runs.apply(
     principal,

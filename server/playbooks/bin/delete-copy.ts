@@ -49,7 +49,7 @@ function cloudSteps(copy: DiskCopy): StepDraft[] {
       deadlineSeconds: 900,
     }),
     rememberStep(target, CopyOrigins, copy.key ?? "", null, {
-      title: "Forget how to restore it",
+      title: "Delete the saved settings for restoring it",
       reason: "There is nothing left to restore from.",
     }),
   ];
@@ -60,7 +60,11 @@ function snapshotSteps(snapshot: Snapshot, inventory: Inventory): StepDraft[] {
   return [
     deleteStep(snapshot, { reason: REASON, preconditions: [copyIsUnwanted({ target: snapshot })] }),
     ...(content?.spec.deletionPolicy === "Delete"
-      ? [awaitGoneStep(content, { reason: "The content goes only once the driver has deleted the snapshot itself." })]
+      ? [
+          awaitGoneStep(content, {
+            reason: "The VolumeSnapshotContent is removed only after the driver has deleted the snapshot itself.",
+          }),
+        ]
       : []),
   ];
 }

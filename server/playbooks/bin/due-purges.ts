@@ -55,7 +55,7 @@ function policyTurnOf(order: PurgeOrder, policies: readonly Policy[], inventory:
 
   const policy = policies.find(({ name }) => name === order.policy?.name);
   const volume = gaps.length === 0 && volumeOfRef(order.target, inventory);
-  const unjudged = { state: "waits", why: "It cannot be shown just now that nothing wants it." } as const;
+  const unjudged = { state: "waits", why: "Unberth cannot prove just now that nothing wants it." } as const;
   const waits = order.until <= inventory.now ? unjudged : null;
   if (!policy || !volume) return waits;
   const outOfScope = whyOutOfScope(order, policy, policies, volume, inventory);

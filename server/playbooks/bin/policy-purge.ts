@@ -77,7 +77,7 @@ export function purgeRequest({ target, planId, snapshot }: PurgeOrder, policy: P
 export const orderStands = defineCheck({
   type: "purge-order-stands",
   args: z.object({ target: storedRef, planId: z.string() }),
-  text: ({ target }) => `The order to purge ${describeRef(target)} still stands.`,
+  text: ({ target }) => `The order to purge ${describeRef(target)} has not been withdrawn.`,
   judge({ target, planId }, inventory) {
     const order = inventory.recall(PurgeOrders, target.uid ?? "");
     if (order?.planId !== planId) return failed("The order to purge it has been withdrawn.");

@@ -91,7 +91,7 @@ function pvSteps(
       ]
     : [];
   const mark = patchStep(pv, {
-    title: `Mark ${describeRef(pv)} as in quarantine`,
+    title: `Mark ${describeRef(pv)} as quarantined`,
     reason: claim
       ? "The mark holds the PVC's manifest, so that restoring needs nothing but the PV."
       : "The mark is on the object itself, so that everyone who reads it sees it.",
@@ -101,10 +101,10 @@ function pvSteps(
   });
   const release = claim
     ? deleteClaimSteps(claim, overruled, unwanted, {
-        reason: "With Retain read back, this leaves the PV and its disk as they are.",
+        reason: "The PV is set to Retain, so it keeps its disk and its data.",
         preconditions: [hasFields({ target: pv, expect: [policyIs("Retain")] })],
         done: [isGone({ target: claim }), hasFields({ target: pv, expect: [phaseIs("Released")] })],
-        waitsFor: `${describeRef(claim)} to go, and its PV to be Released`,
+        waitsFor: `${describeRef(claim)} to be deleted, and its PV to be Released`,
         takeBack: unmarksIfStillBound({ pv, claim, policy }),
       })
     : [];
@@ -128,7 +128,7 @@ function markSteps(
   return disk
     ? [
         markDiskStep(disk, {
-          title: `Mark ${describeDisk(disk)} as in quarantine`,
+          title: `Mark ${describeDisk(disk)} as quarantined`,
           reason,
           preconditions: [unwanted, ...diskChecks],
           tags: { [QUARANTINE_TAG]: String(until / SECOND) },
@@ -154,8 +154,9 @@ function orderSteps(
   };
   return [
     rememberStep(marked, PurgeOrders, marked.uid, purge ? order : null, {
-      title: purge ? "Order the purge" : "Withdraw the earlier order to purge",
-      reason: "A purge is an ordinary delete plan, which looks again first. It runs by itself only on this order.",
+      title: purge ? "Schedule the purge" : "Cancel the scheduled purge",
+      reason:
+        "A purge deletes the volume when its quarantine ends, after checking it again. It runs only if it was scheduled.",
     }),
   ];
 }
@@ -170,7 +171,7 @@ export const quarantine = definePlaybook({
     const { head, claim, pv } = volume;
     const title = `Quarantine ${describeRef(head)}`;
     if (!canQuarantine(volume))
-      return refusal(title, { message: "It has no PV or disk that could carry the mark and keep its data." });
+      return refusal(title, { message: "It cannot be quarantined: it has no PV or disk to keep its data on." });
     if (claim?.deletedAt != null || pv?.deletedAt != null)
       return refusal(title, { message: "It is already being deleted." });
     if (pv) needAllClaims(pv.source, inventory);
@@ -196,8 +197,8 @@ export const quarantine = definePlaybook({
     );
     const snapshot = copy.steps.find(({ target: made }) => kindId(made) === Snapshots.id);
     const after = chosen.purge
-      ? `it is then deleted, with ${copy.undo.possible ? "a" : "no"} safety copy`
-      : "it is then an orphan again";
+      ? `Then it is deleted, with ${copy.undo.possible ? "a" : "no"} safety copy.`
+      : "Then it is listed as an orphan again.";
     const returned = pv && returnedClaimOf(pv, inventory);
     const terms = {
       until,
@@ -211,7 +212,7 @@ export const quarantine = definePlaybook({
     const checks = policy ? policyChecks(volume, inventory) : [];
     return {
       title,
-      summary: `${claim ? "Removes the PVC and keeps its PV and disk." : "Marks it, and changes nothing else."} It stays in the recycle bin for ${formatDuration(period)}, at its full cost, and ${after}.`,
+      summary: `${claim ? "Deletes the PVC, and keeps its data on the PV." : "Marks it as quarantined, and keeps its data."} No running pod is stopped. It stays in the recycle bin for ${formatDuration(period)}, and costs as much as now. ${after}`,
       undo: {
         possible: true,
         text: `No data is destroyed${chosen.purge ? " until the period ends" : ""}. One click in the recycle bin ${claim ? "brings the PVC back, bound to the same disk" : "takes it out again"}.`,
@@ -238,7 +239,7 @@ export const quarantine = definePlaybook({
         {
           type: "toggle",
           option: "purge",
-          label: "Purge it by itself afterwards",
+          label: "Delete it automatically afterwards",
           help: "Only if nothing new wants it then, and its PVC has not come back.",
           value: chosen.purge,
         },

@@ -25,14 +25,14 @@ function whyNotProvisioned(
   storageClass: StorageClass | undefined,
   inventory: Inventory,
 ): string[] {
-  if (!storageClass) return ["Its storage class is gone, so nothing could provision the new disk."];
+  if (!storageClass) return ["Its StorageClass is gone, so nothing could provision the new disk."];
   const { name, provisioner } = storageClass;
   const cluster = inventory.at(snapshot);
   const content = snapshot.status.boundVolumeSnapshotContentName ?? "";
   const driver = inventory.optional(() => cluster.get(SnapshotContents, content))?.spec.driver ?? provisioner;
   // Kubernetes hands the work of its built-in provisioners to a CSI driver of another name.
   if (driver !== provisioner && !provisioner.startsWith("kubernetes.io/"))
-    return [`Storage class ${name} now uses ${provisioner}, which cannot read a snapshot of ${driver}.`];
+    return [`StorageClass ${name} now uses ${provisioner}, which cannot read a snapshot of ${driver}.`];
   const attributes = spec.volumeAttributesClassName;
   return typeof attributes === "string" && attributes && !cluster.get(AttributesClasses, attributes)
     ? [`Its VolumeAttributesClass ${attributes} is gone, and the provisioner would wait for it. Create it again first.`]
@@ -79,11 +79,13 @@ function fromSnapshot(snapshot: Snapshot, { options }: Request, inventory: Inven
         ? [`The PVC asked for ${asked}. The new one asks for ${grown}, which is the size of the snapshot.`]
         : []),
       ...(waitsForPod
-        ? ["Its class waits for a pod, so the PVC stays Pending until one uses it. Keep the snapshot until then."]
+        ? [
+            "Its StorageClass waits for a pod, so the PVC stays Pending until one uses it. Keep the snapshot until then.",
+          ]
         : []),
       ...(isUnseen
         ? [
-            "Its StorageClass is out of sight, and may wait for a pod. So the run ends once the PVC is made. Keep the snapshot until the PVC is Bound.",
+            "Unberth cannot read its StorageClass, which may wait for a pod. So the run ends once the PVC is made. Keep the snapshot until the PVC is Bound.",
           ]
         : []),
     ],

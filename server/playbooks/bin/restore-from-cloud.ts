@@ -93,7 +93,7 @@ function planDisk(
   ];
   const warnings = [
     unrecorded.length > 0 &&
-      "This copy has no record of the disk's settings, so the new disk gets the cloud's defaults. Compare it with its storage class before you use it.",
+      "This copy has no record of the disk's settings, so the new disk gets the cloud's defaults. Compare it with its StorageClass before you use it.",
     ...(copies?.restoreWarnings?.(planned) ?? []),
   ];
   const text = (option: string, label: string, value: string): Choice => ({ type: "text", option, label, value });
@@ -190,7 +190,7 @@ export function fromCloud(
   const restored = { source: copy.source, key: earlier?.key ?? runKey ?? resumableKey(copy, planId) };
   const diskStep: StepDraft = earlier
     ? {
-        title: `See ${describeDisk(earlier.disk)} ready`,
+        title: `Wait until ${describeDisk(earlier.disk)} is ready`,
         reason: "An earlier restore of this copy made it and then stopped. Nothing is known to have used it.",
         target: refOf(earlier.disk),
         ...awaitRestored(restored),

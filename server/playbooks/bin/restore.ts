@@ -31,8 +31,8 @@ export const restoreOptions = commonOptions.extend({
 
 function withdrawOrder(marked: Fact, inventory: Inventory): StepDraft[] {
   const details = {
-    title: "Withdraw the order to purge",
-    reason: "First, so that nothing can delete it if a later step fails.",
+    title: "Cancel the scheduled purge",
+    reason: "This comes first, so that nothing can delete the volume if a later step fails.",
   };
   return inventory.recall(PurgeOrders, marked.uid)
     ? [rememberStep(marked, PurgeOrders, marked.uid, null, details)]
@@ -44,9 +44,9 @@ function unmarkStep(pv: PersistentVolume, bound: boolean): StepDraft {
   const toDelete = bound && pv.annotations[SAVED_POLICY_ANNOTATION] === "Delete";
   const marks = QUARANTINE_MARKS.map((key) => annotation(key, null));
   return patchStep(pv, {
-    title: `Take the mark off ${describeRef(pv)}${toDelete ? ", and set it to Delete again" : ""}`,
+    title: `Take the quarantine mark off ${describeRef(pv)}${toDelete ? ", and set it to Delete again" : ""}`,
     reason: bound
-      ? "Last, and only once it is bound: until then it is safe in the bin."
+      ? "This comes last. Until the PV is bound, it stays safe in the recycle bin."
       : "It had no PVC when it was put in the bin, so there is none to bring back.",
     expect: bound ? [phaseIs("Bound")] : [],
     edits: [...marks, ...(toDelete ? [{ op: "set" as const, ...policyIs("Delete") }] : [])],
@@ -113,7 +113,7 @@ export const restoreVolume = definePlaybook({
         : disk
           ? [
               markDiskStep(disk, {
-                title: `Take the mark off ${describeDisk(disk)}`,
+                title: `Take the quarantine mark off ${describeDisk(disk)}`,
                 reason: "The mark is all that quarantine changed.",
                 tags: { [QUARANTINE_TAG]: null },
               }),
@@ -138,7 +138,7 @@ export const restoreVolume = definePlaybook({
     return {
       ...base,
       title: `Restore PVC ${namespace}/${claim.name}`,
-      summary: `Creates the PVC again, bound to ${describeRef(pv)} and the same disk.`,
+      summary: `Creates the PVC again with its data, bound to ${describeRef(pv)} and the same disk.`,
       steps: [...withdraw, ...rebindSteps(pv, claim)],
       blockers: [...unsafe, ...(movedAway(pv, claim, inventory) ?? obstaclesTo(pv.source, claim, inventory))],
       choices: [claimNameChoice(claim)],

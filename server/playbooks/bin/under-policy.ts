@@ -54,7 +54,8 @@ export function beyondPolicy(plan: Plan, policy: Policy, inventory: Inventory): 
   if (volume && quarantineOf(volume)) return "It is in the recycle bin already.";
   const [blocker] = plan.blockers;
   if (blocker) return blocker.message;
-  if (!volume || volume.head.uid !== plan.target.uid) return `${describeRef(plan.target)} is not the top of a volume.`;
+  if (!volume || volume.head.uid !== plan.target.uid)
+    return `${describeRef(plan.target)} is only part of a volume, and a policy takes whole volumes.`;
 
   const purges = policy.purgeAfterMs !== null;
   const destroying = plan.steps.find((step) => step.destroysData && !(purges && orderIn(step)));

@@ -51,7 +51,7 @@ export const detachDisk = definePlaybook({
       return refusal(title, {
         message:
           disk.attachments.length > 0
-            ? "Each of its attachments has a reason, or is on a machine whose reasons we cannot see."
+            ? "No attachment is left over: each is still needed, or is on a machine that Unberth cannot check."
             : "It is attached to no machine.",
       });
 

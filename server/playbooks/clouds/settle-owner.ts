@@ -57,14 +57,14 @@ export const settleOwner = definePlaybook({
       {
         value: "tag",
         label: `Every disk tagged ${tag?.name}`,
-        help: "A disk made after today is never given up on this word.",
+        help: "This answer never makes an orphan of a disk that is created later.",
       },
     ];
     const choices: Choice[] = [
       { type: "one", option: "owner", label: "Whose is it?", value: owner, values: owners },
       ...(named ? [{ type: "text" as const, option: "name", label: "Their name", value: name }] : []),
       ...(tag
-        ? [{ type: "one" as const, option: "scope", label: "This goes for", value: given.scope, values: scopes }]
+        ? [{ type: "one" as const, option: "scope", label: "This applies to", value: given.scope, values: scopes }]
         : []),
       {
         type: "text",
@@ -76,18 +76,18 @@ export const settleOwner = definePlaybook({
     ];
     const lacking = [
       ...(owners.some(({ value }) => value === owner) ? [] : ["Choose whose it is."]),
-      ...(named && !name ? ["Give the owner's name."] : []),
+      ...(named && !name ? ["Give their name."] : []),
       ...(note ? [] : ["Say how you know. It goes on the record."]),
       ...(given.scope === "tag" && !tag
-        ? ["It has no tag that identifies a cluster, so this can go only for the one disk."]
+        ? ["It has no tag that identifies a cluster, so this can apply only to the one disk."]
         : []),
     ];
     const title = override
       ? `Record that ${what} belongs to ${name}${owner === "gone" ? ", which is gone" : ""}: ${note}`
-      : `Record that the owner of ${what} is not known`;
+      : `Record that it is not known who ${what} belongs to`;
     return {
-      title: `Say who owns ${what}`,
-      summary: "Nothing in the cloud changes. Your word decides the verdict, and deleting is still a plan of its own.",
+      title: `Say who ${what} belongs to`,
+      summary: "Nothing in the cloud changes. Your answer decides the verdict. Deleting takes a separate plan.",
       undo: { possible: true, text: "What is on the record can be changed or taken back." },
       steps:
         lacking.length > 0

@@ -27,7 +27,7 @@ export const sweepCluster = definePlaybook({
   options,
   plan({ target, options: { cluster, leave, safetyCopy, deleteSnapshots }, planId, stopped }, inventory) {
     const name = cluster ?? ownershipOf(targetOf(inventory, target, Disks), inventory).name;
-    const title = `Sweep up after ${name ? `cluster ${name}` : "a deleted cluster"}`;
+    const title = `Delete the disks left by ${name ? `cluster ${name}` : "a deleted cluster"}`;
     const disks = inventory
       .at(target)
       .list(Disks)

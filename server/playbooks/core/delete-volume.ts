@@ -108,13 +108,13 @@ function removalSteps(
   const goesByItself = pv.deletedAt !== null;
   const release = claim
     ? deleteClaimSteps(claim, overruled, unwanted, {
-        reason: "The PVC goes before its PV. The other order can leak the disk.",
+        reason: "The PVC is deleted before its PV. The other order can leak the disk.",
         preconditions: [hasFields({ target: pv, expect: [policyIs("Retain")] })],
         done: [
           isGone({ target: claim }),
           goesByItself ? isGone({ target: pv }) : hasFields({ target: pv, expect: [phaseIs("Released")] }),
         ],
-        waitsFor: `${describeRef(claim)} to go, and its PV to ${goesByItself ? "follow" : "be Released"}`,
+        waitsFor: `${describeRef(claim)} to be deleted, and its PV to be ${goesByItself ? "deleted too" : "Released"}`,
       })
     : [];
   if (goesByItself) return [...retain, ...release];
@@ -137,7 +137,7 @@ function reclaimMethodFor(volume: Volume, pv: PersistentVolume, inventory: Inven
   const reclaimMethod = reclaimMethodOf(volume, pv, inventory);
   if (pv.deletedAt === null || reclaimMethod.by === "nobody") return reclaimMethod;
   if (reclaimPolicyOf(pv) === "Delete" && !outrunsItsReclaim(pv)) return { by: "provisioner" };
-  const why = `PV ${pv.name} was deleted before its PVC, so it would go with the PVC and leave its disk behind.`;
+  const why = `PV ${pv.name} was deleted before its PVC, so it would disappear with the PVC and leave its disk behind.`;
   return { by: "nobody", why, stuck: true };
 }
 
@@ -158,11 +158,11 @@ function freeingWarnings(volume: Volume, pv: PersistentVolume, inventory: Invent
     ...snapshotWarnings(volume, inventory),
     ...unread.map(
       ({ source }) =>
-        `The PVs of ${source} could not be read, so we cannot tell whether one of them stands on this disk.`,
+        `The PVs of ${source} could not be read, so Unberth cannot tell whether one of them uses this disk.`,
     ),
     ...(liveDiskOf(volume, inventory) || volume.backend
       ? []
-      : ["No connected source can see the disk itself. That it is gone will rest on the provisioner's word."]),
+      : ["No connected source can see the disk itself. Unberth has to trust the provisioner that it was deleted."]),
     ...(PROVISIONED_BY in pv.annotations || liveDiskOf(volume, inventory)
       ? []
       : ["This PV was not made by a provisioner. Whether its driver deletes it depends on the driver."]),
@@ -192,7 +192,7 @@ export function planVolumeDelete(
     // Safety rule 6: the disk cannot be seen to go, so the plan frees nothing.
     return {
       ...base,
-      summary: `Removes the PVC. Its PV is out of sight, so assume that this destroys its data${volume.bytes ? ` (${formatBytes(volume.bytes)})` : ""}.`,
+      summary: `Deletes the PVC. Unberth cannot read its PV, so assume that this destroys its data${volume.bytes ? ` (${formatBytes(volume.bytes)})` : ""}.`,
       undo: copy.undo,
       steps: [...copy.steps, ...deleteClaimSteps(claim, overruled, unwanted, { reason })],
       choices: [...holderReview.choices, ...copy.choices],
@@ -205,7 +205,7 @@ export function planVolumeDelete(
   }
   if (!pv && claim?.status.phase === "Bound")
     return refusal(title, {
-      message: `It says that it is bound to PV ${claim.spec.volumeName}, and we see no such binding, so we cannot tell what a delete would destroy.`,
+      message: `It says that it is bound to PV ${claim.spec.volumeName}, and Unberth sees no such binding, so it cannot tell what a delete would destroy.`,
     });
   if (!pv) {
     const steps = claim
@@ -216,7 +216,7 @@ export function planVolumeDelete(
     const undo = { possible: true, text: "No data is destroyed. The PVC's manifest is kept in the audit trail." };
     return {
       ...base,
-      summary: "Removes a PVC that has no volume.",
+      summary: "Deletes a PVC that has no volume, so no data is lost.",
       undo,
       steps,
       confirmations: [typedName(head, "The PVC will be removed.")],
@@ -230,10 +230,11 @@ export function planVolumeDelete(
   const guards = binned ? [noClaimHasReturned({ target: pv, known: returned?.uid })] : [];
   const asked = returned ? [returnConsent(returned)] : [];
   const steps = removalSteps(volume, pv, by, overruled, guards, inventory);
+  const objects = claim ? "the PVC and its PV" : "the PV";
   const keepChoice: Choice = {
     type: "toggle",
     option: "keepDisk",
-    label: "Keep the disk, and drop only the record",
+    label: "Keep the disk, and delete only the Kubernetes objects",
     help: "The data stays, and so does its cost.",
     value: options.keepDisk,
   };
@@ -246,7 +247,7 @@ export function planVolumeDelete(
     const unasked = reclaimMethod.by === "nobody" && !options.keepDisk ? reclaimMethod : undefined;
     return {
       ...base,
-      summary: `Removes the record from the cluster. The data stays on ${storageName(pv, inventory.registry)}.`,
+      summary: `Deletes ${objects} from the cluster. The data stays on ${storageName(pv, inventory.registry)}.`,
       undo: { possible: true, text: "The data is not touched. The manifests are kept in the audit trail." },
       steps,
       choices,
@@ -255,7 +256,7 @@ export function planVolumeDelete(
         ...(unasked?.stuck
           ? [
               {
-                message: `${unasked.why} ${pv.deletedAt === null ? "Connect that cloud" : "Rescue the PV"}, or choose to drop only the record.`,
+                message: `${unasked.why} ${pv.deletedAt === null ? "Connect that cloud" : "Rescue the PV"}, or choose to keep the disk.`,
               },
             ]
           : []),
@@ -264,7 +265,7 @@ export function planVolumeDelete(
         ...(unasked && !unasked.stuck ? [`The storage is not freed. ${unasked.why}`] : []),
         ...holderReview.warnings,
       ],
-      confirmations: [typedName(head, "Its record will be removed."), ...asked],
+      confirmations: [typedName(head, "It will be deleted from the cluster, and its data stays."), ...asked],
     };
   }
 
@@ -275,7 +276,7 @@ export function planVolumeDelete(
   );
   return {
     ...base,
-    summary: `Removes ${claim ? "the PVC and its PV" : "the PV"}, and destroys ${storageName(pv, inventory.registry)}${volume.bytes ? ` (${formatBytes(volume.bytes)})` : ""}.`,
+    summary: `Deletes ${objects}, and destroys ${storageName(pv, inventory.registry)}${volume.bytes ? ` (${formatBytes(volume.bytes)})` : ""} with all its data. No running pod is stopped.`,
     undo: copy.undo,
     steps: [...copy.steps, ...steps],
     choices: [...choices, ...copy.choices],
@@ -290,7 +291,7 @@ export const pvDeleter: Deleter<PersistentVolume> = {
   plan(pv, request, inventory) {
     const volume = volumeOfPv(pv, inventory);
     if (!volume.claim) return planVolumeDelete(volume, request, inventory);
-    const remedy: Remedy = { playbook: "delete-orphan", target: refOf(volume.claim), title: "Plan from the PVC" };
+    const remedy: Remedy = { playbook: "delete-orphan", target: refOf(volume.claim), title: "Delete the PVC instead" };
     return refusal(`Delete ${describeRef(pv)}`, {
       message: `It is bound to ${describeRef(volume.claim)}. Deleting a PV before its PVC can leak the disk.`,
       remedy,

@@ -27,7 +27,7 @@ function bystanders({ claim }: Volume, overruled: readonly Holder[], inventory: 
     claimsGoingWith(pod, inventory.at(pod))
       .filter((other) => other.uid !== claim?.uid && !isScratchOf(pod, other))
       .map((other) => ({
-        message: `Deleting ${describeRef(pod)} would also delete ${describeRef(other)}. Settle that PVC first.`,
+        message: `Deleting ${describeRef(pod)} would also delete ${describeRef(other)}. Deal with that PVC first.`,
       })),
   );
 }

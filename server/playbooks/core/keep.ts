@@ -51,8 +51,8 @@ function unseenPvWarnings(subject: Fact, removing: boolean, inventory: Inventory
   if (kindId(subject) !== Claims.id || !hasUnseenPv(inventory.at(subject), subject as Claim)) return [];
   return [
     removing
-      ? "Its PV is out of sight. If that has a keep mark too, the mark stays."
-      : "Its PV is out of sight, so only the PVC is marked, and the mark goes if the PVC does.",
+      ? "Unberth cannot read its PV. If that has a keep mark too, the mark stays."
+      : "Unberth cannot read its PV, so only the PVC is marked. The mark is lost if the PVC is deleted.",
   ];
 }
 

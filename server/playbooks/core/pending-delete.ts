@@ -43,7 +43,7 @@ function sparingOutcome({ pv }: Volume): string {
   if (!pv) return "The PVC has no volume, so no data is destroyed.";
   return pv.deletedAt === null
     ? "The pending delete removes only the PVC. Its PV is Released with the data intact."
-    : "The pending delete removes only records. The disk and its data stay.";
+    : "The pending delete removes only Kubernetes objects. The disk and its data stay.";
 }
 
 /** `heldUp` says why the reclaim will not follow at once, where the caller leaves another blocker in place. */

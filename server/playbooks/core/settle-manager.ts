@@ -68,7 +68,7 @@ export const settleManager = definePlaybook({
       { value: "volume", label: `Only ${describeRef(volume.head)}` },
     ];
     const choices: Choice[] = [
-      { type: "one", option: "scope", label: "This goes for", value: scope, values: scopes },
+      { type: "one", option: "scope", label: "This applies to", value: scope, values: scopes },
       { type: "one", option: "answer", label: `What do you know of ${name}?`, value: answer, values: answers },
       noteChoice(note),
     ];
@@ -83,7 +83,7 @@ export const settleManager = definePlaybook({
     const about = scope === "all" ? wholeSource(target.source) : volume.head;
     return {
       title: `Say whether ${name} wants ${what}`,
-      summary: `${manager.sign} Nothing in the cluster changes. Your word decides the verdict, and deleting is still a plan of its own.`,
+      summary: `${manager.sign} Nothing in the cluster changes. Your answer decides the verdict. Deleting takes a separate plan.`,
       undo: { possible: true, text: "What is on the record can be changed or taken back." },
       steps:
         lacking.length > 0

@@ -32,7 +32,9 @@ function cascadePlan(request: UnblockDeleteRequest, inventory: Inventory): PlanD
     claimUnblocker.plan(claim, { ...request, target: refOf(claim) }, inventory),
   );
   const others = claims[0] === head ? [] : head.finalizers.filter((each) => !isCollectorFinalizer(each));
-  const gone = awaitGoneStep(head, { reason: "With its PVCs gone, the garbage collector lets it go." });
+  const gone = awaitGoneStep(head, {
+    reason: "Once its PVCs are deleted, the garbage collector finishes deleting it.",
+  });
   if (others.length === 0) return unblockContents(head, drafts, [gone]);
   const draft = unblockContents(head, drafts, []);
   const warning = `The plan does not wait for ${describeRef(head)} itself, which also has ${listOf(others)}.`;
@@ -45,7 +47,7 @@ function ownPlan(unblockers: readonly Unblocker[], request: UnblockDeleteRequest
   if (!unblocker) {
     const kinds = [
       ...new Set(unblockers.map(({ kind }) => kind.kind)),
-      "any owner whose foreground delete waits for PVCs",
+      "any object whose foreground delete waits for its PVCs",
     ];
     throw new Fault("bad-input", `unblock-delete does not take a ${target.kind}. It takes ${listOf(kinds, 30)}.`);
   }

@@ -30,7 +30,7 @@ export function awaitOtherFinalizers(object: KubeObject, finalizers: string[]): 
   const target = refOf(object);
   return [
     {
-      title: `See the other finalizers of ${describeRef(target)} go`,
+      title: `Wait until the other finalizers of ${describeRef(target)} are removed`,
       reason: "A finalizer cannot be put back, so none is removed until the delete is sure to finish.",
       target,
       done: [hasOnlyFinalizers({ target, finalizers })],

@@ -62,7 +62,7 @@ function mountProblem(attachment: Attachment, inventory: Inventory): string | nu
   const node = cluster.get(Nodes, attachment.spec.nodeName);
   const pv = cluster.get(PersistentVolumes, attachment.spec.source?.persistentVolumeName ?? "");
   if (!node || !isNodeReady(node))
-    return `Node ${attachment.spec.nodeName} is ${node ? "not Ready" : "gone"}, so it cannot say whether the disk is mounted. Settle the attachment's own finding first.`;
+    return `Node ${attachment.spec.nodeName} is ${node ? "not Ready" : "gone"}, so it cannot say whether the disk is mounted. Fix the finding on the VolumeAttachment first.`;
   const { namespace, name } = pv?.spec.claimRef ?? {};
   const pod = name
     ? podsNaming(cluster, { namespace, name }).find((user) => user.spec.nodeName === node.name && !isFinished(user))
@@ -102,7 +102,9 @@ function podMove(pod: Pod, inventory: Inventory): Move {
     return { blocker: whyPodStays(pod, inventory) };
   if (isFinished(pod))
     return {
-      step: deleteStep(pod, { reason: "It has finished, so nothing is stopped. While it exists the PVC cannot go." }),
+      step: deleteStep(pod, {
+        reason: "It has finished, so nothing is stopped. The PVC cannot be deleted while the pod exists.",
+      }),
     };
   return {
     step: {

@@ -52,7 +52,7 @@ export function namespaceUnblocker(contents: readonly Unblocker[], apart: readon
       const gone = awaitGoneStep(namespace, { reason: "Once it is empty, the namespace controller removes it." });
       if (discovery?.status !== "True") return unblockContents(namespace, drafts, [gone]);
       const draft = unblockContents(namespace, drafts, []);
-      const warning = `It will stay until this is mended too: ${discovery.message}`;
+      const warning = `It will stay until this is fixed too: ${discovery.message}`;
       return { ...draft, warnings: [...(draft.warnings ?? []), warning] };
     },
   };

@@ -92,11 +92,15 @@ function planFor(volume: Volume, object: KubeObject, request: UnblockRequest, in
       ...moves.flatMap(({ blocker }) => blocker ?? []),
       ...all.flatMap((each) => each.blockers),
       ...(onlyReclaim
-        ? [{ message: `${describeBlocker(reclaim)} Mend that, or choose to keep the disk, which lets the PV go.` }]
+        ? [
+            {
+              message: `${describeBlocker(reclaim)} Fix that, or choose to keep the disk, which lets the PV's delete finish.`,
+            },
+          ]
         : []),
     ],
     warnings: [
-      ...others.map((each) => `${capitalize(describeRef(each.object))} goes with the same pod. ${each.outcome}`),
+      ...others.map((each) => `${capitalize(describeRef(each.object))} is deleted with the same pod. ${each.outcome}`),
       ...all.flatMap(({ warnings }) => warnings),
     ],
     confirmations: [

@@ -38,7 +38,9 @@ type Lowering = z.infer<typeof loweringArgs>;
 function largerLanded(claim: Claim, size: number, { bytes, larger = Infinity }: Lowering): Judgement | null {
   const allocated = parseQuantity(claim.status.allocatedResources?.storage) ?? 0;
   const landed = allocated >= bytes ? allocated > bytes : size >= larger;
-  return landed ? failed(`The larger size landed first: the disk has ${formatBytes(size)}, and never shrinks.`) : null;
+  return landed
+    ? failed(`The larger size was applied first: the disk has ${formatBytes(size)}, and never shrinks.`)
+    : null;
 }
 
 function outcome(claim: Claim, lowering: Lowering, inventory: Inventory): Judgement {
@@ -82,7 +84,7 @@ function faultIn(size: string, bytes: number | null, { floor, ceiling }: Expansi
   if (bytes === null) return `"${size}" is not a size. Write it like 20Gi.`;
   if (bytes <= floor)
     return `The request must stay above the present ${formatBytes(floor)}: the original size is refused, and nothing ever shrinks.`;
-  return bytes >= ceiling ? `${size} is not lower than the ${formatBytes(ceiling)} that is to be given up.` : null;
+  return bytes >= ceiling ? `${size} is not lower than the ${formatBytes(ceiling)} that is to be replaced.` : null;
 }
 
 export const recoverExpansion = definePlaybook({
@@ -118,7 +120,7 @@ export const recoverExpansion = definePlaybook({
           guard: loweringHelps({ claim }),
         }),
         {
-          title: `See the disk grow to ${size}`,
+          title: `Wait until the disk has grown to ${size}`,
           reason: "The patch only asks. The resizer and the driver decide.",
           target: refOf(claim),
           done: [

@@ -15,7 +15,7 @@ export function onClaim(ref: Ref, inventory: Inventory, judge: (claim: Claim) =>
   const claim = inventory.resolve(ref, Claims);
   if (!claim) return goneOrReplaced(ref);
   // Such a claim has no expansion under way, which must not pass for one that has finished.
-  return claim.status.phase === "Lost" ? failed("The PVC is Lost: its PV has gone.") : judge(claim);
+  return claim.status.phase === "Lost" ? failed("The PVC is Lost: its PV was deleted.") : judge(claim);
 }
 
 /** The dry run and the patch, which go through only while the claim requests what it did when it was planned. */

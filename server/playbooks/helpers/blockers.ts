@@ -36,7 +36,7 @@ function namespaceBlockers({ cluster, namespace: name }: HelperSpec, inventory: 
   if (namespace.labels[ENFORCE] !== "restricted") return [];
   return [
     {
-      message: `Namespace ${name} enforces the Pod Security level "restricted", which refuses a helper pod: it runs as root, to reach the files of every owner. Lower the level to "baseline" until this is done.`,
+      message: `Namespace ${name} enforces the Pod Security level "restricted", which refuses a helper pod: it runs as root, to reach the files of every user. Lower the level to "baseline" until this is done.`,
       command: `${kubectlFor(inventory, cluster)} label namespace/${name} ${ENFORCE}=baseline --overwrite`,
     },
   ];

@@ -46,7 +46,7 @@ function judgeClaim(claim: Claim, pod: Pod, inventory: Inventory): Judgement | u
       pod,
       BIND_MS,
       inventory,
-    )(`${lead} has no PV, and class ${storageClassName} makes none. Create one that fits it.`);
+    )(`${lead} has no PV, and StorageClass ${storageClassName} makes none. Create one that fits it.`);
   if (error && !STILL_AT_WORK.test(error))
     return afterWait(pod, PROVISION_MS, inventory)(`${lead} gets no volume. Its provisioner said: ${excerptOf(error)}`);
   return isAsked

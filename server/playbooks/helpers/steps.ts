@@ -40,7 +40,7 @@ function removalOf(specs: readonly HelperSpec[]): Undo {
     target: helperRef(first),
     select: deleteHelpers({ helpers }),
     done: [helpersGone({ helpers })],
-    waitsFor: `${describeHelpers(helpers)} to go`,
+    waitsFor: `${describeHelpers(helpers)} to be deleted`,
     deadlineSeconds: REMOVAL_SECONDS,
   };
 }

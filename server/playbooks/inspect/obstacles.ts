@@ -70,7 +70,7 @@ export function whyNotUnclaimed(pv: PersistentVolume, inventory: Inventory): Blo
       remedy: { playbook: "set-reclaim-policy", target: refOf(pv), title: "Set it to Retain" },
     };
   const isSettled = phase === "Released" || phase === "Failed" || phase === "Available";
-  return isSettled ? null : { message: `PV ${pv.name} is ${phase ?? "Pending"}. Try again once that has settled.` };
+  return isSettled ? null : { message: `PV ${pv.name} is ${phase ?? "Pending"}. Try again once that has changed.` };
 }
 
 function whyNotByTwin(pv: PersistentVolume, volume: Volume, inventory: Inventory): Blocker | null {

@@ -152,16 +152,16 @@ export function twinSteps(
     target: claim,
     select: deleteTwinClaim(twin),
     done: [twinIsFree(twin)],
-    waitsFor: "the PVC to go, and the volume to be detached",
+    waitsFor: "the PVC to be deleted, and the volume to be detached",
     deadlineSeconds: DETACH_SECONDS,
   };
   const removePv: Undo = {
-    title: `Remove the twin, PV ${pv.name}`,
+    title: `Remove the temporary PV ${pv.name}`,
     target: pv,
     select: removeTwin(twin),
     repair: removeTwin(twin),
     done: [twinIsGone(twin)],
-    waitsFor: "the twin to go",
+    waitsFor: "the temporary PV to be deleted",
     deadlineSeconds: 120,
   };
   const creating = (part: "pv" | "claim", dryRun?: true): Pick<StepDraft, "target" | "act"> => ({
@@ -172,23 +172,23 @@ export function twinSteps(
     trials: [
       {
         title: `Try ${describeRef(claim)} in a dry run`,
-        reason: "A quota or a policy then refuses it before there is a twin to remove.",
+        reason: "A quota or a policy then refuses it before there is a temporary PV to remove.",
         ...creating("claim", true),
       },
     ],
     create: [
       {
-        title: `Create PV ${pv.name}, a twin of PV ${original.name}`,
+        title: `Create temporary PV ${pv.name} on the storage of PV ${original.name}`,
         reason:
-          "A pod can mount only a bound PV, and binding the original would change it. The twin names the same storage, is set to Retain, and belongs to no provisioner.",
+          "A pod can mount only a bound PV, and binding the original would change it. The temporary PV names the same storage, is set to Retain, and belongs to no provisioner.",
         ...creating("pv"),
         done: [hasFields({ target: pv, expect: [phaseIs("Available")] })],
-        waitsFor: "the twin to be Available",
+        waitsFor: "the temporary PV to be Available",
         undo: [removePv],
       },
       {
         title: `Create ${describeRef(claim)}`,
-        reason: "The twin is reserved for it, so no other PVC can bind that.",
+        reason: "The temporary PV is reserved for it, so no other PVC can bind to that.",
         ...creating("claim"),
         done: [hasFields({ target: claim, expect: [phaseIs("Bound")] })],
         waitsFor: "the PVC to be bound",
@@ -198,12 +198,12 @@ export function twinSteps(
     remove: [
       {
         ...removeClaim,
-        reason: "The twin is set to Retain, so the data stays. A detach needs the twin, which therefore goes last.",
+        reason: "The temporary PV is set to Retain, so the data stays. A detach needs that PV, so it is deleted last.",
         command: `${kubectl} delete ${objectArguments(claim)} --wait=false`,
       },
       {
         ...removePv,
-        reason: `Only the record goes. PV ${original.name} and its storage stay as they were.`,
+        reason: `Only the temporary PV is deleted. PV ${original.name} and its storage stay as they were.`,
         command: [
           `${kubectl} patch ${objectArguments(pv)} --type=merge -p '{"spec":{"claimRef":{"uid":null}}}'`,
           `${kubectl} wait ${objectArguments(pv)} '--for=jsonpath={.status.phase}=Available'`,

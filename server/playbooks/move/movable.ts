@@ -15,9 +15,7 @@ import { isOnAnyNode, nodesWithData } from "./source-nodes";
 /** Its claim could write to the data during the copy, and would go on using the old volume afterwards. */
 function whyShared(pv: PersistentVolume, inventory: Inventory): string | undefined {
   const sharer = pvsSharingDisk(inventory, pv).find(({ status }) => status.phase !== "Released");
-  return (
-    sharer && `PV ${sharer.name} stands on the storage of PV ${pv.name}, and a pod could write to the data through it.`
-  );
+  return sharer && `PV ${sharer.name} uses the storage of PV ${pv.name}, and a pod could write to the data through it.`;
 }
 
 /** Why a copy might not be of all the claim's data, as it is when the claim is swapped. */
@@ -41,7 +39,7 @@ export const isMovable = defineCheck({
     const obstacle = whyNotMovable(claim, inventory)?.message ?? whyShared(pv, inventory);
     if (obstacle) return failed(obstacle);
     const added = pvsSharingDisk(inventory, pv).find(({ uid }) => !sharers.includes(uid));
-    return added ? failed(`PV ${added.name} has come to stand on the storage of PV ${pv.name}.`) : met();
+    return added ? failed(`PV ${added.name} now uses the storage of PV ${pv.name}.`) : met();
   },
   shell({ claim: target, pv }, kubectl) {
     const expect = [phaseIs("Bound"), { path: ["spec", "volumeName"], value: pv.name }];

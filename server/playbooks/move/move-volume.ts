@@ -20,10 +20,10 @@ import { byWorkload } from "./workloads";
 
 function whereTo({ storageClass, size, zone, node, awayFrom }: MoveOptions): string {
   const bytes = parseQuantity(size);
-  const what = [bytes !== null && formatBytes(bytes), storageClass && `class ${storageClass}`]
+  const what = [bytes !== null && formatBytes(bytes), storageClass && `StorageClass ${storageClass}`]
     .filter(Boolean)
     .join(" of ");
-  const place = node ? `node ${node}` : zone && `zone ${zone}`;
+  const place = node ? `node ${node}` : zone && (/^zone/i.test(zone) ? zone : `zone ${zone}`);
   const to = what && place ? `${what} ${node ? "on" : "in"} ${place}` : what || place;
   return [awayFrom && !node && `off node ${awayFrom}`, to && `to ${to}`].filter(Boolean).join(", ");
 }
@@ -145,7 +145,7 @@ export const moveVolume = definePlaybook({
     if (faults.length > 0) return refuse(...faults);
     if (!to)
       return {
-        ...refuse({ message: "Choose another class, size or place above.", awaitsChoice: true }),
+        ...refuse({ message: "Choose another StorageClass, size or place above.", awaitsChoice: true }),
         summary: "The files are copied to a new volume and verified, and the PVC keeps its name.",
         undo: undoOf(claims.length, inventory),
       };

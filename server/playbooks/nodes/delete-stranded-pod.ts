@@ -36,7 +36,7 @@ export const deleteStrandedPod = definePlaybook({
       return refusal(title, { message: `${capitalize(describeRef(pod))} is not waiting for a PVC that is gone.` });
     if (!makesItsClaims(pod, missingClaims, cluster))
       return refusal(title, {
-        message: "Nothing that we know of would make its PVCs again, so deleting the pod would not help.",
+        message: "Nothing that Unberth knows of would make its PVCs again, so deleting the pod would not help.",
       });
 
     const going = claimsGoingWith(pod, cluster);
@@ -76,7 +76,7 @@ export const deleteStrandedPod = definePlaybook({
         ...going
           .filter((claim) => !isScratchOf(pod, claim))
           .map((claim): Blocker => ({
-            message: `${capitalize(describeRef(claim))} would go with the pod. Settle that PVC first.`,
+            message: `${capitalize(describeRef(claim))} would be deleted with the pod. Deal with that PVC first.`,
             remedy:
               claim.deletedAt === null
                 ? undefined

@@ -42,10 +42,12 @@ function pvsAtStake(nodeName: string, cluster: Scope): PersistentVolume[] {
 export const fenceDestroysNothing = defineCheck({
   type: "fence-destroys-nothing",
   args: oneTarget,
-  text: ({ target }) => `No disk is destroyed when the pods and attachments of ${describeRef(target)} go.`,
+  text: ({ target }) => `No disk is destroyed when the pods and attachments of ${describeRef(target)} are deleted.`,
   judge({ target }, inventory) {
     const [pv] = pvsAtStake(target.name, inventory.at(target));
-    return pv ? failed(`PV ${pv.name} would now be destroyed, since its PVC goes and its policy is Delete.`) : met();
+    return pv
+      ? failed(`PV ${pv.name} would now be destroyed, since its PVC is being deleted and its policy is Delete.`)
+      : met();
   },
 });
 
@@ -66,11 +68,11 @@ function awaitAllGone(objects: readonly Ref[], noun: string, node: Ref, reason: 
   return objects.length > 0
     ? [
         {
-          title: `See ${what} go`,
+          title: `Wait until ${what} ${objects.length === 1 ? "is" : "are"} deleted`,
           reason,
           target: refOf(node),
           done,
-          waitsFor: `${what} on ${describeRef(node)} to go`,
+          waitsFor: `${what} on ${describeRef(node)} to be deleted`,
           deadlineSeconds: 600,
         },
       ]
@@ -104,7 +106,7 @@ export const fenceNode = definePlaybook({
         ...doomed.flatMap((pv) => retainStep(pv, [proof.check])),
         patchStep(node, {
           title: `Taint node ${node.name} as out of service`,
-          reason: "Its kubelet cannot confirm that the pods have stopped. The taint is the word that they have.",
+          reason: "Its kubelet cannot confirm that the pods have stopped. The taint tells Kubernetes that they have.",
           preconditions: [proof.check, fenceDestroysNothing({ target: node })],
           edits: [{ op: "add-item", path: TAINTS, value: taint }],
           done: [outOfServiceIs({ target: node, tainted: true })],
@@ -114,7 +116,7 @@ export const fenceNode = definePlaybook({
           attachmentsOn(cluster, node.name),
           "attachment",
           node,
-          "Only an attachment's absence proves a detach.",
+          "A disk is known to be detached only once its VolumeAttachment is deleted.",
         ),
       ],
       blockers: proof.blockers,
@@ -122,7 +124,7 @@ export const fenceNode = definePlaybook({
         "Every pod on the node that does not tolerate the taint is deleted, with its ephemeral volumes. One with no controller is not made again.",
         ...(going.length > 0
           ? [
-              `${listOf(going.map(describeRef))} will go with their pods. Their PVs are set to Retain first, so the data stays.`,
+              `${listOf(going.map(describeRef))} will be deleted with their pods. Their PVs are set to Retain first, so the data stays.`,
             ]
           : []),
       ],

@@ -76,7 +76,8 @@ export const rebuildReplica = definePlaybook({
     const home = homeOf(claim, cluster);
     const move = moveOf(claim, home, cluster);
     const title = `Rebuild ${move?.key ?? describeRef(claim)}`;
-    if (!move) return refusal(title, { message: `No operator that we know would make ${describeRef(claim)} again.` });
+    if (!move)
+      return refusal(title, { message: `No operator that Unberth knows would make ${describeRef(claim)} again.` });
     if (!isOutOfReach(claim, cluster)) {
       const remedy: Remedy | undefined = home && {
         playbook: "reclaim-node",
@@ -115,7 +116,9 @@ export const rebuildReplica = definePlaybook({
       confirmations: [
         typedName(
           claim,
-          abandonLastCopy ? "The last copy of its data will be given up." : "Its data will be given up.",
+          abandonLastCopy
+            ? "The replica starts empty, and will never use the last copy of its data again."
+            : "The replica will never use its old data again.",
         ),
         ...review.confirmations,
       ],

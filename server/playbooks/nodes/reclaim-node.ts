@@ -90,12 +90,12 @@ function inPlaceSteps(turn: NodeTurn, { healthMinutes }: Options, inventory: Inv
   ];
 }
 
-/** Every node is cordoned before any replica moves, so that no replacement lands on one that is still to come. */
+/** Every node is cordoned before any replica moves, so that no replacement is scheduled on one that is still to come. */
 function withCordons(steps: StepDraft[], turns: readonly NodeTurn[]): StepDraft[] {
   const reason =
     turns.length > 1
-      ? "All the queued nodes are cordoned first, so that no replacement lands on one."
-      : "The replacements must not land on it.";
+      ? "All the queued nodes are cordoned first, so that no replacement is scheduled on one."
+      : "The replacements must not be scheduled on it.";
   const checkFirst = turns[0]?.rebuilds[0] ? 1 : 0;
   return steps.toSpliced(checkFirst, 0, ...turns.flatMap(({ site }) => cordonSteps(site.node, reason)));
 }
@@ -119,7 +119,7 @@ function choicesFor(first: Node, turns: readonly NodeTurn[], chosen: Options, cl
   const confirm: Choice = {
     type: "toggle",
     option: "confirmRebuilds",
-    label: "Wait for my word after each replica",
+    label: "Ask me to confirm after each replica",
     help: `For ${listOf([...apps, "other StatefulSets"])}, whose pods can be Ready long before their data is rebuilt.`,
     value: confirmRebuilds,
     usual: false,
@@ -157,8 +157,8 @@ function choicesFor(first: Node, turns: readonly NodeTurn[], chosen: Options, cl
 function summaryOf(replicas: number, inPlace: boolean): string {
   if (replicas === 0) return "No replica has local storage there, so nothing is rebuilt.";
   return inPlace
-    ? `Destroys the local volumes of ${count(replicas, "replica")}, pauses for your maintenance, then lets the operators rebuild them.`
-    : `Rebuilds ${count(replicas, "replica")} on other nodes, one at a time. Each old volume is kept until its replacement is healthy.`;
+    ? `Stops ${count(replicas, "replica")} and destroys ${replicas === 1 ? "its" : "their"} local volumes, pauses for your maintenance, then lets the operators rebuild.`
+    : `Rebuilds ${count(replicas, "replica")} on other nodes, one at a time. Each replica's pod is stopped, and its data is rebuilt from the other replicas. Each old volume is kept until its replacement is healthy.`;
 }
 
 export const reclaimNode = definePlaybook({
@@ -204,7 +204,7 @@ export const reclaimNode = definePlaybook({
       cluster,
     );
     const widened = movingTogether([...stays.blockers, ...review.blockers], nodes, inventory);
-    const consequence = `The local data of ${count(all.length, "replica")} on ${listOf(names, 8)} will be given up.`;
+    const consequence = `The local data of ${count(all.length, "replica")} on ${listOf(names, 8)} will be lost.`;
     return {
       ...review,
       title: `Reclaim ${names.length > 1 ? "nodes" : "node"} ${listOf(names)}${options.inPlace ? " in place" : ""}`,

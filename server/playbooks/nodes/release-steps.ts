@@ -100,8 +100,8 @@ export function releaseOf(
 
   return {
     summary: stripped
-      ? `${detach ? "Detaches the disk through the cloud, then removes" : "Removes"} the attachment's record, which its attacher cannot finish.`
-      : "Has the disk detached, and sees the attachment go.",
+      ? `${detach ? "Detaches the disk through the cloud, then removes" : "Removes"} the VolumeAttachment, which its attacher cannot finish deleting.`
+      : "Asks the driver to detach the disk, and waits until the VolumeAttachment is deleted.",
     steps: [
       ...(detach?.steps ?? []),
       ...(attachment.deletedAt === null
@@ -120,11 +120,11 @@ export function releaseOf(
             reason: `A last resort. ${why}`,
             preconditions: [...afterDetach, ...samePv],
             done: [isGone({ target: attachment })],
-            waitsFor: "the attachment to go",
+            waitsFor: "the attachment to be deleted",
           })
         : awaitGoneStep(attachment, {
-            title: "See the attachment go",
-            reason: "Only the attachment's absence proves a detach.",
+            title: "Wait until the attachment is deleted",
+            reason: "A disk is known to be detached only once its VolumeAttachment is deleted.",
             deadlineSeconds: 600,
           }),
     ],
@@ -134,7 +134,7 @@ export function releaseOf(
       ...(hopeless
         ? [
             {
-              message: `The driver is already trying to detach it${error ? ` and says: ${error}.` : "."} Mend that, or detach the disk at its storage system and then choose to remove the finalizer.`,
+              message: `The driver is already trying to detach it${error ? ` and says: ${error}.` : "."} Fix that, or detach the disk at its storage system and then choose to remove the finalizer.`,
             },
           ]
         : []),

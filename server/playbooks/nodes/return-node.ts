@@ -39,7 +39,7 @@ export const returnNode = definePlaybook({
     const preconditions = [nodeIsUp({ source: node.source, name: node.name })];
     const untaint = [
       {
-        title: "See the forced detaches finish",
+        title: "Wait until the forced detaches have finished",
         reason: "A volume must have left before a pod can be given it here again.",
         target,
         done: [noDetachIsPending({ target })],

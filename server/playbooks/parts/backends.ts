@@ -22,7 +22,7 @@ export const backendIsGone = defineCheck({
   judge({ target }, inventory) {
     const object = inventory.resolve<KubeObject>(target);
     if (object && backendVolumeInfo(object, inventory.registry).isDeleteDeferred)
-      return met(`The driver keeps ${describeRef(target)} until its last snapshot goes.`);
+      return met(`The driver keeps ${describeRef(target)} until its last snapshot is deleted.`);
     const answer = isGone.judge({ target }, inventory);
     const blocker = object?.deletedAt != null && blockerOfBackend(object, inventory.at(object));
     return blocker ? { ...answer, note: `${answer.note} ${blocker.text}` } : answer;
@@ -37,7 +37,7 @@ export const hasNoNewSnapshots = defineCheck({
   judge({ target, known }, inventory) {
     const object = inventory.resolve<KubeObject>(target);
     const added = object && snapshotsInside(inventory.at(object), object).find(({ uid }) => !known.includes(uid));
-    return added ? failed(`${describeRef(added)} is new, and would go with ${describeRef(target)}.`) : met();
+    return added ? failed(`${describeRef(added)} is new, and would be destroyed with ${describeRef(target)}.`) : met();
   },
 });
 
@@ -98,7 +98,7 @@ export function dropBackendRecord(
       reason: "A last resort. Only the agent on its node removes this finalizer, and that node is gone.",
       preconditions: [agentIsGone({ target: object })],
       done: [isGone({ target: object })],
-      waitsFor: `${describeRef(object)} to go`,
+      waitsFor: `${describeRef(object)} to be deleted`,
     }),
     confirmation: {
       id: `finalizer-${finalizer}-${node}`,

@@ -36,7 +36,7 @@ function lastingError(
   const event = warningsAbout(inventory, object).find((each) => each.reason === reason);
   // Events are dated to the second.
   const counts = event && eventTime(event) + SECOND > since && cannotHeal(event.message);
-  return counts ? `Waiting cannot mend this: ${event.message}` : null;
+  return counts ? `Waiting will not fix this: ${event.message}` : null;
 }
 
 /** Why a Pending claim can never be bound. The objects are asked first, since events may be unread. */

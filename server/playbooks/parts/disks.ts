@@ -73,7 +73,7 @@ export function markDiskStep(
     target,
     act: { type: "mark-disk", target, tags },
     done: [diskHasTags({ target, tags })],
-    waitsFor: "the tags to read back",
+    waitsFor: "the tags to be confirmed",
     deadlineSeconds: 120,
     ...details,
   };

@@ -32,7 +32,7 @@ export function hasProvisioner({ annotations, spec }: PersistentVolume): boolean
 
 export function reclaimMethodOf(volume: Volume, pv: PersistentVolume, inventory: Inventory): ReclaimMethod {
   const sharer = pvsSharingDisk(inventory, pv)[0];
-  if (sharer) return { by: "nobody", why: `PV ${sharer.name} stands on the same disk, and would lose its data.` };
+  if (sharer) return { by: "nobody", why: `PV ${sharer.name} uses the same disk, and would lose its data.` };
   const outOfReach = whyOutOfReach(volume, pv, inventory);
   if (outOfReach) return { by: "nobody", why: outOfReach };
   const { phase, message } = pv.status;
@@ -55,7 +55,7 @@ export function awaitStorageGone(volume: Volume, inventory: Inventory): StepDraf
   const storage = [volume.backend, liveDiskOf(volume, inventory)].filter((fact) => fact !== undefined);
   return storage.map((fact) =>
     awaitGoneStep(fact, {
-      reason: "A vanished PV does not prove that the storage behind it is gone.",
+      reason: "A PV can be deleted while its storage stays, so the storage is checked too.",
       ...(fact === volume.backend && { done: [backendIsGone({ target: fact })] }),
       deadlineSeconds: RECLAIM_DEADLINE_SECONDS,
     }),
@@ -63,8 +63,7 @@ export function awaitStorageGone(volume: Volume, inventory: Inventory): StepDraf
 }
 
 export function awaitReclaimed(volume: Volume, pv: PersistentVolume, inventory: Inventory): StepDraft[] {
-  const reason =
-    "The provisioner deletes the disk, then the PV. Deleting the PV ourselves could leave the disk behind.";
+  const reason = "The provisioner deletes the disk, then the PV. Deleting the PV directly could leave the disk behind.";
   return [
     awaitGoneStep(pv, {
       reason,
@@ -78,7 +77,7 @@ export function awaitReclaimed(volume: Volume, pv: PersistentVolume, inventory: 
 
 export function retainStep(pv: PersistentVolume, preconditions: Check[] = []): StepDraft[] {
   const from = reclaimPolicyOf(pv);
-  const reason = "With Retain, read back before any delete, no controller will touch the disk.";
+  const reason = "With Retain, the disk stays when the PVC or the PV is deleted.";
   return from === "Retain" ? [] : [setPolicyStep(pv, { from, to: "Retain", reason, preconditions })];
 }
 
@@ -95,7 +94,7 @@ export interface UnclaimedPv {
 /** Takes a PV whose policy is Retain by then. */
 export function dropRecordStep(
   { pv, phase, preconditions }: UnclaimedPv,
-  reason = "With policy Retain this removes only the record.",
+  reason = "Its policy is Retain, so this deletes only the PV and leaves the disk.",
 ): StepDraft {
   return deleteStep(pv, { reason, preconditions, expect: [policyIs("Retain"), phaseIs(phase), NOT_KEPT] });
 }
@@ -125,8 +124,7 @@ function throughProvisioner(
   const release = phase === "Released" ? [] : [{ op: "set" as const, path: ["spec", "claimRef"], value: claimRef }];
   const step = patchStep(pv, {
     title: `${release.length > 0 ? "Release" : "Set"} ${describeRef(pv)} ${release.length > 0 ? "with policy" : "to"} Delete`,
-    reason:
-      "This lets the provisioner destroy the disk. Deleting the PV instead would drop the record and leak the disk.",
+    reason: "This lets the provisioner destroy the disk. Deleting the PV instead would leave the disk behind.",
     preconditions: guards,
     expect: [
       policyIs(policy),
@@ -147,9 +145,9 @@ export function destroyPvSteps(unclaimed: UnclaimedPv, by: "provisioner" | "clou
   if (by === "provisioner" || !disk) return throughProvisioner(unclaimed, inventory);
   return [
     deleteDiskStep(disk, {
-      reason: "No provisioner will do it. The disk goes before its record, so that a failure leaks nothing.",
+      reason: "No provisioner will do it. The disk is deleted before its PV, so that a failure leaks nothing.",
       preconditions: [...preconditions, ownsItsDisk({ target: refOf(pv) })],
     }),
-    dropRecordStep(unclaimed, "Its disk is gone, so only the record is left."),
+    dropRecordStep(unclaimed, "Its disk is gone, so only the PV is left."),
   ];
 }

@@ -14,7 +14,7 @@ export function lastResort(
 ): { step: StepDraft; confirmation: Confirmation } {
   const word =
     type === "spent"
-      ? "Its purpose is met."
+      ? "Nothing is left for it to protect."
       : type === "collector"
         ? "Whatever it still owns is then deleted in the background."
         : ABANDONED_CLEAN_UP;

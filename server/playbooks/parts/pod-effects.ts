@@ -24,7 +24,7 @@ export function isScratchOf(pod: Pod, claim: Claim): boolean {
 export const takesOnlyClaims = defineCheck({
   type: "pod-takes-only",
   args: z.object({ target: storedRef, known: strings }),
-  text: ({ target }) => `No PVC goes with ${describeRef(target)} that the plan does not name.`,
+  text: ({ target }) => `Deleting ${describeRef(target)} deletes no PVC that the plan does not name.`,
   judge({ target, known }, inventory) {
     const pod = inventory.resolve(target, Pods);
     const added =

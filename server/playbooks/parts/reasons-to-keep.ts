@@ -22,9 +22,7 @@ export function isMarkedToKeep(volume: Volume, inventory: Inventory): boolean {
 /** Why a provisioner must not be let at this volume. */
 export function reasonsToKeep(volume: Volume, inventory: Inventory): Blocker[] {
   const { pv, head } = volume;
-  const sharers = (pv ? pvsSharingDisk(inventory, pv) : []).map(
-    (sharer) => `PV ${sharer.name} stands on the same disk`,
-  );
+  const sharers = (pv ? pvsSharingDisk(inventory, pv) : []).map((sharer) => `PV ${sharer.name} uses the same disk`);
   const marks = isMarkedToKeep(volume, inventory) ? ["it is marked to be kept"] : [];
   return [...sharers, ...marks].map((why) => ({
     message: `This would let the provisioner destroy the disk of ${describeRef(head)}, but ${why}. Choose to keep the disk.`,
@@ -35,7 +33,7 @@ export function reasonsToKeep(volume: Volume, inventory: Inventory): Blocker[] {
 export const nothingKeeps = defineCheck({
   type: "nothing-keeps",
   args: oneTarget,
-  text: ({ target }) => `Nothing marks ${describeRef(target)} to be kept, and no other PV stands on its disk.`,
+  text: ({ target }) => `Nothing marks ${describeRef(target)} to be kept, and no other PV uses its disk.`,
   judge({ target }, inventory) {
     const pv = inventory.at(target).get(PersistentVolumes, target.name);
     if (!pv) return met();

@@ -5,6 +5,7 @@ import { describeRef } from "@/server/model/ref";
 import { count, listOf } from "@/server/model/words";
 import type { PlanDraft, StoppedRun } from "../playbook";
 
+/** Stored plans are recognized by it, so it never changes. */
 const FINISH = "Finish: ";
 
 /** The UIDs of the PVs that the run had yet to set to Retain. If one is Retain now, someone else chose that. */
@@ -31,7 +32,7 @@ export function givenUpEarlier(
   });
   const names = [...new Set(doomed)];
   const one = names.length === 1;
-  const warning = `The last run was to destroy ${one ? "PV" : "PVs"} ${listOf(names, 8)}. This plan gives ${one ? "it" : "them"} up too, though the policy is Retain by now.`;
+  const warning = `The last run was to destroy ${one ? "PV" : "PVs"} ${listOf(names, 8)}. This plan does so too, though the policy is Retain by now.`;
   return { names, warnings: names.length > 0 ? [warning] : [] };
 }
 
@@ -55,7 +56,7 @@ export function restOf(
   const { undo, warnings, tables, confirmations, followUps, locks, affects } = plan;
   return {
     title: isRest ? plan.title : FINISH + plan.title,
-    summary: `${erased} This takes the ${count(unfinished.length, "step")} that the last run left${doomed.length > 0 ? `, and destroys the data of ${listOf(doomed, 8)}` : ""}.`,
+    summary: `${erased} This carries out the ${count(unfinished.length, "step")} that the last run left${doomed.length > 0 ? `, and destroys the data of ${listOf(doomed, 8)}` : ""}.`,
     steps: unfinished.map(({ id: _id, ...step }) => step),
     undo,
     warnings,

@@ -85,9 +85,9 @@ function whyNoCopier({ claim }: Volume, inventory: Inventory): string {
 }
 
 function snapshotCaveat({ head, namespace }: Volume, inventory: Inventory): string {
-  const caveat = ` It is a VolumeSnapshot in namespace ${namespace}, and goes if that is deleted.`;
+  const caveat = ` It is a VolumeSnapshot in namespace ${namespace}, and is deleted with that namespace.`;
   return isOutOfSight(inventory.at(head), SnapshotClasses)
-    ? `${caveat} It takes the driver's default VolumeSnapshotClass, which is out of sight. If there is none, the run stops with nothing deleted.`
+    ? `${caveat} It takes the driver's default VolumeSnapshotClass, which Unberth cannot read. If there is none, the run stops with nothing deleted.`
     : caveat;
 }
 

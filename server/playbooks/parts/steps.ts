@@ -18,10 +18,10 @@ export function phaseIs(phase: string): Expectation {
 export function awaitGoneStep(object: Ref, details: StepDetails): StepDraft {
   const target = refOf(object);
   return {
-    title: `See ${describeRef(target)} go`,
+    title: `Wait until ${describeRef(target)} is deleted`,
     target,
     done: [isGone({ target })],
-    waitsFor: `${describeRef(target)} to go`,
+    waitsFor: `${describeRef(target)} to be deleted`,
     ...details,
   };
 }
@@ -52,7 +52,7 @@ export function patchStep(
     target,
     act: { type: "patch", target, expect, edits },
     done: [hasFields({ target, expect: made })],
-    waitsFor: "the change to read back",
+    waitsFor: "the change to be confirmed",
     deadlineSeconds: 60,
     ...details,
   };

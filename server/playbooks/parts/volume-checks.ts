@@ -116,13 +116,13 @@ function sharersElsewhere(pv: PersistentVolume, inventory: Inventory): Persisten
 export const ownsItsDisk = defineCheck({
   type: "owns-its-disk",
   args: oneTarget,
-  text: ({ target }) => `No other PV stands on the disk of ${describeRef(target)}.`,
+  text: ({ target }) => `No other PV uses the disk of ${describeRef(target)}.`,
   judge({ target }, inventory) {
     const pv = inventory.resolve(target, PersistentVolumes);
     const sharer = pv && (pvsSharingDisk(inventory, pv)[0] ?? sharersElsewhere(pv, inventory)[0]);
     if (!pv) return goneOrReplaced(target);
     return sharer
-      ? failed(`PV ${sharer.name} in ${sharer.source} stands on the same disk as ${describeRef(target)}.`)
+      ? failed(`PV ${sharer.name} in ${sharer.source} uses the same disk as ${describeRef(target)}.`)
       : met();
   },
   shell({ target }, kubectl) {

@@ -81,7 +81,7 @@ function mismatchOf({ spec, status, deletedAt }: Claim, pv: PersistentVolume): s
   // The controller compares nothing more for a claim that was bound before.
   if (status.phase === "Lost") return spec.volumeName ? null : "is Lost, and names no PV";
   if ((spec.storageClassName ?? "") !== (pv.spec.storageClassName ?? ""))
-    return `asks for another class than ${pv.spec.storageClassName || "none"}`;
+    return `asks for another StorageClass than ${pv.spec.storageClassName || "none"}`;
   if (spec.accessModes?.some((mode) => !pv.spec.accessModes?.includes(mode)))
     return "asks for an access mode that the PV lacks";
   return (parseQuantity(spec.resources?.requests?.storage) ?? 0) > (parseQuantity(pv.spec.capacity?.storage) ?? 0)
@@ -103,7 +103,7 @@ function bindingSteps(pv: PersistentVolume, wanted: SavedClaim, existing: Claim 
       })
     : nameIsFree({ target: claimRefFor(pv.source, wanted) });
   const bound = (target: Claim): StepDraft => ({
-    title: `See PVC ${qualifiedName(target)} bind`,
+    title: `Wait until PVC ${qualifiedName(target)} is bound`,
     reason: "The PV controller binds the two.",
     target: refOf(target),
     done: [hasFields({ target, expect: [phaseIs("Bound"), { path: ["spec", "volumeName"], value: pv.name }] })],
@@ -120,7 +120,7 @@ function bindingSteps(pv: PersistentVolume, wanted: SavedClaim, existing: Claim 
 
 export function sameStorageWarnings(pv: PersistentVolume, inventory: Inventory): string[] {
   return pvsSharingDisk(inventory, pv).map(
-    (sharer) => `PV ${sharer.name} stands on the same disk. Two writers can corrupt it.`,
+    (sharer) => `PV ${sharer.name} uses the same disk. Two writers can corrupt it.`,
   );
 }
 

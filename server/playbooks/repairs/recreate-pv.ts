@@ -57,7 +57,7 @@ export const recreatePv = definePlaybook({
     const obstacles = [
       !PV_NAME.test(name) && "A PV's name has lower-case letters, digits, hyphens and dots.",
       successor
-        ? `There is no need: ${describeRef(successor)} in ${successor.source} stands on this disk now.`
+        ? `There is no need: ${describeRef(successor)} in ${successor.source} uses this disk now.`
         : PV_NAME.test(name) && inventory.resolve(target) && `Another PV is called ${name} now. Choose another name.`,
       leftOut.length > 0 &&
         `Unberth did not keep ${listOf(leftOut)}, which looked like a secret. Copy the manifest from the volume's page, fill that in, and apply it yourself.`,
@@ -78,7 +78,7 @@ export const recreatePv = definePlaybook({
           done: [hasFields({ target, expect: [policyIs("Retain")] })],
           waitsFor: "the PV to be there",
         },
-        forgetStep(leak, { title: "Close the finding", reason: "A PV tells of the disk again.", group: "recreate" }),
+        forgetStep(leak, { title: "Close the finding", reason: "The disk has a PV again.", group: "recreate" }),
       ],
       blockers,
       warnings: [

@@ -55,19 +55,19 @@ export const heldOnlyBy = defineCheck({
 
 export function awaitProvisionerStep(pv: KubeObject): StepDraft {
   return {
-    title: `See the provisioner let go of ${describeRef(pv)}`,
+    title: `Wait until the provisioner removes its finalizer from ${describeRef(pv)}`,
     reason:
-      "It drops its finalizer once the policy is Retain. Until then the PV could not be replaced, so its guards stay.",
+      "It drops its finalizer once the policy is Retain. Until then the PV could not be replaced, so its other finalizers stay.",
     target: refOf(pv),
     done: [heldOnlyBy({ target: pv, finalizers: guardsOf(pv) })],
     waitsFor: "the provisioner to drop its finalizer",
   };
 }
 
-/** `create` as a dry run, for while the old record is still there. */
+/** `create` as a dry run, for while the old object is still there. */
 export function trialStep({ act, target }: StepDraft): StepDraft[] {
   if (act?.type !== "create") return [];
-  const reason = "A dry run. If a role or a policy refuses it, the run stops while the old record is still there.";
+  const reason = "A dry run. If a role or a policy refuses it, the run stops while the old object is still there.";
   return [
     {
       title: `Check that a new ${describeRef(target)} would be accepted`,
@@ -80,13 +80,14 @@ export function trialStep({ act, target }: StepDraft): StepDraft[] {
 
 export function letGoStep(object: KubeObject, finalizers: string[]): StepDraft {
   return patchStep(object, {
-    title: `Let the record of ${describeRef(object)} go, by removing ${listOf(finalizers)}`,
-    reason: "A delete cannot be called off, so the record is replaced. The disk stays attached and mounted meanwhile.",
+    title: `Let the old ${describeRef(object)} be deleted, by removing ${listOf(finalizers)}`,
+    reason:
+      "A delete cannot be called off, so the object is deleted and created again. The disk stays attached and mounted meanwhile.",
     group,
     preconditions: [heldOnlyBy({ target: object, finalizers })],
     edits: finalizers.map((match): Edit => ({ op: "remove-items", path: ["metadata", "finalizers"], match })),
     done: [isGone({ target: object })],
-    waitsFor: `${describeRef(object)} to go`,
+    waitsFor: `${describeRef(object)} to be deleted`,
     deadlineSeconds: 300,
   });
 }
@@ -118,7 +119,7 @@ export function awaitBoundStep(claim: Claim, pvName: string): StepDraft {
   const pv: Ref = { source: claim.source, kind: PersistentVolumes.kind, name: pvName };
   const staying = claim.deletedAt === null;
   return {
-    title: `See ${describeRef(claim)} and its PV bound again`,
+    title: `Wait until ${describeRef(claim)} and its PV are bound again`,
     reason: "The PV controller binds the two at its next pass.",
     target: staying ? refOf(claim) : pv,
     done: [pv, staying ? claim : refOf({ ...claim, uid: undefined })].map((target) =>

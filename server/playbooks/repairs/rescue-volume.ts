@@ -93,7 +93,9 @@ function obstaclesIn(pair: Pair, inventory: Inventory): string[] {
     ),
     ...quotas.map((quota) => `Quota ${qualifiedName(quota)} is over its limit, so it would refuse the new PVC.`),
     ...goingOf(pair).flatMap((object) =>
-      otherFinalizersOf(object).map((each) => `Finalizer ${each} would keep ${describeRef(object)} from going.`),
+      otherFinalizersOf(object).map(
+        (each) => `Finalizer ${each} would keep ${describeRef(object)} from being deleted.`,
+      ),
     ),
   ];
 }
@@ -131,7 +133,7 @@ function replacementSteps(pair: Pair, chosen: Options, inventory: Inventory): St
       ...trialStep(newClaim),
       rememberStep(claim, KeptClaims, keptClaimKey(place, inventory), kept, {
         title: `Keep the manifest of ${describeRef(claim)}`,
-        reason: "If the run stops once the old PVC has gone, a finding offers to make it again from this.",
+        reason: "If the run stops after the old PVC is deleted, a finding offers to make it again from this.",
       }),
     );
     swap.push(letGo(claim), ...(live && !goingPv ? [reserveStep(live, kept.claim, { group })] : []), newClaim);
@@ -158,7 +160,7 @@ function doubtsAbout({ claim, pv: saved }: Pair, inventory: Inventory): string[]
 function consentsFor(object: KubeObject, chosen: Options): Confirmation[] {
   return removedFrom(object, chosen).map((finalizer) => ({
     id: `finalizer-${finalizer}`,
-    prompt: `Type the finalizer's name to remove it from ${describeRef(object)}. ${finalizer === PROVISIONER_FINALIZER ? "With Retain, the provisioner has no disk to delete." : "Retain and the new record take over its purpose."}`,
+    prompt: `Type the finalizer's name to remove it from ${describeRef(object)}. ${finalizer === PROVISIONER_FINALIZER ? "With Retain, the provisioner has no disk to delete." : "Retain keeps the data safe until the object is created again."}`,
     expected: finalizer,
   }));
 }
@@ -176,7 +178,7 @@ function choicesFor(live: PersistentVolume, replace: boolean, { removeFinalizers
     {
       type: "toggle",
       option: "replace",
-      label: "Replace the deleted records",
+      label: "Create the deleted PVC or PV again",
       help: "Without this, the PV is only set to Retain.",
       value: replace,
     },
@@ -189,7 +191,8 @@ function rescuePair(pair: Pair, chosen: Options, inventory: Inventory): Omit<Pla
   const [going, obstacles] = [goingOf(pair), obstaclesIn(pair, inventory)];
   const replace = !live || (chosen.replace ?? obstacles.length === 0);
   const policy = reclaimPolicyOf(pv);
-  const replaces = `replaces ${listOf(going.map(describeRef))} with the same under the same name`;
+  const names = listOf(going.map(describeRef));
+  const replaces = `A delete cannot be cancelled, so the run lets it finish and creates ${names} again, on the same disk.`;
   const setBack: Remedy = {
     playbook: "set-reclaim-policy",
     target: { source: claim.source, kind: PersistentVolumes.kind, name: pv.name },
@@ -198,10 +201,10 @@ function rescuePair(pair: Pair, chosen: Options, inventory: Inventory): Omit<Pla
   };
   return {
     summary: !live
-      ? `Makes PV ${pv.name} again, on the same disk, from the manifest that Unberth kept${going.length > 0 ? `, then ${replaces}` : ""}. No pod is stopped.`
+      ? `Creates PV ${pv.name} again from the manifest that Unberth kept, on the same disk. No pod is stopped.${going.length > 0 ? ` ${replaces}` : ""}`
       : replace
-        ? `Protects the disk, then ${replaces}. No pod is stopped.`
-        : "Protects the disk, and lets the delete go on. The data stays when the records go.",
+        ? `Keeps the data, and stops no pod. The PV gets the policy Retain first. ${replaces}`
+        : "Sets the PV to Retain, so the data stays on its disk. The delete itself still goes ahead.",
     undo: live ? UNDO : { possible: true, text: "No data is touched. The new PV has the policy Retain." },
     steps: [...(live ? retainStep(live) : []), ...(replace ? replacementSteps(pair, chosen, inventory) : [])],
     blockers: replace

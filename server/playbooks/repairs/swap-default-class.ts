@@ -86,7 +86,7 @@ function createStep(model: StorageClass, target: Ref, reclaimPolicy: string): St
   const metadata = { name: target.name, annotations: { [DEFAULT_MARK]: "true" } };
   return {
     title: `Create StorageClass ${target.name} as a default`,
-    reason: "A class's policy cannot be changed, so this is a copy with the other policy.",
+    reason: "A StorageClass's policy cannot be changed, so this is a copy with the other policy.",
     target,
     group,
     preconditions: [nameIsFree({ target })],
@@ -122,7 +122,7 @@ export const swapDefaultClass = definePlaybook({
     const defaults = all.filter(isDefaultClass);
     const outgoing = defaults.filter((other) => other !== existing);
 
-    const reason = "The new default comes first, so that no PVC is ever made with no class.";
+    const reason = "The new default comes first, so that no PVC is ever made with no StorageClass.";
     const promote = existing
       ? isDefaultClass(existing)
         ? []
@@ -131,7 +131,7 @@ export const swapDefaultClass = definePlaybook({
     const steps = [
       ...promote,
       ...outgoing.map((other) =>
-        markStep(other, false, "The class itself stays, for the PVCs and manifests that name it."),
+        markStep(other, false, "The StorageClass itself stays, for the PVCs and manifests that name it."),
       ),
     ];
     const [first, last] = [steps[0], steps.at(-1)];
@@ -142,7 +142,8 @@ export const swapDefaultClass = definePlaybook({
       ];
     if (last) last.done = [...(last.done ?? []), defaultsAre({ source, names: [name] })];
     const problems = [
-      !CLASS_NAME.test(name) && `"${name}" cannot be a class's name. Use lower-case letters, digits, dashes and dots.`,
+      !CLASS_NAME.test(name) &&
+        `"${name}" cannot be a StorageClass's name. Use lower-case letters, digits, dashes and dots.`,
       existing &&
         !suits(existing) &&
         `StorageClass ${name} exists, and is not a copy of ${model.name} with the policy ${policy}. Choose another name.`,
@@ -154,8 +155,8 @@ export const swapDefaultClass = definePlaybook({
     );
     return {
       title: `Make ${name} the default StorageClass`,
-      summary: `New PVCs that name no class get the policy ${policy}, and are otherwise like those of ${model.name}. Existing volumes are not changed.`,
-      undo: { possible: true, text: "No class is deleted, so the default can be swapped back." },
+      summary: `New PVCs that name no StorageClass get the policy ${policy}, and are otherwise like those of ${model.name}. Existing volumes are not changed.`,
+      undo: { possible: true, text: "No StorageClass is deleted, so the default can be swapped back." },
       steps,
       blockers: problems.flatMap((message) => (message ? { message } : [])),
       warnings: managed.map(

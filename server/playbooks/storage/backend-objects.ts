@@ -21,9 +21,13 @@ const NO_UNDO = { possible: false, text: "This cannot be undone: no copy of this
 
 function refuseForPv(title: string, object: KubeObject, inventory: Inventory): PlanDraft {
   const [pv] = pvsOfBackendVolume(inventory.at(object), object);
-  const remedy: Remedy | undefined = pv && { playbook: "delete-orphan", target: refOf(pv), title: "Plan from the PV" };
+  const remedy: Remedy | undefined = pv && {
+    playbook: "delete-orphan",
+    target: refOf(pv),
+    title: "Delete the PV instead",
+  };
   return refusal(title, {
-    message: `PV ${pv?.name} stands on it, and would lose its data whatever its policy.`,
+    message: `PV ${pv?.name} uses it, and would lose its data whatever its policy.`,
     remedy,
   });
 }
@@ -39,7 +43,7 @@ function planDelete(object: KubeObject, { options }: DeleteRequest, inventory: I
     });
   if (options.keepDisk)
     return refusal(title, {
-      message: "Deleting this object destroys its data. There is no record to drop without it.",
+      message: "Deleting this object destroys its data. The data cannot be kept without it.",
     });
 
   const { overruled, ...holderReview } = reviewHolders(volume, options, inventory);
@@ -48,7 +52,7 @@ function planDelete(object: KubeObject, { options }: DeleteRequest, inventory: I
   const step = deleteStep(object, {
     reason: last
       ? "This asks for the delete, which no agent is left to carry out."
-      : "Its storage system destroys the data, and only then lets the object go.",
+      : "Its storage system destroys the data, and only then removes the object.",
     preconditions: [isUnwanted({ target: object, ...overrulesOf(overruled) }), ...snapshotGuards(volume, inventory)],
     expect: [NOT_KEPT],
     deadlineSeconds: 600,
@@ -58,7 +62,7 @@ function planDelete(object: KubeObject, { options }: DeleteRequest, inventory: I
     ...holderReview,
     title,
     summary: blocker?.forGood
-      ? `Drops the record. ${blocker.text}`
+      ? `Deletes the object, but cannot destroy its data. ${blocker.text}`
       : `Destroys a volume that no PV names${volume.bytes ? ` (${formatBytes(volume.bytes)})` : ""}.`,
     undo: NO_UNDO,
     steps: last ? [step, last.step] : [step],
@@ -83,10 +87,10 @@ function planUnblock(object: KubeObject, _request: unknown, inventory: Inventory
   const { step, confirmation } = dropBackendRecord(object, inventory);
   return {
     title,
-    summary: `Drops the record. ${blocker.text}`,
+    summary: `Deletes the object, but cannot destroy its data. ${blocker.text}`,
     undo: NO_UNDO,
     steps: [step],
-    confirmations: [typedName(object, "Its record will be removed."), confirmation],
+    confirmations: [typedName(object, "The object will be deleted, and its data left behind."), confirmation],
   };
 }
 

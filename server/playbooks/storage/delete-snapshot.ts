@@ -51,13 +51,18 @@ function removalSteps(
 ): StepDraft[] {
   const preconditions = [snapshotIsLeftOver({ target: object, ...overrulesOf(overruled) })];
   if (!content)
-    return [deleteStep(object, { reason: "It has no content, so this removes only a record.", preconditions })];
+    return [
+      deleteStep(object, {
+        reason: "It has no VolumeSnapshotContent, so no stored snapshot is deleted.",
+        preconditions,
+      }),
+    ];
   const [from, to] = [content.spec.deletionPolicy, destroys ? "Delete" : "Retain"];
   const setPolicy = patchStep(content, {
     title: `Set ${describeRef(content)} to ${to}`,
     reason: destroys
-      ? "With Retain, deleting it would drop the record and leak the stored snapshot."
-      : "With Retain, the stored snapshot stays when its records go.",
+      ? "With Retain, deleting it would leave the stored snapshot behind."
+      : "With Retain, the stored snapshot stays when its Kubernetes objects are deleted.",
     // With its VolumeSnapshot gone, the policy is all that guards the stored snapshot.
     destroysData: destroys && content === object,
     preconditions,
@@ -71,9 +76,13 @@ function removalSteps(
       ? { preconditions: [...preconditions, hasFields({ target: content, expect: [contentPolicyIs(destroys)] })] }
       : {};
   const isIgnored = content === object && !(BEING_DELETED in content.annotations);
-  const reason = destroys ? "The driver then destroys the stored snapshot." : "This removes only the record.";
+  const reason = destroys
+    ? "The driver then destroys the stored snapshot."
+    : "This deletes only the Kubernetes object.";
   const last = destroys
-    ? awaitGoneStep(content, { reason: "The content goes only once the driver has destroyed the snapshot." })
+    ? awaitGoneStep(content, {
+        reason: "The VolumeSnapshotContent is removed only after the driver has destroyed the snapshot.",
+      })
     : deleteStep(content, { reason });
   return [
     ...(from === to ? [] : [setPolicy]),
@@ -110,19 +119,21 @@ function plan(object: AnySnapshot, { options }: DeleteRequest, inventory: Invent
   const keep: Choice = {
     type: "toggle",
     option: "keepDisk",
-    label: "Keep the stored snapshot, and drop only the records",
+    label: "Keep the stored snapshot, and delete only the Kubernetes objects",
     value: options.keepDisk,
   };
   return {
     title,
-    summary: destroys ? "Removes the records, and destroys the stored snapshot." : "Removes only the records.",
+    summary: destroys
+      ? "Destroys the stored snapshot, and deletes its Kubernetes objects."
+      : "Deletes only the Kubernetes objects. No stored snapshot is destroyed.",
     undo: destroys
       ? { possible: false, text: "This cannot be undone: nothing can be restored from this snapshot afterwards." }
       : { possible: true, text: "No stored snapshot is touched. The manifests are kept in the audit trail." },
     steps: removalSteps(object, content, destroys, overruled),
     blockers,
     warnings,
-    confirmations: [typedName(object, destroys ? undefined : "Its record will be removed.")],
+    confirmations: [typedName(object, destroys ? undefined : "It will be deleted from the cluster.")],
     choices: [...choices, ...(content ? [keep] : [])],
     frees: destroys
       ? [

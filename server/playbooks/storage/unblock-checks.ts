@@ -14,7 +14,8 @@ import { objectionsTo } from "./snapshot-objections";
 export const finalizerIsIdle = defineCheck({
   type: "finalizer-idle",
   args: z.object({ target: storedRef, finalizer: z.string() }),
-  text: ({ target, finalizer }) => `Finalizer ${finalizer} on ${describeRef(target)} guards nothing that we can see.`,
+  text: ({ target, finalizer }) =>
+    `Finalizer ${finalizer} on ${describeRef(target)} guards nothing that Unberth can see.`,
   judge({ target, finalizer }, inventory) {
     const object = inventory.resolve<KubeObject>(target);
     const finalized = finalizedKindsIn(inventory.registry).find(({ kind }) => kind.id === kindId(target));
@@ -48,11 +49,11 @@ export const snapshotMayGo = defineCheck({
 export const contentIsRetained = defineCheck({
   type: "content-retained",
   args: oneTarget,
-  text: ({ target }) => `The policy of ${describeRef(target)} is Retain, or it has gone.`,
+  text: ({ target }) => `The policy of ${describeRef(target)} is Retain, or it is deleted.`,
   judge({ target }, inventory) {
     const content = inventory.resolve(target, SnapshotContents);
     if (!content)
-      return met("It has gone. Its stored snapshot stays, unless the driver's own delete got through first.");
+      return met("It is deleted. Its stored snapshot stays, unless the driver's own delete got through first.");
     return content.spec.deletionPolicy === "Retain" ? met() : failed("Its policy has been set back to Delete.");
   },
 });

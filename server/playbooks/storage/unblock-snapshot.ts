@@ -20,7 +20,7 @@ import { contentIsRetained, snapshotMayGo } from "./unblock-checks";
 import { blockerOf, removalsOf } from "./unblock-waits";
 
 const MAY_STAY =
-  "If its controllers are not running, the records will stay. Plan again then, and remove their finalizers.";
+  "If its controllers are not running, the objects will stay. Plan again then, and remove their finalizers.";
 const NO_UNDO = {
   possible: false,
   text: "This cannot be undone: nothing can be restored from this snapshot afterwards.",
@@ -29,7 +29,7 @@ const NO_UNDO = {
 function retainStep(content: SnapshotContent): StepDraft {
   return patchStep(content, {
     title: `Set ${describeRef(content)} to Retain`,
-    reason: "With Retain, the records can go without the driver deleting anything.",
+    reason: "With Retain, the Kubernetes objects can be deleted and the stored snapshot stays.",
     expect: [{ path: POLICY, value: "Delete" }],
     edits: [{ op: "set", path: POLICY, value: "Retain" }],
     done: [contentIsRetained({ target: content })],
@@ -42,18 +42,18 @@ function signalStep(content: SnapshotContent, destroys: boolean): StepDraft {
     // With no other finalizer, it may be gone before the mark can be read back.
     ...(content.finalizers.length === 1 && {
       done: [isGone({ target: content })],
-      waitsFor: "the driver to let it go",
+      waitsFor: "the driver to remove its finalizer",
       deadlineSeconds: 300,
     }),
   });
 }
 
 function outcomeOf(content: SnapshotContent | undefined, destroys: boolean): string {
-  if (!content) return "It has no content, so the pending delete removes only a record.";
+  if (!content) return "It has no VolumeSnapshotContent, so the pending delete destroys no data.";
   if (destroys)
     return `The pending delete ${content.deletedAt === null ? "may then destroy" : "then destroys"} the stored snapshot, since its policy is Delete.`;
   const handle = storedSnapshotOf(content);
-  return `The pending delete removes only records.${handle ? ` Stored snapshot ${handle} stays, and may go on costing money.` : ""}`;
+  return `The pending delete removes only Kubernetes objects.${handle ? ` Stored snapshot ${handle} stays, and may go on costing money.` : ""}`;
 }
 
 function keepChoice(value: boolean): Choice {

@@ -59,7 +59,7 @@ export const classUnblocker: Unblocker<StorageClass> = {
     return {
       ...asked,
       title: `Unblock the delete of ${describeRef(object)}`,
-      summary: `${waits[0]?.text ?? "Nothing blocks it."} The volumes of this class stay, but cannot be expanded without it.`,
+      summary: `${waits[0]?.text ?? "Nothing blocks it."} The volumes of this StorageClass stay, but cannot be expanded without it.`,
       undo: NOTHING_DESTROYED,
       steps: [...steps, awaitGoneStep(object, { reason: "With no finalizer left, the API server removes it." })],
       blockers: left.map(blockerOf),

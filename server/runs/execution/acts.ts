@@ -147,8 +147,8 @@ export class StepActs {
       }
       if (effect !== "made") throw error;
     }
-    const seen = after === undefined ? "A look showed that it had taken effect." : undefined;
-    await this.settle(act, { remark: this.forestalled.has(act) ? "It had already gone." : seen, after });
+    const seen = after === undefined ? "A check showed that it had taken effect." : undefined;
+    await this.settle(act, { remark: this.forestalled.has(act) ? "It was already deleted." : seen, after });
   }
 
   /** Gives the object afterwards, or undefined if a look showed the effect instead. */

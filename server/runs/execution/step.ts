@@ -28,7 +28,7 @@ async function recover(group: GroupRun, step: Step, acts: StepActs): Promise<voi
   // Time has passed, so nothing decided then is acted on now: the step looks, selects and records afresh.
   await acts.abandon(
     "cancelled",
-    "The run was interrupted, and a look showed that this had not taken effect.",
+    "The run was interrupted, and a check showed that this had not taken effect.",
     repairing ? {} : { status: "checking" },
   );
 }
@@ -71,7 +71,7 @@ async function recordStop(group: GroupRun, step: Step, acts: StepActs, error: un
   const ended = { endedAt: Date.now(), deadlineAt: null };
   if (error instanceof Cancelled) {
     const { status, settled } = journal.progress(step);
-    const note = settled > 0 ? `Its acts were performed. Cancelled while waiting for ${step.waitsFor}.` : null;
+    const note = settled > 0 ? `Its changes were sent. Cancelled while waiting for ${step.waitsFor}.` : null;
     if (status !== "pending")
       await acts.abandon("cancelled", "The run was cancelled.", { ...ended, status: "skipped", note });
     return;

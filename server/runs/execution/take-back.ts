@@ -45,7 +45,7 @@ async function undo(group: TakingBack, acts: StepActs): Promise<boolean> {
   const { journal, steps } = group;
   const [open] = acts.open;
   if (open && (await acts.effectOfInherited(open)) === "none")
-    await acts.abandon("cancelled", "The run was interrupted, and a look showed that this had not taken effect.");
+    await acts.abandon("cancelled", "The run was interrupted, and a check showed that this had not taken effect.");
   else if (open) await acts.performOpen(true);
   if (journal.progress(steps[0]).settled > 1) return true;
   if ((await journal.read(readFreeze)).frozen) throw new Fault("blocked", "Changes are frozen.");

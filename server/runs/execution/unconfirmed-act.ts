@@ -16,8 +16,8 @@ import { backoff } from "./retry";
 const LATE_LANDING_MS = 5 * SECOND;
 
 const SEEN = {
-  none: "A look showed no effect, but a request that got no answer can still be carried out.",
-  begun: "A look showed that it had begun, but not that it had finished.",
+  none: "A check showed no effect, but a request that got no answer can still be carried out.",
+  begun: "A check showed that it had begun, but not that it had finished.",
 };
 
 export const STOPPED_UNANSWERED = "The server stopped before it had recorded an answer.";

@@ -18,7 +18,7 @@ export function isRunning(pod: Pod): boolean {
 export function stopStep(pod: Pod, guards: Check[], inventory: Inventory): StepDraft {
   const target = refOf(pod);
   if (pod.deletedAt !== null)
-    return awaitGoneStep(target, { reason: "It is terminating, and holds the Dataset's PVC until it has gone." });
+    return awaitGoneStep(target, { reason: "It is terminating, and holds the Dataset's PVC until it is deleted." });
   const preconditions = [
     ...guards,
     takesOnlyClaims({ target, known: claimsGoingWith(pod, inventory.at(pod)).map(({ uid }) => uid) }),
@@ -30,7 +30,7 @@ export function stopStep(pod: Pod, guards: Check[], inventory: Inventory): StepD
     });
   return awaitGoneStep(target, {
     title: `Evict ${describeRef(pod)}`,
-    reason: "Consumers go first: a cache that is torn down under a pod breaks its mount.",
+    reason: "Its pods are stopped first: a cache that is torn down under a pod breaks its mount.",
     preconditions,
     act: { type: "evict", target },
   });
@@ -57,7 +57,7 @@ export function objectionsToStopping(
   const returns = isRunning(pod) && !claimIsTerminating && pod.owners.some(({ controller }) => controller);
   return [
     ...bystanders.map((claim) => ({
-      message: `Stopping ${name} would also delete ${describeRef(claim)}. Settle that PVC first.`,
+      message: `Stopping ${name} would also delete ${describeRef(claim)}. Deal with that PVC first.`,
     })),
     ...(returns
       ? [

@@ -88,7 +88,7 @@ export function volumeResort(
   if (!onlyRecords || left.some(({ annotations }) => KEEP_ANNOTATION in annotations)) return NOT_OFFERED;
 
   const details = {
-    reason: "The runtime's controller has not deleted it. It is only a record of the cache.",
+    reason: "The runtime's controller has not deleted it. It only describes the cache.",
     preconditions: [free, ...pvs.map((target) => hasFields({ target, expect: [policyIs("Retain")] }))],
     expect: [NOT_KEPT],
   };

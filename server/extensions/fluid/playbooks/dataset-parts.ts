@@ -55,8 +55,8 @@ export function objectionsFromCacheUsers(named: Ref, leaving: readonly string[],
   return cacheUsersOf(cluster, named)
     .filter(({ head, claim }) => !leaving.includes(head.uid) && !leaving.includes(claim.uid))
     .map(({ head, claim }) => {
-      const what = `${capitalize(describeRef(head))} still stands on the cache of ${describeRef(named)}.`;
-      if (head === claim) return { message: `${what} Stop its pods, and see it go first.` };
+      const what = `${capitalize(describeRef(head))} still uses the cache of ${describeRef(named)}.`;
+      if (head === claim) return { message: `${what} Stop its pods, and wait until it is deleted.` };
       return {
         message: `${what} Fluid never moves a volume when a mount is edited, so delete that Dataset and create it again.`,
         remedy: { playbook: "delete-dataset", target: refOf(head), title: `Delete ${describeRef(head)}` },

@@ -62,7 +62,7 @@ export function awaitTeardownSteps(parts: DatasetParts): StepDraft[] {
       ? []
       : [
           awaitGoneStep(rest.at(-1) ?? head, {
-            title: `See ${listOf(rest.map(describeRef))} go`,
+            title: `Wait until Fluid has deleted ${listOf(rest.map(describeRef))}`,
             reason: "The runtime's controller removes the PVC, the PV and the cache engine, in that order.",
             done: rest.map((target) => isGone({ target })),
             waitsFor: `Fluid to tear down ${qualifiedName(head)}`,

@@ -73,7 +73,7 @@ function planFor(head: KubeObject, all: DatasetParts[], chosen: Options, invento
 
   return {
     title: `${head.deletedAt === null ? "Delete" : "Finish deleting"} ${describeRef(head)}`,
-    summary: `Removes ${listOf([...(pods.length > 0 ? [count(pods.length, "consumer")] : []), ...others, describeRef(head)], 8)}, in that order, and sees the runtime, PVC and PV go. The storage that it mounts is not touched.`,
+    summary: `Removes ${listOf([...(pods.length > 0 ? [count(pods.length, "consumer")] : []), ...others, describeRef(head)], 8)}, in that order, and waits until the runtime, PVC and PV are deleted. The storage that it mounts is not touched.`,
     undo: {
       possible: false,
       text: "The cache is destroyed, with any write that has not reached the storage behind it. The manifests are kept in the audit trail.",

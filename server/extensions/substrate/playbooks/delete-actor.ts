@@ -29,8 +29,8 @@ function diskGoneSteps({ disk, volume }: ActorDisk): StepDraft[] {
   if (volume.handle)
     return [
       awaitGoneStep(disk, {
-        title: `See ${describeDisk(disk)} go`,
-        reason: "The record can go while the disk stays.",
+        title: `Wait until ${describeDisk(disk)} is deleted`,
+        reason: "Substrate can delete the actor and leave its disk behind.",
         deadlineSeconds: 900,
       }),
     ];
@@ -65,7 +65,7 @@ export function deleteActorPlan(
   );
   const deleting = actor.state === "DELETING" && disks.length > 0;
   const why = disks.length > 0 ? "Substrate cannot delete a disk that is attached." : "";
-  const whyKept = kept.length > 0 ? "Nothing would detach a shared disk once the actor has gone." : "";
+  const whyKept = kept.length > 0 ? "Nothing would detach a shared disk once the actor is deleted." : "";
   const risk = deleting ? "From here on, anyone's retry of the delete destroys its disks." : "";
   // A shared disk that someone else has attached is no obstacle to the delete.
   const leftOver = kept.filter((disk) => objectionsToDetach(actor, disk, inventory).length === 0);
@@ -108,7 +108,9 @@ export function deleteActorPlan(
       ...detach.blockers,
     ],
     warnings: disks.flatMap(({ volume: { shared } }) =>
-      shared ? `Shared volume ${shared} is set to go with its last actor, and no other is sure to keep it.` : [],
+      shared
+        ? `Shared volume ${shared} is set to be deleted with its last actor, and no other is sure to keep it.`
+        : [],
     ),
     choices: copies[0]?.choices ?? [],
     confirmations: [

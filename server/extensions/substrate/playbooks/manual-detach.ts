@@ -15,7 +15,7 @@ export interface ManualDetach {
 
 /** First where the disk is attached, since neither the record nor our history need be right, then the detach. */
 function throughCloud(lines: Words[], node: string | null): ManualDetach {
-  const known = node ? `It was last seen on ${node}` : "We do not know its node";
+  const known = node ? `It was last seen on ${node}` : "Its node is not known";
   const fill = lines.flat().some((word) => word === NODE || word.endsWith(`=${NODE}`))
     ? ` Put that in place of ${NODE}.`
     : "";
@@ -31,7 +31,7 @@ function throughDriver({ driver, handle }: ActorVolume, node: string | null, kub
   const request = JSON.stringify({ volume_id: handle, ...(node && { node_id: node }) });
   const reach = node
     ? `It was last seen on ${node}, and the commands ask its CSI driver to detach it from there.`
-    : "We do not know its node, so the commands ask its CSI driver to detach it from every node.";
+    : "Its node is not known, so the commands ask its CSI driver to detach it from every node.";
   return {
     command: `endpoint=$(${endpoint})\n${join(["grpcurl", "-plaintext", "-proto", "csi.proto", "-d", request])} "\${endpoint#tcp://}" csi.v1.Controller/ControllerUnpublishVolume`,
     guide: `${reach} Run them where the driver's endpoint can be reached, beside csi.proto from github.com/container-storage-interface/spec.`,

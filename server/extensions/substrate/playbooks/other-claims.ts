@@ -62,5 +62,5 @@ export function objectionsToDelete(actor: Actor, found: ActorDisk, inventory: In
     ...claimsOfKubernetes(actor, found, inventory),
     ...(found.disk?.tags?.[KEEP_TAG] === undefined ? [] : ["it is marked to be kept"]),
     ...(found.disk && keepOf(emptyVolume(found.disk), inventory) ? ["its owner has answered Keep"] : []),
-  ].map((reason) => `Substrate deletes an actor's disk with it, whatever the class's policy, and ${reason}.`);
+  ].map((reason) => `Substrate deletes an actor's disk with it, whatever the StorageClass's policy, and ${reason}.`);
 }

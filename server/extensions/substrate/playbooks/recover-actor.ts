@@ -33,7 +33,7 @@ function retryPlan(actor: Actor, _disks: ActorDisk[], planned: ActorAsPlanned, i
   const [target, verb] = [refOf(actor), CALL_UNDER_WAY.get(actor.state) ?? ""];
   const title = `Retry the ${verb} of ${describeRef(actor)}`;
   const instructions =
-    "See that the atelet pod on its node is Ready, then run the command. If it fails again, its error says what stranded the actor.";
+    "Check that the atelet pod on its node is Ready, then run the command. If it fails again, its error says what stranded the actor.";
   return {
     title,
     summary: HELP.retry,
@@ -151,7 +151,7 @@ function locationTable(actor: Actor, disks: ActorDisk[], inventory: Inventory): 
   });
   return {
     title: "Where its disks are attached",
-    columns: ["Volume", "Its record", "Our history", "The cloud (trusted)"],
+    columns: ["Volume", "Its record", "Unberth's history", "The cloud (trusted)"],
     rows,
   };
 }

@@ -27,5 +27,7 @@ export function pointOfNoReturn(
   if (!entered || current === entered.name) return null;
   const oneWay = diskDriverOf(entered.driverName, registry)?.modify?.pointOfNoReturn?.(had, entered);
   if (oneWay) return oneWay;
-  return current === null ? "A volume that has had a class cannot go back to none, only on to another class." : null;
+  return current === null
+    ? "A volume that has had a VolumeAttributesClass cannot go back to none, only on to another."
+    : null;
 }

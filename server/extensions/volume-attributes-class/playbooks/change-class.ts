@@ -14,7 +14,7 @@ export const changeClass = definePlaybook({
   options: commonOptions.extend({ to: optionalText, override: optionalText }),
   plan({ target, options: { to, override }, planId }, inventory) {
     const claim = targetOf(inventory, target, Claims);
-    const title = `Change the class of ${describeRef(claim)}${to ? ` to ${to}` : ""}`;
+    const title = `Change the VolumeAttributesClass of ${describeRef(claim)}${to ? ` to ${to}` : ""}`;
     const unchangeable = whyUnchangeable(claim, inventory);
     const mistake = meansStorageClass(to, claim, inventory);
     if (unchangeable) {
@@ -26,13 +26,13 @@ export const changeClass = definePlaybook({
     const values = classValues(claim, inventory).map((value) =>
       value.value === state.requested ? { ...value, disabled: "The PVC already requests it." } : value,
     );
-    const choice: Choice = { type: "one", option: "to", label: "New class", value: to ?? "", values };
+    const choice: Choice = { type: "one", option: "to", label: "New VolumeAttributesClass", value: to ?? "", values };
     if (mistake) return { ...refusal(title, mistake), choices: [choice] };
     if (!to || to === state.requested) {
-      const message = to ? `The PVC already requests ${to}.` : "Choose the class to change to.";
+      const message = to ? `The PVC already requests ${to}.` : "Choose the VolumeAttributesClass to change to.";
       return {
         ...refusal(title, { message, needless: Boolean(to) }),
-        summary: "Nothing is planned until a new class is chosen.",
+        summary: "Nothing is planned until a new VolumeAttributesClass is chosen.",
         choices: [choice],
       };
     }

@@ -51,7 +51,7 @@ function batchSteps(
     ),
     ...requests.map(([, patch]) => patch),
     {
-      title: `See ${to} applied to ${name}`,
+      title: `Wait until ${to} is applied to ${name}`,
       reason: "The first failure stops the run, and no later PVC is touched.",
       target,
       done: claims.map((claim) => classSettled({ ...goalFor(claim, to, inventory), named: true })),
@@ -80,8 +80,9 @@ export const changeClasses = definePlaybook({
   plan({ target, options, planId }, inventory) {
     const entered = targetOf(inventory, target, AttributesClasses);
     const cluster = inventory.at(entered);
-    const title = `Move PVCs to class ${entered.name}`;
-    if (entered.deletedAt !== null) return refusal(title, { message: `Class ${entered.name} is being deleted.` });
+    const title = `Move PVCs to VolumeAttributesClass ${entered.name}`;
+    if (entered.deletedAt !== null)
+      return refusal(title, { message: `VolumeAttributesClass ${entered.name} is being deleted.` });
 
     const selected = selectClaims(entered, options, inventory);
     const claims = selected.claims.slice(0, MOST_CLAIMS);
@@ -124,8 +125,8 @@ export const changeClasses = definePlaybook({
     const undo = { playbook: "rollback-batch", target: refOf(entered) } as const;
     return {
       ...checked,
-      title: `Move ${count(claims.length, "PVC")} from ${from ?? "no class"} to ${entered.name}`,
-      summary: `One canary goes first, then ${count(batches.length - 1, "batch", "batches")}. Each must be applied before the next begins, and the first failure stops the run.`,
+      title: `Move ${count(claims.length, "PVC")} from ${from ? `VolumeAttributesClass ${from}` : "no VolumeAttributesClass"} to ${entered.name}`,
+      summary: `One PVC, the canary, is changed first, then ${count(batches.length - 1, "batch", "batches")}. Each must be applied before the next begins, and the first failure stops the run. No pod is stopped.`,
       undo: {
         possible: !final,
         text: final ?? "No data is touched. When the run ends, the last batch or all of them can be rolled back.",

@@ -31,8 +31,8 @@ export function clearStatusStep(claim: Claim): StepDraft {
     })),
   ];
   return {
-    title: `Clear the stale class status of ${describeRef(claim)}`,
-    reason: "No resizer will remove it. The conditions go with it, since they would otherwise stay for good.",
+    title: `Clear the stale VolumeAttributesClass status of ${describeRef(claim)}`,
+    reason: "No resizer will remove it. The conditions are cleared too, since they would otherwise stay for good.",
     target,
     preconditions: [resizerHasGivenUp({ claim })],
     act: { type: "patch", target, subresource: "status", expect, edits },
@@ -48,12 +48,12 @@ export const clearClassStatus = definePlaybook({
   options: commonOptions,
   plan({ target }, inventory) {
     const claim = targetOf(inventory, target, Claims);
-    const title = `Clear the stale class status of ${describeRef(claim)}`;
+    const title = `Clear the stale VolumeAttributesClass status of ${describeRef(claim)}`;
     const state = classStateOf(claim);
     if (!hasLeftovers(state)) {
       const busy =
         state.status === null
-          ? "The PVC has no class status to clear."
+          ? "The PVC has no VolumeAttributesClass status to clear."
           : "The status is not stale, and the resizer would write it again.";
       return refusal(title, { message: `${diagnose(state).summary} ${busy}`, needless: state.status === null });
     }

@@ -17,7 +17,7 @@ function createStep(original: AttributesClass, name: string): StepDraft {
   const target: Ref = { source, kind, group, name };
   const metadata = { name, annotations: { [COPY_OF_ANNOTATION]: original.name } };
   return {
-    title: `Create class ${name} as a copy of ${original.name}`,
+    title: `Create VolumeAttributesClass ${name} as a copy of ${original.name}`,
     reason: "A 1.x resizer calls the driver only for a class other than the current one.",
     target,
     act: { type: "create", target, manifest: { apiVersion, kind, metadata, driverName, parameters } },

@@ -41,11 +41,11 @@ export const strictModeAllows = defineCheck({
 export const classIsStaying = defineCheck({
   type: "class-staying",
   args: oneTarget,
-  text: ({ target }) => `Class ${target.name} is not being deleted.`,
+  text: ({ target }) => `VolumeAttributesClass ${target.name} is not being deleted.`,
   judge({ target }, inventory) {
     const attributes = inventory.resolve(target, AttributesClasses);
-    if (!attributes) return failed(`Class ${target.name} is gone, or another has its name.`);
-    return attributes.deletedAt === null ? met() : failed(`Class ${target.name} is being deleted.`);
+    if (!attributes) return failed(`VolumeAttributesClass ${target.name} is gone, or another has its name.`);
+    return attributes.deletedAt === null ? met() : failed(`VolumeAttributesClass ${target.name} is being deleted.`);
   },
   shell: ({ target }, kubectl) =>
     testField(kubectl(target.source), target, { path: ["metadata", "deletionTimestamp"], value: null }),

@@ -57,7 +57,7 @@ function arrival(
     return met(
       `${WITHDRAWN} the PVC requests ${to} again, and no restore was seen. On a 1.x resizer the disk may have another class, which restoring through a copy of ${to} puts right.`,
     );
-  const detour = landedAt === null ? "" : ` ${undoing} landed first, and was then undone.`;
+  const detour = landedAt === null ? "" : ` ${undoing} was applied first, and was then undone.`;
   return met(`Restored: the volume has ${to}, and the PVC names no other class.${detour}`);
 }
 
@@ -67,31 +67,31 @@ function outcome(claim: Claim, goal: ClassGoal, inventory: Inventory): Judgement
   const { requested, current, target, status, error, generation } = state;
   if (requested !== to) return failed(`Someone has since requested ${requested ?? "no class"}.`);
   if (to === null && current)
-    return failed(`The failed class landed first: the volume has ${current}, and cannot go back to none.`);
+    return failed(`The failed change was applied after all: the volume has ${current}, and cannot go back to none.`);
   if (current === to && status === null) return arrival(claim, state, goal, inventory);
 
   const missing = status === "Pending" && isProvenMissing(inventory.at(claim), to);
   const { situation, stage, summary } = diagnose(state, missing);
-  if (missing && situation === "class-missing") return failed(`Class ${to} no longer exists.`);
+  if (missing && situation === "class-missing") return failed(`VolumeAttributesClass ${to} no longer exists.`);
   const cancelSeen = generation !== "v2" || !state.conditions.some(({ type }) => type === MODIFYING);
   if (hasLeftovers(state))
     return cancelSeen ? met(leftoversNote(state)) : pending("The resizer has not yet seen the cancel.");
   if (undoing && current === undoing && current !== goal.had && status === null)
     return pending(
-      `The failed class landed first: the volume has ${undoing}, and the resizer has not yet begun on ${to}.`,
+      `The failed change was applied after all: the volume has ${undoing}, and the resizer has not yet begun on ${to}.`,
     );
 
   const answered = target === to && status !== "Pending" && !state.calling && lastReportAt(state) > reportedAt;
   if (answered && error && error.kind !== "uncertain" && !goal.failing) {
     const what = undoing ? `The rollback to ${to} itself failed` : `The change to ${to} failed`;
     return failed(
-      `${what} with ${describeError(error)}. The resizer goes on trying, so ${to} may still land once the cause is fixed.`,
+      `${what} with ${describeError(error)}. The resizer goes on trying, so ${to} may still be applied once the cause is fixed.`,
     );
   }
   const answer = error ? ` The driver's last answer was ${describeError(error)}. ${untilAnswered(state).todo}` : "";
   if (stage === "pinned" && target !== to)
     return retrying(
-      `Still pinned to ${target}: the resizer keeps to it until the driver gives a definite answer.${answer}`,
+      `The resizer is still asking for ${target}, and will until the driver gives a definite answer.${answer}`,
     );
   // A change that does not land must end its run soon, since that holds the lock which a rollback needs.
   if (undoing && target === to && status !== "Pending") return retrying(summary + (state.calling ? "" : answer));

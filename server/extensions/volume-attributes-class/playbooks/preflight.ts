@@ -36,11 +36,13 @@ export function driverOf(claim: Claim, inventory: Inventory): string | undefined
 export function whyUnchangeable(claim: Claim, inventory: Inventory): string | null {
   const name = capitalize(describeRef(claim));
   if (!inventory.at(claim).serves(AttributesClasses))
-    return `${claim.source} serves neither the v1 nor the v1beta1 API for volume attributes classes.`;
+    return `${claim.source} serves neither the v1 nor the v1beta1 API for VolumeAttributesClasses.`;
   if (claim.deletedAt !== null) return `${name} is being deleted.`;
   if (claim.status.phase !== "Bound")
-    return `${name} is ${claim.status.phase ?? "Pending"}, and only a Bound PVC can change its class. Create the class that it names, or make the PVC again.`;
-  return driverOf(claim, inventory) ? null : `${name} is not bound to a CSI volume, and no other kind takes a class.`;
+    return `${name} is ${claim.status.phase ?? "Pending"}, and only a Bound PVC can change its VolumeAttributesClass. Create the one that it names, or make the PVC again.`;
+  return driverOf(claim, inventory)
+    ? null
+    : `${name} is not bound to a CSI volume, and no other kind takes a VolumeAttributesClass.`;
 }
 
 /** A quota that cannot be read does not block, because the dry run asks the API server itself. */
@@ -54,7 +56,7 @@ export function quotaResults(cluster: Scope, claims: readonly Claim[], to: strin
         text: "Quotas could not be read. The dry run will show whether there is room.",
       },
     ];
-  return results("Quota", "danger", value, "No quota stands in the way.");
+  return results("Quota", "danger", value, "No quota blocks it.");
 }
 
 /** What the classes that a volume has or may have in part will leave on it. */
@@ -72,25 +74,26 @@ export function residueResults(
   const oneWay = left.flatMap((each) => cannotReturn(each, entered, registry));
   return [
     ...results("Keys left behind", "warning", keys, `${entered.name} leaves no key of an earlier class unset.`),
-    ...results("One-way changes", "warning", oneWay, "None is known to stand in the way."),
+    ...results("One-way changes", "warning", oneWay, "None is known to block it."),
   ];
 }
 
 function classResults(name: string, entered: AttributesClass | undefined, driver: string | undefined): Result[] {
-  if (!entered) return [{ check: "Class", tone: "danger", text: `There is no class ${name}.` }];
+  if (!entered)
+    return [{ check: "VolumeAttributesClass", tone: "danger", text: `There is no VolumeAttributesClass ${name}.` }];
   if (entered.driverName !== driver)
     return [
       {
-        check: "Class",
+        check: "VolumeAttributesClass",
         tone: "danger",
-        text: `Class ${name} is for ${entered.driverName}, and the volume belongs to ${driver}.`,
+        text: `VolumeAttributesClass ${name} is for ${entered.driverName}, and the volume belongs to ${driver}.`,
       },
     ];
   const going =
     entered.deletedAt === null
       ? []
-      : [`Class ${name} is being deleted. It still works, and this PVC will keep it from going.`];
-  return results("Class", "warning", going, `${name} exists, and is for the volume's driver.`);
+      : [`VolumeAttributesClass ${name} is being deleted. It still works, and this PVC will block that delete.`];
+  return results("VolumeAttributesClass", "warning", going, `${name} exists, and is for the volume's driver.`);
 }
 
 export function parameterTable(classes: readonly AttributesClass[], registry: Registry): PlanTable[] {

@@ -51,7 +51,10 @@ export function requestSteps(request: ClassRequest, inventory: Inventory): [dryR
   const guarded = to !== null && inventory.settings.strictClasses && !pass;
   // A claim already holds its current class, and a plan has warned of a delete that it knew of.
   const mustStay = entered?.deletedAt === null && to !== classStateOf(claim).current;
-  const title = to === null ? `Un-set the class of ${describeRef(claim)}` : `Request ${to} for ${describeRef(claim)}`;
+  const title =
+    to === null
+      ? `Un-set the VolumeAttributesClass of ${describeRef(claim)}`
+      : `Request ${to} for ${describeRef(claim)}`;
   return guardedPatch(claim, override ? `${title}, overriding strict mode: ${override}` : title, {
     reason: "The patch goes through only if the PVC is still as it was when this plan was made.",
     expect,
@@ -105,13 +108,15 @@ export function goalFor(claim: Claim, to: string | null, inventory: Inventory, u
 export function followStep(claim: Claim, to: string | null, inventory: Inventory, undoing?: string): StepDraft {
   const { generation, current } = classStateOf(claim);
   return {
-    title: undoing ? `Follow ${describeRef(claim)} to its real outcome` : `See ${to} applied to ${describeRef(claim)}`,
+    title: undoing
+      ? `Wait until the resizer has finished with ${describeRef(claim)}`
+      : `Wait until ${to} is applied to ${describeRef(claim)}`,
     reason: undoing
-      ? "A patch that has landed proves nothing: the resizer may still be on the class that is being given up."
+      ? "The patch only asks. The resizer may still be working on the change that is being undone."
       : "The patch only asks. The resizer and the driver decide.",
     target: refOf(claim),
     done: [classSettled(goalFor(claim, to, inventory, undoing))],
-    waitsFor: to === null ? "the resizer to drop the change" : `the resizer to settle on ${to}`,
+    waitsFor: to === null ? "the resizer to drop the change" : `the resizer to apply ${to}`,
     deadlineSeconds: FOLLOW_SECONDS,
     retryDeadlineSeconds: RETRY_SECONDS,
     settleSeconds: to === current ? SETTLE_SECONDS[generation] : undefined,

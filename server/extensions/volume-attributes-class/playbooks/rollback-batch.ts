@@ -53,7 +53,7 @@ export const rollbackBatch = definePlaybook({
     return {
       ...mergeDrafts(drafts, { prompt: "", expected: "" }),
       title: `Roll back ${options.all ? "every batch" : batchName(begun.length - 1)} of the change to ${last.to}`,
-      summary: `Takes ${count(drafts.length, "PVC")} back to ${back}, side by side, and follows each to its real outcome.`,
+      summary: `Takes ${count(drafts.length, "PVC")} back to ${back}, all at once, and waits until the resizer has finished with each. No pod is stopped.`,
       undo: { possible: true, text: `No data is touched, and ${last.to} can be requested again.` },
       blockers: noRoom.map(({ text }) => ({ message: text })),
       tables: [{ title: "PVCs", columns: ["PVC", "What happens"], rows }],

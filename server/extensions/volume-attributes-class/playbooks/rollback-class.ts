@@ -19,10 +19,10 @@ import { afterReturnTo, attemptedClass, classValues, routeTo } from "./route";
 
 type Body = Omit<PlanDraft, "title">;
 
-const UNDO = { possible: true, text: "No data is touched, and the class that is given up can be requested again." };
+const UNDO = { possible: true, text: "No data is touched, and the change can be requested again." };
 
 function noWayBack(claim: Claim, to: string | null | undefined, { state, circumstances }: Assessment): Blocker {
-  const baseline = "Choose a baseline class with the settings that you want.";
+  const baseline = "Choose a VolumeAttributesClass with the settings that you want.";
   if (to === null && state.current)
     return { message: `The volume has ${state.current}, and cannot go back to none. ${baseline}` };
   if (hasLeftovers(state))
@@ -33,16 +33,21 @@ function noWayBack(claim: Claim, to: string | null | undefined, { state, circums
   if (to) return { message: `The PVC already has ${to}, so there is nothing to roll back.`, needless: true };
   if (state.current)
     return {
-      message: `The PVC has settled on ${state.current}, and no earlier class of it is on record. ${baseline}`,
+      message: `The PVC has ${state.current}, and no earlier VolumeAttributesClass of it is on record. ${baseline}`,
     };
   if (state.requested === null && state.status === null)
-    return { message: "The PVC has no class and requests none, so there is nothing to roll back.", needless: true };
+    return {
+      message: "The PVC has no VolumeAttributesClass and requests none, so there is nothing to roll back.",
+      needless: true,
+    };
   if (!unsettingCancels(state))
     return {
       message: `The resizer has begun on ${state.target}, and un-setting the class would not stop it. ${baseline}`,
     };
   return {
-    message: circumstances.canUnset ? baseline : `Before Kubernetes 1.34 a class cannot be un-set. ${baseline}`,
+    message: circumstances.canUnset
+      ? baseline
+      : `Before Kubernetes 1.34 a VolumeAttributesClass cannot be un-set. ${baseline}`,
   };
 }
 
@@ -50,7 +55,7 @@ function unset(claim: Claim, { state }: Assessment, planId: string, inventory: I
   return {
     ...preflight(claim, null, undefined, inventory),
     summary:
-      "The volume has never had a class, so the request is un-set. A resizer leaves its status behind, which can be cleared afterwards.",
+      "The volume has never had a VolumeAttributesClass, so the request is un-set. A resizer leaves its status behind, which can be cleared afterwards.",
     undo: UNDO,
     steps: [
       ...requestSteps({ claim, to: null, planId }, inventory),
@@ -108,7 +113,7 @@ function toClass(
   if (to === overtakenRollback(state, circumstances))
     return {
       ...route,
-      summary: `${state.current} landed first, and ${to} is still requested. This follows the PVC to its real outcome.`,
+      summary: `${state.current} was applied first, and ${to} is still requested. This waits until the resizer has finished with the PVC.`,
       undo: UNDO,
       followUps: copyHelps(state, to, circumstances) ? [remedyOf({ type: "copy", of: to }, claim)] : [],
     };
@@ -116,7 +121,7 @@ function toClass(
     const earlier = previousPeriod(claim, inventory);
     const remade =
       earlier?.name === to && earlier.uid !== null && earlier.uid !== classNamed(inventory.at(claim), to)?.uid;
-    const doubt = `Class ${to} has been deleted since this PVC had it. One of that name now may have other parameters.`;
+    const doubt = `VolumeAttributesClass ${to} has been deleted since this PVC had it. One of that name now may have other parameters.`;
     return { ...route, warnings: [...(remade ? [doubt] : []), ...route.warnings] };
   }
   const v1 = state.generation === "v1";
@@ -127,7 +132,7 @@ function toClass(
   ].filter((text) => text !== false);
   return {
     ...route,
-    summary: `${state.requested === to ? `${to} is already requested. This follows` : `Requests ${to} again, then follows`} the PVC to its real outcome.`,
+    summary: `${state.requested === to ? `${to} is already requested. This waits` : `Requests ${to} again, then waits`} until the resizer has finished with the PVC. No data is touched, and no pod is stopped.`,
     undo: UNDO,
     warnings: [...forecast, ...route.warnings],
     followUps: afterReturnTo(to, claim),
@@ -143,7 +148,7 @@ export interface RollbackOptions {
 
 /** With no options it takes the way back that the claim's state calls for. */
 export function rollbackDraft(claim: Claim, options: RollbackOptions, planId: string, inventory: Inventory): PlanDraft {
-  const title = `Roll back the class of ${describeRef(claim)}`;
+  const title = `Roll back the VolumeAttributesClass of ${describeRef(claim)}`;
   const unchangeable = whyUnchangeable(claim, inventory);
   if (unchangeable) return refusal(title, { message: unchangeable });
 
@@ -174,7 +179,7 @@ export function rollbackDraft(claim: Claim, options: RollbackOptions, planId: st
     choices.push({
       type: "one",
       option: "to",
-      label: "Class to go back to",
+      label: "VolumeAttributesClass to go back to",
       value: to ?? "",
       values: [...none, ...values],
     });

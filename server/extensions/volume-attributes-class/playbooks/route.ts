@@ -86,7 +86,7 @@ export function routeTo(destination: Destination, inventory: Inventory): Route {
   const final = pointOfNoReturn(state.current, had, entered, inventory.registry);
   const route: Route = {
     ...preflight(claim, to, entered, inventory),
-    summary: `Requests ${to}, then follows the PVC until the resizer has applied it or failed.`,
+    summary: `Requests ${to}, then follows the PVC until the resizer has applied it or failed. No pod is stopped.`,
     undo: {
       possible: !final,
       text: final ?? `No data is touched, and the PVC can be moved back to ${state.current}.`,
@@ -135,7 +135,7 @@ export function routeTo(destination: Destination, inventory: Inventory): Route {
   return {
     ...route,
     choices,
-    summary: `Goes back to ${leg.name}, waits until that has settled, then requests ${to}.`,
+    summary: `Goes back to ${leg.name}, waits until that is applied, then requests ${to}.`,
     warnings: [`${refused} ${STRICT_MODE_NOTE}`, ...warningsVia(state.current ?? to)],
     steps: [...leg.steps, ...lastLeg({ after: { requested: leg.name, current: leg.name } })],
   };

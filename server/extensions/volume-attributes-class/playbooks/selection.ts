@@ -118,5 +118,5 @@ export function whyNone({ from, namespace }: Filter, { ready, unsettled }: Selec
   if (!from) return "Choose which PVCs to move.";
   if (ready > 0) return "None of the PVCs that can move is chosen.";
   if (unsettled.length > 0) return "Every PVC that matches has a change to resolve first.";
-  return `No PVC ${namespace ? `in ${namespace} ` : ""}${from === NO_CLASS ? "is without a class" : `has class ${from}`}.`;
+  return `No PVC ${namespace ? `in ${namespace} ` : ""}${from === NO_CLASS ? "is without a VolumeAttributesClass" : `has VolumeAttributesClass ${from}`}.`;
 }

@@ -50,16 +50,17 @@ export const classUnblocker: Unblocker<AttributesClass> = {
         })),
     ];
     return {
-      title: `Unblock the delete of class ${name}`,
-      summary: `The class goes by itself once no PVC or PV names it. ${stale.length > 0 ? `This clears the stale target of ${count(stale.length, "PVC")}. ` : ""}No data is touched.`,
+      title: `Unblock the delete of VolumeAttributesClass ${name}`,
+      summary: `Its delete finishes by itself once no PVC or PV names it. ${stale.length > 0 ? `This clears the stale target of ${count(stale.length, "PVC")}. ` : ""}No data is touched.`,
       undo: {
         possible: false,
-        text: "The pending delete cannot be taken back. Once the class has gone, its name can be used again.",
+        text: "The pending delete cannot be taken back. Once it has finished, the name can be used again.",
       },
       steps: [
         ...stale.map(clearStatusStep),
         awaitGoneStep(attributes, {
-          reason: "Its finalizer is left to the controller manager, which removes it when the last holder lets go.",
+          reason:
+            "Its finalizer is left to the controller manager, which removes it once no PVC or PV names the class.",
         }),
       ],
       blockers,

@@ -15,7 +15,7 @@ function beingDeleted({ volume: { pv } }: VolumeOutcome): Blocker[] {
   if (pv?.deletedAt == null) return [];
   return [
     {
-      message: `${capitalize(describeRef(pv))} is already being deleted, so its policy cannot be relied on. See to it first.`,
+      message: `${capitalize(describeRef(pv))} is already being deleted, so its policy cannot be relied on. Finish that delete or rescue it first.`,
       remedy: { playbook: "unblock-delete", target: refOf(pv), title: "Unblock the delete" },
     },
   ];

@@ -47,7 +47,9 @@ export function warningsFor(outcomes: readonly VolumeOutcome[], inventory: Inven
   return [
     ...(local ? [`No mark can save what is stored on a node. Copy off the data of ${local} first.`] : []),
     ...(unseen
-      ? [`No connected source can see the storage behind ${unseen}, so we can neither mark it nor see it go.`]
+      ? [
+          `No connected source can see the storage behind ${unseen}, so Unberth can neither mark it nor confirm that it is deleted.`,
+        ]
       : []),
     ...(recreated
       ? [
@@ -65,7 +67,13 @@ export function podConsent(outcomes: readonly VolumeOutcome[]): Confirmation[] {
   );
   const expected = `stop ${count(pods.size, "pod")}`;
   return pods.size > 0
-    ? [{ id: "stop-pods", prompt: "The workloads that use these volumes will be deleted, the keepers' too.", expected }]
+    ? [
+        {
+          id: "stop-pods",
+          prompt: "The workloads that use these volumes will be deleted, even where the volume is kept.",
+          expected,
+        },
+      ]
     : [];
 }
 

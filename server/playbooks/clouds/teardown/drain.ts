@@ -55,7 +55,7 @@ function awaitUnmounted({ volume, keep, attachedOutside }: VolumeOutcome, invent
   if (!hasPv(volume) || (volume.users.length === 0 && volume.attachments.length === 0 && !mustDetach)) return [];
   return [
     {
-      title: `See ${describeRef(volume.claim ?? volume.pv)} unmounted and detached`,
+      title: `Wait until ${describeRef(volume.claim ?? volume.pv)} is unmounted and detached`,
       reason: "The CSI driver is still up to do this cleanly, and the data is then at rest.",
       target: refOf(volume.pv),
       ...(mustDetach && { repair: detachesFromGoneMachines({ target: disk }) }),
@@ -80,7 +80,7 @@ function releaseSteps(volume: WithPv, inventory: Inventory): StepDraft[] {
   if (!claim) return [];
   return [
     deleteStep(claim, {
-      reason: "Its PV has Retain, so this destroys nothing. The PVC may have gone with its workload already.",
+      reason: "Its PV has Retain, so this destroys nothing. The PVC may have been deleted with its workload already.",
       preconditions: [...isStillDoomed(volume, inventory), hasNoPods({ claim })],
       done: [isGone({ target: claim }), hasFields({ target: pv, expect: [phaseIs("Released")] })],
     }),
@@ -120,8 +120,8 @@ export function drainSteps(
     ...going.flatMap(({ pv }) => retainStep(pv)),
     ...ifAnyGo(
       gate(
-        "Read back Retain on every volume that is to go",
-        "A PVC may go with its workload, and must not take its disk along.",
+        "Check that every volume to be deleted is set to Retain",
+        "Deleting a workload can delete its PVC, and that must not delete the disk yet.",
         stillDoomed,
       ),
     ),
@@ -132,10 +132,11 @@ export function drainSteps(
     ...stopped.flatMap((outcome) => awaitUnmounted(outcome, inventory)),
     ...copies,
     ...ifAnyGo(
-      gate("Look again before any disk goes", "A keep mark or another PV may have turned up since the run began.", [
-        ...stillDoomed,
-        ...copies.flatMap(({ done = [] }) => done),
-      ]),
+      gate(
+        "Check again before any disk is deleted",
+        "A keep mark or another PV may have turned up since the run began.",
+        [...stillDoomed, ...copies.flatMap(({ done = [] }) => done)],
+      ),
     ),
     ...going.flatMap((volume) => releaseSteps(volume, inventory)),
     ...destroying.flatMap((steps) => steps.slice(0, 1)),

@@ -51,12 +51,12 @@ function sweepSteps(disk: Disk, copying: { wanted: boolean; planId: string }, in
   });
   return [
     {
-      title: `See ${describeDisk(disk)} free of its machine`,
+      title: `Wait until ${describeDisk(disk)} is detached from its machine`,
       reason: "A deleted server can leave its attachment behind, and no cloud deletes a disk that is attached.",
       target,
       repair: detachesFromGoneMachines({ target }),
       done: [leftoverIsFree({ target })],
-      waitsFor: "the disk to go or to detach",
+      waitsFor: "the disk to be deleted or detached",
       deadlineSeconds: 900,
     },
     ...(last
@@ -86,11 +86,11 @@ function seeKeepers(keepers: readonly VolumeOutcome[], witness: Ref | undefined,
   if (!disks[0]) return [];
   return [
     {
-      title: "See that every keeper's disk is still there",
+      title: "Check that every kept disk is still there",
       reason: "Whatever deleted the cluster may have taken more than was forecast.",
       target: refOf(witness ?? disks[0]),
       done: [keepersAreThere({ disks })],
-      waitsFor: "the cloud to show the keepers' disks",
+      waitsFor: "the cloud to show the kept disks",
     },
   ];
 }
@@ -111,7 +111,7 @@ export function finishSteps(
   const unsafe = keepers.some(isUnsafeKeeper);
   const handOver: StepDraft = {
     title: `Delete cluster ${cluster.source} with your own tool`,
-    reason: `Only the keepers are left in it, and ${unsafe ? "any whose storage is part of it will be lost" : "they are protected"}. Whatever made the cluster should also remove it.`,
+    reason: `Only the kept volumes are left in it, and ${unsafe ? "any whose storage is part of it will be lost" : "they are protected"}. Whatever made the cluster should also remove it.`,
     target,
     destroysData: unsafe || losses.length > 0,
     takes: keepers.filter(isUnsafeKeeper).map(({ volume }) => refOf(volume.head)),

@@ -28,7 +28,7 @@ function forecastFor(
     return retained
       ? [`Destroyed despite Retain, by ${cleaner.name}`, "danger"]
       : [`Deleted by ${cleaner.name}, or leaked if that stalls`, "warning"];
-  return [retained ? "Leaked: the disk stays, with no record" : "Leaked", "warning"];
+  return [retained ? "Leaked: the disk stays, with no PV" : "Leaked", "warning"];
 }
 
 function keeperOutcome(storageOutcome: StorageOutcome): string {
@@ -45,7 +45,7 @@ function keeperOutcome(storageOutcome: StorageOutcome): string {
 }
 
 function outcomeOf({ keep, forced, retained, storageOutcome }: VolumeOutcome): string {
-  if (!keep) return retained ? "Given up and deleted" : "Deleted";
+  if (!keep) return retained ? "Deleted, as you chose" : "Deleted";
   return forced ? `${keeperOutcome(storageOutcome)}. ${forced}` : keeperOutcome(storageOutcome);
 }
 
@@ -71,7 +71,7 @@ export function forecastTable(
       sizeOf(disk.bytes),
       "Root disk",
       "Deleted with its machine, or leaked",
-      "Swept up if it is left",
+      "Deleted if it is left",
     ],
   }));
   return {
@@ -109,8 +109,8 @@ export function keeperChoices(outcomes: readonly VolumeOutcome[]): Choice[] {
     ),
     ...choice(
       "giveUp",
-      "Give up these Retain volumes",
-      "Each is kept unless you give it up here.",
+      "Delete these Retain volumes too",
+      "Each is kept unless you choose it here.",
       outcomes.filter(({ retained }) => retained),
       ({ keep }) => !keep,
     ),

@@ -26,7 +26,7 @@ export const isNamedNowhereElse = defineCheck({
     if (!pv) return goneOrReplaced(target);
     const [sharer] = pvsElsewhere(pv, inventory);
     return sharer
-      ? failed(`PV ${sharer.name} in ${sharer.source} stands on the same storage as ${describeRef(target)}.`)
+      ? failed(`PV ${sharer.name} in ${sharer.source} uses the same storage as ${describeRef(target)}.`)
       : met();
   },
 });

@@ -92,20 +92,21 @@ export const teardownCluster = definePlaybook({
 
     return {
       title: `Tear down cluster ${source}`,
-      summary: `Protects ${count(keepers.length - unsafe, "keeper")} and deletes ${count(doomed.length, "volume")} (${formatBytes(bytes)}) while the CSI driver is up. You then delete the cluster${roots.length > 0 ? `, and the run sweeps up its root disks (${formatBytes(sumOfBytes(roots))})` : ""}.${unsafe > 0 ? ` It cannot protect ${count(unsafe, "keeper")}, whose storage may go with the cluster.` : ""}`,
+      summary: `Protects ${count(keepers.length - unsafe, "kept volume")} and deletes ${count(doomed.length, "volume")} (${formatBytes(bytes)}) while the CSI driver is up. You then delete the cluster${roots.length > 0 ? `, and the run deletes the root disks that it leaves (${formatBytes(sumOfBytes(roots))})` : ""}.${unsafe > 0 ? ` It cannot protect ${count(unsafe, "kept volume")}, whose storage may be deleted with the cluster.` : ""}`,
       undo: undoOf(outcomes, clusterStorage, { wanted: safetyCopy, noCopies }, inventory),
       steps: [
         ...protection.steps,
         gate(
-          "Read back every keeper's protection",
-          "Nothing is deleted until all keepers are safe, and no volume has turned up that the forecast lacks.",
+          "Check that every kept volume is protected",
+          "Nothing is deleted until all kept volumes are safe, and the cluster has no volume that this plan does not list.",
           [only(outcomes), ...guardChecks],
         ),
         ...emptying,
-        gate("See that only the keepers are left", "Once the cluster is gone, no driver is left to delete a disk.", [
-          only(keepers),
-          ...guardChecks,
-        ]),
+        gate(
+          "Check that only the kept volumes are left",
+          "Once the cluster is gone, no driver is left to delete a disk.",
+          [only(keepers), ...guardChecks],
+        ),
         ...finishSteps(identity, clusterStorage, keepers, copying, inventory),
       ],
       blockers: [...blockersFor(outcomes, picks.keep), ...guards.flatMap(({ blockers }) => blockers)],

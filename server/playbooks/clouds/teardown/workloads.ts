@@ -33,7 +33,7 @@ export function stopWorkloads(volumes: readonly Volume[], inventory: Inventory):
     if (inventory.kindOf(target)) return deleteStep(target, { reason, done: [] });
     return {
       title: `Delete ${describeRef(target)}`,
-      reason: `${reason} We do not read this kind, so we cannot delete it.`,
+      reason: `${reason} Unberth does not read this kind, so it cannot delete it.`,
       target,
       act: { type: "manual", target, instructions: `Delete ${describeRef(target)}.` },
       command: `${kubectlFor(inventory, target.source)} delete ${objectArguments(target)}`,

@@ -68,7 +68,7 @@ function prepareSteps(way: Way, batch: string): StepDraft[] {
       preconditions: [waitsInBin({ target: old, movedAt })],
       select: marksEarlierPv({ ...swap, to: old, spec, batch }),
       done: [newPvIsKept(swap)],
-      waitsFor: "the change to read back",
+      waitsFor: "the change to be confirmed",
       deadlineSeconds: 60,
       undo: [giveUpUndo(swap, `Leave PV ${old.name} in the recycle bin`)],
     },
@@ -111,7 +111,7 @@ function planFor(first: Way, others: readonly Way[], planId: string, inventory: 
     summary: `Puts ${names} back on ${listOf(ways.map(({ old }) => describeRef(old)))}, with the data as it was ${formatDuration(Math.max(0, inventory.now - first.movedAt))} ago. Nothing is copied.`,
     undo: {
       possible: true,
-      text: `No data is destroyed. ${capitalize(listOf(ways.map(({ pv }) => describeRef(pv))))} ${others.length > 0 ? "go" : "goes"} to the recycle bin for ${formatDuration(inventory.settings.quarantineMs)}, and this can be moved back in turn.`,
+      text: `No data is destroyed. ${capitalize(listOf(ways.map(({ pv }) => describeRef(pv))))} ${others.length > 0 ? "are" : "is"} put in the recycle bin for ${formatDuration(inventory.settings.quarantineMs)}, and this can be moved back in turn.`,
     },
     steps: [
       ...onlyIf(sound, [...ways.flatMap((way) => trialsFor(way, inventory)), ...pause.trials]),

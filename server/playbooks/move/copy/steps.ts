@@ -135,7 +135,7 @@ function stepsWith(
       {
         ...pass,
         title: `Copy the files of ${describeRef(claim)}`,
-        reason: "Owners, modes, times, links, holes, extended attributes and ACLs are kept.",
+        reason: "File owners, modes, times, links, holes, extended attributes and ACLs are kept.",
         preconditions: [newVolumeIsEmpty(move), fits],
       },
     ),
@@ -152,7 +152,7 @@ function stepsWith(
     ),
     removeHelpersStep(reader ? [writer, reader] : [writer], inventory, {
       title: reader ? "Remove both helpers" : "Remove the helper",
-      reason: "A PVC cannot go while a pod has it.",
+      reason: "A PVC cannot be deleted while a pod names it.",
     }),
   ];
 }

@@ -77,7 +77,7 @@ function whyNotApart(pv: PersistentVolume, old: PersistentVolume, inventory: Inv
   if (isOn(pv, old) || isOn(old, pv) || overlapOnANode(pv, old, inventory))
     return `PV ${pv.name} is the storage of PV ${old.name} under another name, or one lies within the other.`;
   const [sharer] = pvsSharingDisk(inventory, pv);
-  return sharer ? `PV ${sharer.name} stands on the same storage as the new PV, ${pv.name}.` : null;
+  return sharer ? `PV ${sharer.name} uses the same storage as the new PV, ${pv.name}.` : null;
 }
 
 function notedPvOf(args: NewVolumeArgs, inventory: Inventory): PersistentVolume | undefined {

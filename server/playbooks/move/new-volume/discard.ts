@@ -51,7 +51,7 @@ function whyLeft(pv: PersistentVolume, note: NewVolume, { token }: NewVolumeArgs
   const measured = measurementOf(token, "target", inventory);
   if (measured?.files) return "it came with files on it";
   const [sharer] = pvsSharingDisk(inventory, pv);
-  if (sharer) return `PV ${sharer.name} stands on the same storage`;
+  if (sharer) return `PV ${sharer.name} uses the same storage`;
   return !measured && mayBeOldFolder(pv, token) ? "its folder may have been there before, with files in it" : null;
 }
 
@@ -150,12 +150,12 @@ export const newVolumeIsDiscarded = defineCheck({
 
 export function discardUndo(args: NewVolumeArgs): Undo {
   return {
-    title: args.spare ? `Give PV ${args.spare.name} back` : "Delete the new volume",
+    title: args.spare ? `Make PV ${args.spare.name} Available again` : "Delete the new volume",
     target: args.temporary,
     select: discardsNewVolume({ ...args, onlyNote: true }),
     repair: discardsNewVolume({ ...args, onlyNote: false }),
     done: [newVolumeIsDiscarded(args)],
-    waitsFor: args.spare ? `PV ${args.spare.name} to be Available` : "the new volume to go",
+    waitsFor: args.spare ? `PV ${args.spare.name} to be Available` : "the new volume to be deleted",
     deadlineSeconds: DISCARD_SECONDS,
   };
 }

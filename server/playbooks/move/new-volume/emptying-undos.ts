@@ -21,7 +21,7 @@ export function emptyingUndos(
   const start = startHelperStep(cleaner, inventory, { title: `Start a helper on ${name}`, reason });
   const steps = [
     {
-      title: `Take hold of ${name}`,
+      title: `Bind ${name} to the temporary PVC`,
       reason,
       target,
       select: bindsTemporaryAgain({ ...args, manifest }),

@@ -64,7 +64,7 @@ function attributesWarnings({ claim, pv, spec }: Move): (string | false)[] {
     Boolean(had) &&
       had === kept &&
       changesClass &&
-      `${name} keeps VolumeAttributesClass ${had}, whose parameters override those of class ${spec.storageClassName}.`,
+      `${name} keeps VolumeAttributesClass ${had}, whose parameters override those of StorageClass ${spec.storageClassName}.`,
     Boolean(asked) && asked !== had && asked !== kept && `${name} no longer asks for VolumeAttributesClass ${asked}.`,
   ];
 }
@@ -80,7 +80,7 @@ function unsteeredWarning({ supply, node, placement, claim }: Move, inventory: I
   const closed = [...new Set(allowed.map(zoneOfNode))].flatMap((zone) => (zone && !open.has(zone) ? zone : []));
   return (
     closed.length > 0 &&
-    `Class ${supply.name} picks the place itself. If it picks ${listOf(closed)}, where the pods of ${describeRef(claim)} cannot run, the move is called off before anything is stopped.`
+    `StorageClass ${supply.name} picks the place itself. If it picks ${listOf(closed)}, where the pods of ${describeRef(claim)} cannot run, the move is called off before anything is stopped.`
   );
 }
 
@@ -89,7 +89,7 @@ function sharingWarning({ claim, supply, spare }: Move, { registry }: Inventory)
   return (
     Boolean(cloud) &&
     (claim.spec.accessModes?.includes("ReadWriteMany") ?? false) &&
-    `${capitalize(describeRef(claim))} is ReadWriteMany, and class ${supply.name} makes disks. Its driver will likely refuse.`
+    `${capitalize(describeRef(claim))} is ReadWriteMany, and StorageClass ${supply.name} makes disks. Its driver will likely refuse.`
   );
 }
 

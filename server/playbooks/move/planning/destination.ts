@@ -108,12 +108,12 @@ function sparesOn(node: Node, { demands, taken }: Search, cluster: Scope): Map<D
 
 function whyNoSpare({ claim, supply: { name, storageClass }, bytes }: Demand, nodes: string): string {
   const lead = storageClass
-    ? `Class ${name} makes no volumes`
+    ? `StorageClass ${name} makes no volumes`
     : name
       ? `There is no StorageClass ${name}`
       : `${capitalize(describeRef(claim))} has no StorageClass`;
   const wanted = `${formatQuantity(bytes)} or more, ${listOf(writableModes(claim))}`;
-  return `${lead}, and no Available PV ${name ? "of that class" : "without one"} fits (${wanted}) on ${nodes}. Create such a PV, or choose another class.`;
+  return `${lead}, and no Available PV ${name ? "of that StorageClass" : "without one"} fits (${wanted}) on ${nodes}. Create such a PV, or choose another StorageClass.`;
 }
 
 function supplyFilters(demand: Demand, search: Search, cluster: Scope): Filter[] {
@@ -137,7 +137,7 @@ function reachFilter(search: Search, cluster: Scope): Filter {
       return !spare || canRunOn([spare], search.placements, cluster);
     },
     problem: (nodes) =>
-      `Some pods of ${describeRef(demand.claim)} could not run on ${nodes}, where the Available PVs are. Choose a class that all their nodes can mount.`,
+      `Some pods of ${describeRef(demand.claim)} could not run on ${nodes}, where the Available PVs are. Choose a StorageClass that all their nodes can mount.`,
   };
 }
 

@@ -23,7 +23,7 @@ function whyUnsteerable({ supply, claim, where: { zone, node } }: Move, inventor
     .filter((each) => allowsTopology(supply.storageClass, each));
   if (allowed.every((each) => (!node || each.name === node) && (!zone || zoneOfNode(each) === zone))) return null;
   return {
-    message: `Class ${supply.name} binds at once (volumeBindingMode: Immediate), so it cannot be told to use ${node ? `node ${node}` : `zone ${zone}`}. Choose a class that waits for its first pod, or one whose allowedTopologies name only that place.`,
+    message: `StorageClass ${supply.name} binds at once (volumeBindingMode: Immediate), so it cannot be told to use ${node ? `node ${node}` : `zone ${zone}`}. Choose a StorageClass that waits for its first pod, or one whose allowedTopologies name only that place.`,
   };
 }
 
@@ -34,7 +34,7 @@ function whyWrongPv({ supply, claim, spec }: Move, taken: ReadonlySet<string>, i
     .find((each) => !taken.has(each.uid) && suits(each, { spec }));
   if (!pv) return null;
   return {
-    message: `Class ${supply.name} binds at once, so Kubernetes would give the new PVC the Available PV ${pv.name}, which this move cannot use. Reserve or delete that PV, or choose another class.`,
+    message: `StorageClass ${supply.name} binds at once, so Kubernetes would give the new PVC the Available PV ${pv.name}, which this move cannot use. Reserve or delete that PV, or choose another StorageClass.`,
   };
 }
 

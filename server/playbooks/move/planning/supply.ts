@@ -38,7 +38,7 @@ export function supplyOf(name: string, cluster: Scope): Supply {
 }
 
 export function describeClass(name: string): string {
-  return name ? `class ${name}` : "no class";
+  return name ? `StorageClass ${name}` : "no StorageClass";
 }
 
 export function capacityOfPv({ spec }: PersistentVolume): number {
@@ -116,11 +116,17 @@ export function provisioningTests(
   const room = cluster.inventory.optional(() => roomOf(storageClass, cluster));
   const { name, provisioner } = storageClass;
   return [
-    { passes: (node) => allowsTopology(storageClass, node), lack: `The allowedTopologies of class ${name} rule out` },
-    { passes: driverTest(storageClass, cluster), lack: `Driver ${provisioner} of class ${name} does not run on` },
+    {
+      passes: (node) => allowsTopology(storageClass, node),
+      lack: `The allowedTopologies of StorageClass ${name} rule out`,
+    },
+    {
+      passes: driverTest(storageClass, cluster),
+      lack: `Driver ${provisioner} of StorageClass ${name} does not run on`,
+    },
     {
       passes: (node) => !room?.size || (room.get(node.name) ?? 0) >= bytes,
-      lack: `Class ${name} reports too little free space for ${formatQuantity(bytes)} on`,
+      lack: `StorageClass ${name} reports too little free space for ${formatQuantity(bytes)} on`,
     },
   ];
 }

@@ -30,7 +30,7 @@ const price = (cost: number | null): string => (cost === null ? "No price" : for
 /** Going by the PVs that the class has made so far, since a StorageClass does not say. */
 function newPlaceOf({ spare, node, supply, claim }: Move, inventory: Inventory): string {
   if (spare) return placeOfPv(spare, inventory).cell;
-  if (!node) return "Where the class puts it";
+  if (!node) return "Where the StorageClass puts it";
   const like = inventory
     .at(claim)
     .list(PersistentVolumes)
@@ -132,7 +132,7 @@ export function downtimeTable(stages: readonly Stage[], inventory: Inventory): P
   const overhead = `Verifying reads it all again, and the rest takes ${formatDuration(OVERHEAD_MS)}.`;
   return {
     title: "Expected downtime",
-    columns: ["Workload", "Down for", "What that rests on"],
+    columns: ["Workload", "Down for", "How that is estimated"],
     rows: stages.map((stage) => {
       const { stopped } = stage.pause;
       const { moves } = stage;

@@ -64,7 +64,7 @@ function blockersOf(state: SwapState, side: Side, inventory: Inventory): Blocker
   if (stage === "no-claim") return obstaclesTo(pv.source, mark.claim, inventory);
   if (stage !== "going") return [];
   const pods = podsNaming(inventory.at(claim), claim).map(describeRef);
-  const message = `${capitalize(describeRef(name))} is still being deleted. ${pods.length > 0 ? `Stop ${listOf(pods)}, or rescue the PVC to keep it running.` : "Plan again once it has gone."}`;
+  const message = `${capitalize(describeRef(name))} is still being deleted. ${pods.length > 0 ? `Stop ${listOf(pods)}, or rescue the PVC to keep it running.` : "Plan again once it is deleted."}`;
   return [
     {
       message,

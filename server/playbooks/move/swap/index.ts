@@ -70,7 +70,7 @@ export function swapWarnings({ claim, pv }: Omit<Pair, "spec">, inventory: Inven
   const protection = protectionOf(claim, pv, inventory);
   return protection
     ? [
-        `The volume of ${describeRef(claim)} ${protection}, so its new PV is set to Retain too, whatever its class says.`,
+        `The volume of ${describeRef(claim)} ${protection}, so its new PV is set to Retain too, whatever its StorageClass says.`,
       ]
     : [];
 }

@@ -139,7 +139,7 @@ export function createAgainStep(swap: Swap): StepDraft {
   return {
     title: `Create ${describeRef(swap.claim)} again`,
     reason:
-      "It has the same name, labels, annotations and owners, and names the PV that was reserved for it, so that it can bind to no other.",
+      "It has the same name, labels, annotations and ownerReferences, and names the PV that was reserved for it, so that it can bind to no other.",
     target: swap.pv,
     repair,
     done: [claimIsOnNewPv(swap)],
@@ -151,11 +151,11 @@ export function createAgainStep(swap: Swap): StepDraft {
 export function settleStep(swap: Swap): StepDraft {
   return {
     title: `Give the PV of ${describeRef(swap.claim)} its reclaim policy`,
-    reason: "Last, and only once it is bound: Delete on a PV with no PVC would destroy the data.",
+    reason: "This comes last, once the PV is bound: Delete on a PV with no PVC would destroy the data.",
     target: swap.pv,
     select: settlesNewPv(swap),
     done: [swapHasEnded(swap)],
-    waitsFor: "the change to read back",
+    waitsFor: "the change to be confirmed",
     deadlineSeconds: 60,
   };
 }

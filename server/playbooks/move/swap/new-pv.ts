@@ -181,11 +181,11 @@ export function prepareSteps(swap: Swap, temporary: Ref, spec: JsonObject, batch
     {
       title: `Set the new PV of ${describeRef(swap.claim)} to Retain`,
       reason:
-        "With Retain, read back, the copy outlasts its temporary PVC. Its mark holds all it takes to finish the swap.",
+        "With Retain, the copy stays when its temporary PVC is deleted. Its mark holds all it takes to finish the swap.",
       target: swap.pv,
       select: marksNewPv({ ...swap, temporary, spec, batch }),
       done: [newPvIsKept(swap)],
-      waitsFor: "the change to read back",
+      waitsFor: "the change to be confirmed",
       deadlineSeconds: 60,
       undo: [giveUpUndo(swap, "Take the swap's mark off the new PV")],
       unbroken: true,
@@ -197,7 +197,7 @@ export function prepareSteps(swap: Swap, temporary: Ref, spec: JsonObject, batch
       preconditions: [newPvIsKept(swap)],
       select: deletesTemporaryClaim({ ...swap, temporary }),
       done: [isGone({ target: temporary })],
-      waitsFor: "the temporary PVC to go",
+      waitsFor: "the temporary PVC to be deleted",
       unbroken: true,
     },
     reserveStep(swap),

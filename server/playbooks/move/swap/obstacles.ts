@@ -8,7 +8,8 @@ import { isGoing } from "../../bin/take-back";
 /** What would keep the claim from going at once when it is deleted, or from being made again. Pods are apart. */
 export function obstaclesToReplacing(claim: Claim, inventory: Inventory): string[] {
   const [cluster, name] = [inventory.at(claim), describeRef(claim)];
-  if (isGoing(claim, inventory)) return [`${capitalize(name)}, its owner or its namespace is being deleted.`];
+  if (isGoing(claim, inventory))
+    return [`${capitalize(name)}, its namespace or the object in its ownerReference is being deleted.`];
   const copies = [
     ...unreadySnapshotsOf(cluster, claim).map(
       (snapshot) => `${capitalize(describeRef(snapshot))} of ${name} is not ready yet. Wait for it, or delete it.`,
@@ -23,6 +24,6 @@ export function obstaclesToReplacing(claim: Claim, inventory: Inventory): string
     .filter((finalizer) => finalizer !== CLAIM_PROTECTION)
     .map(
       (finalizer) =>
-        `${capitalize(name)} has finalizer ${finalizer}. The PVC has to be deleted and made again, and that finalizer's controller would take this for a real delete. Have it let go of the PVC first.`,
+        `${capitalize(name)} has finalizer ${finalizer}. The PVC has to be deleted and made again, and that finalizer's controller would take this for a real delete. Have that controller remove its finalizer first.`,
     );
 }

@@ -120,6 +120,6 @@ export function deleteOldClaimStep(swap: Swap, stillStopped: readonly Check[]): 
     commits: true,
     done: [oldClaimWentUnused(swap)],
     repair: withdrawsOutdatedCopy(swap),
-    waitsFor: `${describeRef(claim)} to go`,
+    waitsFor: `${describeRef(claim)} to be deleted`,
   };
 }

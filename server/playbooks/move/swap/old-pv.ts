@@ -47,7 +47,7 @@ export const binsOldPv = defineSelection({
   /** `others` is how many more claims are swapped in the same stop. */
   args: swapArgs.extend({ others: z.number() }),
   text: ({ pv, claim }) =>
-    `${capitalize(describeRef(pv))} is set to Retain and marked for the recycle bin, and the labels, annotations and owners of ${describeRef(claim)} are noted on the new PV.`,
+    `${capitalize(describeRef(pv))} is set to Retain and marked for the recycle bin, and the labels, annotations and ownerReferences of ${describeRef(claim)} are noted on the new PV.`,
   select({ others, ...swap }, inventory) {
     const [claim, old] = [inventory.resolve(swap.claim, Claims), inventory.resolve(swap.pv, PersistentVolumes)];
     const incoming = incomingOf(swap, inventory);
@@ -110,12 +110,12 @@ export function binStep(swap: Swap, others: number, preconditions: Check[]): Ste
   const { pv } = swap;
   return {
     title: `Set ${describeRef(pv)} to Retain, and mark it for the recycle bin`,
-    reason: "With Retain, read back before its PVC is deleted, no controller will touch the old data.",
+    reason: "With Retain, the old data stays when its PVC is deleted.",
     target: pv,
     preconditions,
     select: binsOldPv({ ...swap, others }),
     done: [oldPvIsKept(swap)],
-    waitsFor: "the change to read back",
+    waitsFor: "the change to be confirmed",
     deadlineSeconds: 60,
     undo: [{ title: `Put ${describeRef(pv)} back as it was`, target: pv, select: putsOldPvBack(swap) }],
   };

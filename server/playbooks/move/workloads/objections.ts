@@ -34,7 +34,7 @@ function blockersOfClaim(claim: Claim, cluster: Scope): Blocker[] {
   return [
     ...helpers,
     {
-      message: `Node ${node.name} does not answer, so nothing can show that it has stopped writing to ${name}. Bring it back, or see that it is off and mark it out of service.`,
+      message: `Node ${node.name} does not answer, so nothing can show that it has stopped writing to ${name}. Bring it back, or make sure that it is off and mark it out of service.`,
       remedy: { playbook: "fence-node", target: refOf(node), title: "Mark the node out of service" },
     },
   ];
@@ -45,7 +45,7 @@ export function blockersTo(claims: readonly Claim[], stopping: readonly Pod[], c
   const pods = uniqueBy([...stopping, ...podsOf(claims, cluster)], ({ uid }) => uid);
   const losses = pods.flatMap((pod) =>
     claimsLostWith(pod, cluster).map((lost) => ({
-      message: `Stopping ${describeRef(pod)} would delete ${describeRef(lost)}, which ${lost.deletedAt === null ? "the pod owns. Remove that owner reference first, or let the set's scale-down end" : "is Terminating and waits only for its pods. Settle that PVC first"}.`,
+      message: `Stopping ${describeRef(pod)} would delete ${describeRef(lost)}, which ${lost.deletedAt === null ? "the pod owns. Remove that ownerReference first, or let the set's scale-down end" : "is Terminating and waits only for its pods. Deal with that PVC first"}.`,
     })),
   );
   return [...claims.flatMap((claim) => blockersOfClaim(claim, cluster)), ...losses];

@@ -46,7 +46,7 @@ function orderProblems(set: StatefulSet, staying: Member[], stopping: Member[]):
   const inTheWay = [...staying.filter((member) => !isUp(member)), ...ailing.slice(1)];
   if (inTheWay.length > 0)
     return {
-      hitch: `${describeRef(set)} stops its pods in order, and would wait for ever for ${namesOf(inTheWay)} to be ready. Mend that first.`,
+      hitch: `${describeRef(set)} stops its pods in order, and would wait for ever for ${namesOf(inTheWay)} to be ready. Fix that first.`,
     };
   const first = stopping.find((member) => !isUp(member));
   const behind = stopping.filter((member) => first && member.ordinal > first.ordinal && isUp(member));

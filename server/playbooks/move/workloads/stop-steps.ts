@@ -92,12 +92,12 @@ export function podsGoneStep(first: Claim, claims: readonly Claim[], inventory: 
   return {
     title: `Wait until no pod has ${listOf(claims.map(describeRef))}`,
     reason:
-      "A pod that is shutting down can still write. One that has finished is deleted, since a PVC cannot go while it is there.",
+      "A pod that is shutting down can still write. One that has finished is deleted, since a PVC cannot be deleted while a pod names it.",
     target: refOf(first),
     done: [claimsUnused({ claims: [...claims] })],
     repair: deleteFinishedPods({ claims: [...claims] }),
     command: deletes.join("\n") || undefined,
-    waitsFor: "the pods to go",
+    waitsFor: "the pods to be deleted",
     deadlineSeconds: SHUTDOWN_SECONDS,
   };
 }

@@ -40,7 +40,7 @@ export function unhealthySetReason(set: Replicated, except: readonly string[], c
   const excusedAreWell = except.every((each) =>
     states.some(({ replica, unhealthy }) => replica.name === each && !unhealthy),
   );
-  return set.trouble && excusedAreWell ? `${name} is not settled: ${set.trouble}.` : null;
+  return set.trouble && excusedAreWell ? `${name} is not stable yet: ${set.trouble}.` : null;
 }
 
 export const isHealthy = defineCheck({

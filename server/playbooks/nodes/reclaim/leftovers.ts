@@ -59,12 +59,12 @@ function verdictOnClaimed(volume: Volume, inventory: Inventory): Verdict {
   if (backendOfDriver(pv?.spec.csi?.driver, inventory.registry)?.replication)
     return { why: "replicated", text: "Its storage system moves its own copies, and this plan does not." };
   if (claim && podsNaming(inventory.at(claim), claim).some((pod) => isScratchOf(pod, claim)))
-    return { why: "scratch", text: "It is ephemeral, and goes with its pod." };
+    return { why: "scratch", text: "It is ephemeral, and is deleted with its pod." };
   const usage = usageOf(volume, inventory);
   if (usage.state === "unwanted") return { why: "idle", text: "Nothing wants it.", unwanted: true };
   return usage.state === "unproven"
     ? { why: "unproven", text: `It may be wanted. ${usage.gaps.slice(0, 1).map(describeGap).join("")}` }
-    : { why: "only-copy", text: "It is the last copy of its data: no operator that we know would rebuild it." };
+    : { why: "only-copy", text: "It is the last copy of its data: no operator that Unberth knows would rebuild it." };
 }
 
 function verdictOnUnclaimed(volume: Volume, inventory: Inventory): Verdict {

@@ -51,7 +51,7 @@ function outOfReach(
     return {
       result: "dropped",
       steps,
-      warnings: [`Only the record of PV ${pv.name} is removed. ${why}`],
+      warnings: [`PV ${pv.name} is deleted, but its storage is not freed. ${why}`],
       confirmations: [],
     };
   const request = deleteStep(object, {
@@ -75,7 +75,7 @@ function awaitDetachSteps({ attachments }: Volume, pv: PersistentVolume): StepDr
   const target = refOf(pv);
   const reason = "A provisioner refuses to delete a disk that is still attached.";
   const step = {
-    title: `See ${describeRef(pv)} detach`,
+    title: `Wait until ${describeRef(pv)} is detached`,
     reason,
     target,
     done: [isDetached({ target })],
@@ -95,7 +95,7 @@ export function disposalOf(
   if (leave.includes(pv.name)) return kept;
   if (reclaimPolicyOf(pv) === "Retain" && !options.giveUp.includes(pv.name)) return kept;
   const [sharer] = pvsSharingDisk(inventory, pv);
-  if (sharer) return { ...kept, warnings: [`PV ${pv.name} is kept, since PV ${sharer.name} stands on the same disk.`] };
+  if (sharer) return { ...kept, warnings: [`PV ${pv.name} is kept, since PV ${sharer.name} uses the same disk.`] };
 
   const rebuilt = [workload];
   const preconditions = [isUnwanted({ target: pv, ...overrules, rebuilt })];

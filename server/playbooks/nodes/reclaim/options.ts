@@ -34,7 +34,7 @@ export function rebuildChoices(
     type: "many",
     option: "giveUp",
     label: "Destroy these retained volumes too",
-    help: "A PV that is set to Retain stays, with its data, unless you give it up.",
+    help: "A PV that is set to Retain stays, with its data, unless you choose it here.",
     value: giveUp,
     values: retained,
   };

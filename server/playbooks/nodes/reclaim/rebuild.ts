@@ -63,7 +63,7 @@ function removalSteps(move: Move, guards: Check[], inventory: Inventory): StepDr
     deleteStep(claim, {
       title: `Delete ${describeRef(claim)}, without waiting`,
       reason:
-        "The PVCs go before the pod, or a new pod would start on them. They stay Terminating until the pod has gone. From here the replica cannot go back.",
+        "The PVCs are deleted before the pod, or a new pod would start on them. They stay Terminating until the pod is deleted. This cannot be undone.",
       group,
       preconditions: i === 0 ? [...guards, ...retained] : [],
       expect: [NOT_KEPT],
@@ -88,7 +88,7 @@ function removalSteps(move: Move, guards: Check[], inventory: Inventory): StepDr
       ...replica.claims.map((claim) => isGone({ target: claim })),
       ...pvs.flatMap((pv) => (pv.deletedAt === null ? hasFields({ target: pv, expect: [phaseIs("Released")] }) : [])),
     ],
-    waitsFor: "the pods and their PVCs to go",
+    waitsFor: "the pods and their PVCs to be deleted",
     deadlineSeconds: 3600,
     command: commands.join("\n") || undefined,
   };
@@ -184,7 +184,7 @@ export function rebuildOf(
       ...objectionsTo(move, all, abandonLastCopy, inventory),
       ...proofs.flatMap((proof) => proof.blockers),
       ...doomedPvs.map((pv): Blocker => ({
-        message: `PV ${pv.name} is being deleted, so it would go with its PVC and could not be kept until ${key} is rebuilt.`,
+        message: `PV ${pv.name} is being deleted, so it would disappear with its PVC and could not be kept until ${key} is rebuilt.`,
         remedy: { playbook: "rescue-volume", target: refOf(pv), title: "Rescue the PV" },
       })),
     ],

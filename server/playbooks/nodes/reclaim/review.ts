@@ -21,7 +21,7 @@ function redundancyConsent(move: Move, rebuilds: readonly Rebuild[]): Confirmati
   const { workload, doubt } = move.set;
   const siblings = rebuilds.filter((each) => isSibling(move, each.move));
   const next = siblings.some(({ word }) => word.length > 0)
-    ? "so the run waits for your word after each."
+    ? "so the run asks you to confirm after each."
     : "yet the next is taken as soon as the last is Ready. That can lose more than the set survives, unless you choose to confirm each rebuild.";
   const caution =
     siblings.length > 1
@@ -74,7 +74,7 @@ function tableOf(rebuilds: readonly Rebuild[]): PlanTable {
         key,
         `${set.workload.kind} ${set.workload.name}`,
         homeState === "up" ? (home?.name ?? "") : [home?.name, homeState].filter(Boolean).join(", "),
-        `${set.size}, ${set.doubt ? "on your word" : "each complete"}`,
+        `${set.size}, ${set.doubt ? "as you confirm" : "each complete"}`,
         fatesOf(disposals),
       ],
       tone: blockers.length > 0 ? "danger" : set.doubt ? "warning" : "good",

@@ -32,7 +32,7 @@ function blockerFor({ name, text, why, volume, unwanted }: Leftover, node: Node,
     remedy,
   });
   const deletion: Remedy = { playbook: "delete-orphan", target: refOf(volume.head), title: `Delete ${name}` };
-  if (why === "kept") return blocker("Give it up");
+  if (why === "kept") return blocker("Choose to destroy it too");
   if (unwanted) return blocker("Delete it first", deletion);
   const move = volume.claim && why !== "replicated" ? moveOff(node, [volume.claim], inventory) : undefined;
   return blocker(move ? "Move it to another node first" : "Move the data yourself", move);
@@ -61,7 +61,8 @@ function warningsAt({ node: { name }, leftovers }: NodeLeftovers, leave: readonl
     unclaimed.length > 0 &&
       `The data of ${listOf(unclaimed, 8)} stays on ${name}. It is lost if the node's drives are wiped.`,
     idle.length > 0 && `Nothing wants ${listOf(idle, 8)}, which this plan leaves on ${name}.`,
-    scratch.length > 0 && `The ephemeral volumes on ${name} go with their pods when it is drained: ${listOf(scratch)}.`,
+    scratch.length > 0 &&
+      `The ephemeral volumes on ${name} are deleted with their pods when it is drained: ${listOf(scratch)}.`,
     ...replicated,
   ].filter((warning) => warning !== false);
 }

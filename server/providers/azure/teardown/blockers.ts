@@ -14,9 +14,9 @@ const IN_NODE_GROUP = "is in the node resource group, which AKS deletes with the
 
 export function keeperInNodeGroup({ label, forced }: VolumeOutcome): Blocker {
   const wayOut = forced
-    ? `Move it to another group. It cannot be given up as things stand: ${forced}`
-    : "Move it to another group, or give it up.";
-  return { message: `The keeper ${label} ${IN_NODE_GROUP} ${wayOut}` };
+    ? `Move it to another group. It cannot be deleted now: ${forced}`
+    : "Move it to another group, or choose to delete it.";
+  return { message: `The kept volume ${label} ${IN_NODE_GROUP} ${wayOut}` };
 }
 
 /** What else would go with the node resource group: disks that are not the cluster's, and other clusters' volumes. */

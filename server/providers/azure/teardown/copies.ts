@@ -25,12 +25,15 @@ function safetyCopiesIn(sources: readonly string[], groups: readonly string[], i
 export const hasOnlyCopies = defineCheck({
   type: "only-these-copies",
   args: z.object({ sources: strings, groups: strings, uids: strings }),
-  text: ({ groups, uids }) => `${listOf(groups)} holds no safety copy but the ${uids.length} that the plan gives up.`,
+  text: ({ groups, uids }) =>
+    `${listOf(groups)} holds no safety copy but the ${uids.length} that the plan lists as lost.`,
   judge({ sources, groups, uids }, inventory) {
     const known = new Set(uids);
     const others = safetyCopiesIn(sources, groups, inventory).filter(({ uid }) => !known.has(uid));
     return others.length > 0
-      ? failed(`Safety copy ${listOf(others.map(({ name }) => lastPart(name)))} would go with the cluster. Plan again.`)
+      ? failed(
+          `Safety copy ${listOf(others.map(({ name }) => lastPart(name)))} would be deleted with the cluster. Plan again.`,
+        )
       : met();
   },
 });
