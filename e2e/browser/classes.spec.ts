@@ -78,7 +78,7 @@ test("a pinned change keeps its rollback waiting until the driver answers", asyn
   await panel.getByRole("button", { name: "Roll back to silver" }).click();
   await expect(page.getByRole("main")).toContainText(WAY_OUT);
   const runId = await applyPlan(page);
-  await expect(page.getByRole("main")).toContainText("Still pinned to gold");
+  await expect(page.getByRole("main")).toContainText("The resizer is still asking for gold");
   await expect(page.getByRole("main")).toContainText(/Gives up in [67] days/);
   resizer.driver.answer("gold", "ResourceExhausted", { claim: "shop/ledger", message: "No IOPS left" });
   resizer.retryNow();
@@ -127,7 +127,7 @@ test("a typo is fixed at once where there is no current class", async ({ page })
   await expect(panel).toContainText("sliver is requested, and there is no such class");
   await expect(panel.getByRole("button")).toHaveText(["Un-set the class", "Change to another class"]);
   await panel.getByRole("button", { name: "Change to another class" }).click();
-  await choose(page, "New class", "silver");
+  await choose(page, "New VolumeAttributesClass", "silver");
   await expect(page.getByRole("main")).toContainText("Request silver for PVC shop/receipts");
   await applyPlan(page);
   await expectRunToEnd(page);
@@ -143,7 +143,7 @@ test("a third class is refused until the claim is back on its own", async ({ pag
 
   const panel = await openFromClassesPage(page, "search", "Failed");
   await panel.getByRole("button", { name: "Change to another class" }).click();
-  await choose(page, "New class", "gold");
+  await choose(page, "New VolumeAttributesClass", "gold");
   await expect(page.getByRole("main")).toContainText("Strict mode refuses gold as a further class");
   await expect(page.getByRole("main")).toContainText("not the resizer's behaviour");
   await applyPlan(page);
@@ -179,11 +179,11 @@ test("a batch stops at its first failure, and is rolled back", async ({ page }) 
   await choose(page, "PVCs that now have", "bronze");
   await choose(page, "In", "fleet");
   await page.getByRole("checkbox", { name: keys[3] }).click();
-  await expect(page.getByRole("heading", { level: 1 })).toContainText("Move 3 PVCs from bronze");
+  await expect(page.getByRole("heading", { level: 1 })).toContainText("Move 3 PVCs from VolumeAttributesClass bronze");
   await choose(page, "PVCs that now have", "silver");
   await expect(page.getByRole("heading", { level: 1 })).toContainText("from silver");
   await choose(page, "PVCs that now have", "bronze");
-  await expect(page.getByRole("heading", { level: 1 })).toContainText("Move 4 PVCs from bronze");
+  await expect(page.getByRole("heading", { level: 1 })).toContainText("Move 4 PVCs from VolumeAttributesClass bronze");
   await page.getByLabel("PVCs in a batch").fill("2");
   await page.getByLabel("PVCs in a batch").press("Enter");
   await expect(page.getByRole("main")).toContainText("then 2 batches");

@@ -10,7 +10,7 @@ const INCIDENTS = [
   [/crashed actor/, "Delete the actor"],
   [/deleted cluster/, "Sweep them up"],
   [/Reclaim a node/, null],
-  [/class change that failed/, "Roll back to silver"],
+  [/VolumeAttributesClass change that failed/, "Roll back to silver"],
   [/dataset that hangs/, "Finish the delete"],
 ] as const;
 

@@ -41,9 +41,9 @@ test("claims move to another class, back again, and to another node", { tag: "@s
     await openVolume(page, web);
     await page.getByRole("button", { name: "Move…" }).click();
     await page.getByRole("radio", { name: NEW_CLASS }).click();
-    await expect(heading).toContainText(`class ${NEW_CLASS}`);
+    await expect(heading).toContainText(`StorageClass ${NEW_CLASS}`);
     await page.getByLabel("Size", { exact: true }).fill("1Gi");
-    await expect(heading).toContainText(`to 1 GiB of class ${NEW_CLASS}`);
+    await expect(heading).toContainText(`to 1 GiB of StorageClass ${NEW_CLASS}`);
     await picture(page, "1-plan");
 
     const hold = await volumes.holdCopy(web.pv);

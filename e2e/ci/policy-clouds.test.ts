@@ -62,7 +62,7 @@ describe.concurrent.each(["aws", "openstack", "gcp", "azure"])(
       cluster.addPod("ci-1/live");
       const product = await start();
       const row = await eventually("a row", async () => (await product.look(), (await product.view()).rows.skipped[0]));
-      expect(row.why).toMatch(/owner was inferred/);
+      expect(row.why).toMatch(/inferred from marks/);
       const { source } = row.ref;
       await product.carryOut(
         "settle-owner",

@@ -25,13 +25,13 @@ test.concurrent("a Dataset's cache stays while the volume of a Dataset that was 
   expect((await lab.kube.get("Dataset", "ml/old")).status.datasetRef).toEqual(["ml/view"]);
 
   const plan = await product.plan("delete-dataset", old);
-  expect(blockersOf(plan)).toContain("Dataset ml/view still stands on the cache of Dataset ml/old");
+  expect(blockersOf(plan)).toContain("Dataset ml/view still uses the cache of Dataset ml/old");
   await expect(product.apply(earlier)).rejects.toThrow("Dataset ml/view");
 
   await lab.kube.remove("Dataset", "ml/old");
   const { summary } = await product.untilFinding({ key: "ml/old", rule: "stuck-dataset" });
   expect(summary).toContain("waits for Dataset ml/view.");
-  expect(blockersOf(await product.plan("unblock-delete", old))).toContain("still stands on the cache");
+  expect(blockersOf(await product.plan("unblock-delete", old))).toContain("still uses the cache");
   expect(await writesAbout(lab, ["ml/"])).toEqual([]);
 
   expect(plan.blockers[0].remedy).toMatchObject({ playbook: "delete-dataset", target: view });

@@ -71,7 +71,7 @@ test("a leaked LogicalVolume is destroyed, and its snapshot and a volume with a 
   const blockersOf = async (name: string) =>
     JSON.stringify((await product.plan("delete-orphan", product.ref("LogicalVolume", name))).blockers);
   expect(await blockersOf("snapshot-1")).toContain("VolumeSnapshotContent kept");
-  expect(await blockersOf("pvc-used")).toContain("PV pvc-used stands on it");
+  expect(await blockersOf("pvc-used")).toContain("PV pvc-used uses it");
 });
 
 test("the record of one on a deleted node is dropped", async () => {

@@ -194,7 +194,7 @@ test.concurrent("deleting a ZFS claim ends only when the dataset is gone", async
     {},
     ({ steps }) => steps.length === 3,
   );
-  expect(plan.steps.at(-1)!.title).toBe(`See ZFSVolume openebs/${handle} go`);
+  expect(plan.steps.at(-1)!.title).toBe(`Wait until ZFSVolume openebs/${handle} is deleted`);
   await runToEnd(product, plan);
   expect(zfs.data.has(handle)).toBe(false);
 });

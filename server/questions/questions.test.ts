@@ -229,7 +229,7 @@ test("a withdrawal leaves a Keep standing, and only an answer to the later quest
 
   await withdraw((await product.askAndDeliver(["shop/a"])).id);
   const third = await product.askAndDeliver(["shop/a"]);
-  expect(product.chat.texts.at(-1)).toContain("Your earlier Keep stands");
+  expect(product.chat.texts.at(-1)).toContain("Your earlier Keep applies");
   await moveDeadline(product, third.id, Date.now() - 1000);
   await closeQuestions(product.runtime);
   expect(await standings()).toEqual(["kept", "not-asked"]);

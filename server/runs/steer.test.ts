@@ -65,7 +65,7 @@ describe.concurrent("steering", () => {
     await b.call("runs.cancel", run);
     expect(await b.untilRun(run)).toMatchObject({
       status: "cancelled",
-      steps: [{ note: expect.stringContaining("acts were performed") }],
+      steps: [{ note: expect.stringContaining("changes were sent") }],
     });
   });
 

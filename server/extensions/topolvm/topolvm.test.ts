@@ -49,7 +49,7 @@ describe.each([
   test("a PV finds its LogicalVolume by the volume id, and that cannot be deleted from under it", () => {
     const world = worldOf([n1, claimOn("left"), left, podOn("a/p", "n1", ["data"])]);
     expect([world.verdicts(), world.volume("data").volume.backend?.name]).toEqual([[], "left"]);
-    expect(blockersOf(world.plan("delete-orphan", refTo(left)))).toContain("PV pv-data stands on it");
+    expect(blockersOf(world.plan("delete-orphan", refTo(left)))).toContain("PV pv-data uses it");
   });
 
   test("one with no PV is an orphan of its real size, and its delete takes its name", () => {
@@ -86,7 +86,7 @@ describe.each([
     const volume = claimOn("left");
     const node = liveNode("n1", { labels: { [`topology.${driver}/node`]: "n1" } });
     const world = worldOf([node, volume, left]);
-    expect(world.plan("delete-orphan", volume[0]).steps.at(-1)!.title).toBe("See LogicalVolume left go");
+    expect(world.plan("delete-orphan", volume[0]).steps.at(-1)!.title).toBe("Wait until LogicalVolume left is deleted");
     expect(blockersOf(world.plan("reclaim-node", node, { inPlace: true }))).toContain("a/data");
   });
 

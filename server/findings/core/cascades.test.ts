@@ -102,7 +102,7 @@ describe("any other owner that is deleted in the foreground", () => {
       [],
       ["patch PersistentVolume pv-data-0 Retain", "patch PersistentVolume pv-data-1 Retain", "evict Pod debug"],
     ]);
-    expect(plan.steps.at(-1)!.title).toBe("See StatefulSet db/store go");
+    expect(plan.steps.at(-1)!.title).toBe("Wait until StatefulSet db/store is deleted");
   });
 
   test("takes its own typed name to destroy them", () => {

@@ -228,7 +228,7 @@ describe("unblocking it", () => {
     const world = worldOf([manifest("v1", "Namespace", "shop"), snap(PROVISIONER), content(), FAR_RESTORE]);
     narrow(world.store, ["shop"], "admin");
     const { steps, blockers } = world.plan("unblock-delete", SNAP, { removeFinalizers: [PROVISIONER], keepDisk });
-    expect([steps, blockers]).toMatchObject([[], [{ message: expect.stringContaining("out of sight") }]]);
+    expect([steps, blockers]).toMatchObject([[], [{ message: expect.stringContaining("Unberth cannot see") }]]);
     expect(JSON.stringify(world.findings())).toContain("No PVC of its namespace is being restored");
   });
 

@@ -30,7 +30,7 @@ describe("backend objects", () => {
       podOn("a/p", "n1", ["data"]),
     ]);
     expect([world.verdicts(), world.volume("data").volume.backend?.name]).toEqual([[], "zv-data"]);
-    expect(blockersOf(world.plan("delete-orphan", backend))).toContain("PV pv-data stands on it");
+    expect(blockersOf(world.plan("delete-orphan", backend))).toContain("PV pv-data uses it");
   });
 
   test("one with no PV is unknown while PVs are unread", () => {
@@ -80,7 +80,7 @@ describe("backend objects", () => {
     const world = worldOf([n1, volume, zfsSnapshot("monday", "zv-data")]);
     const plan = world.plan("delete-orphan", volume[0]);
     expect(plan.warnings.join()).toContain("takes 1 snapshot with it: monday");
-    expect(plan.steps.at(-1)!.title).toBe("See ZFSVolume openebs/zv-data go");
+    expect(plan.steps.at(-1)!.title).toBe("Wait until ZFSVolume openebs/zv-data is deleted");
     expect(world.judge(plan.steps[0].preconditions).state).toBe("met");
     world.put(zfsSnapshot("tuesday", "zv-data"));
     expect(world.judge(plan.steps[0].preconditions).note).toContain("tuesday is new");

@@ -99,7 +99,7 @@ describe("a policy's quarantine", () => {
 
   test("is refused for a PV that has a claim, and where a claim has come back and it would purge", () => {
     const target = { source: "lab", kind: "PersistentVolume", name: "pv-data" };
-    expect(refusalIn(watchedForAnHour([pvc, pv]).world, target)).toMatch(/not the top/);
+    expect(refusalIn(watchedForAnHour([pvc, pv]).world, target)).toMatch(/only part of a volume/);
     const again = withFields(pvc, { metadata: { uid: "another" }, spec: { volumeName: "pv-other" } });
     const { world } = watchedForAnHour([released("a/data"), again]);
     expect(refusalIn(world, target)).toMatch(/only a person can give|holds it/);
@@ -189,7 +189,7 @@ describe("a policy's purge", () => {
     expect(turn()).toMatchObject({ state: "waits", why: "Policy ci is paused." });
     world.store.remember(noteOn(PolicyPauses, "ci", null));
     world.addSource("lab", "kubernetes", { unread: ["CronJob"], identity: "cluster-uid" });
-    expect(turn()).toMatchObject({ state: "waits", why: expect.stringMatching(/cannot be shown/) });
+    expect(turn()).toMatchObject({ state: "waits", why: expect.stringMatching(/cannot prove/) });
     world.put(cronJob("a/nightly", { claims: ["data"] }));
     world.addSource("lab", "kubernetes", { identity: "cluster-uid" });
     expect(turn()).toMatchObject({ state: "stopped", why: expect.stringMatching(/CronJob/) });

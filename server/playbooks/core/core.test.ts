@@ -15,7 +15,7 @@ const blockers = (plan: Plan) => plan.blockers.map(({ message }) => message).joi
 describe("delete-orphan", () => {
   test("deletes a claim and leaves its Delete PV to the provisioner", () => {
     const plan = worldOf([data, dataPv]).plan("delete-orphan", data);
-    expect(outline(plan)).toEqual(["! Delete PVC shop/data", "See PV pv-data go"]);
+    expect(outline(plan)).toEqual(["! Delete PVC shop/data", "Wait until PV pv-data is deleted"]);
     expect(plan).toMatchObject({
       blockers: [],
       confirmations: [{ expected: "data" }],
@@ -30,7 +30,7 @@ describe("delete-orphan", () => {
     expect(outline(worldOf([retained]).plan("delete-orphan", data))).toEqual([
       "Delete PVC shop/data",
       "! Set PV pv-data to Delete",
-      "See PV pv-data go",
+      "Wait until PV pv-data is deleted",
     ]);
   });
 
@@ -134,7 +134,11 @@ describe("delete-orphan", () => {
 describe("unblock-delete", () => {
   test("deleting a finished pod destroys data when the policy is Delete, and takes one click when it is Retain", () => {
     const plan = worldOf([deleted(data), dataPv, n1(), user("Succeeded")]).plan("unblock-delete", data);
-    expect(outline(plan)).toEqual(["! Delete pod shop/web", "See PVC shop/data go", "See PV pv-data go"]);
+    expect(outline(plan)).toEqual([
+      "! Delete pod shop/web",
+      "Wait until PVC shop/data is deleted",
+      "Wait until PV pv-data is deleted",
+    ]);
     expect(plan.summary).toContain("destroys the disk");
     expect(plan.confirmations.map(({ expected }) => expected)).toEqual(["data"]);
 
@@ -144,7 +148,7 @@ describe("unblock-delete", () => {
       n1(),
       user("Succeeded"),
     ]).plan("unblock-delete", data);
-    expect(outline(retained)).toEqual(["Delete pod shop/web", "See PVC shop/data go"]);
+    expect(outline(retained)).toEqual(["Delete pod shop/web", "Wait until PVC shop/data is deleted"]);
     expect(retained.confirmations).toEqual([]);
   });
 
@@ -174,9 +178,9 @@ describe("unblock-delete", () => {
     expect(outline(plan)).toEqual([
       "Set PV pv-data to Retain",
       "Delete pod shop/web",
-      "See the other finalizers of PVC shop/data go",
+      "Wait until the other finalizers of PVC shop/data are removed",
       "Remove finalizer example.test/hold from PVC shop/data",
-      "See PVC shop/data go",
+      "Wait until PVC shop/data is deleted",
     ]);
     expect(plan.confirmations.map(({ expected }) => expected)).toEqual(["example.test/hold"]);
   });
@@ -207,7 +211,7 @@ describe("unblock-delete", () => {
       "Set PV pv-data to Retain",
       "Set PV pv-logs to Retain",
       "Delete pod shop/web",
-      "See PVC shop/data go",
+      "Wait until PVC shop/data is deleted",
     ]);
     expect(world.plan("unblock-delete", namespace("shop")).confirmations).toMatchObject([{ expected: "shop" }]);
   });

@@ -22,7 +22,7 @@ describe("a pod that holds up the delete of another claim too", () => {
 
   test("is removed only with a typed name, which says whose data goes", () => {
     const plan = worldOf(objects).plan("unblock-delete", data);
-    expect(outline(plan)).toEqual(["! Delete pod shop/web", "See PVC shop/data go"]);
+    expect(outline(plan)).toEqual(["! Delete pod shop/web", "Wait until PVC shop/data is deleted"]);
     expect(plan.confirmations).toMatchObject([{ expected: "data", prompt: expect.stringContaining("shop/logs") }]);
     expect(plan.undo.possible).toBe(false);
   });
@@ -99,7 +99,7 @@ describe("storage that no provisioner will free", () => {
     ["deleted first", deleted(dataPv)],
   ])("is not waited for when it is %s", (_how, pv) => {
     const plan = worldOf([deleted(data), pv, n1, finished("data")]).plan("unblock-delete", data);
-    expect(outline(plan)).toEqual(["! Delete pod shop/web", "See PVC shop/data go"]);
+    expect(outline(plan)).toEqual(["! Delete pod shop/web", "Wait until PVC shop/data is deleted"]);
     expect(plan).toMatchObject({ warnings: [expect.stringContaining("does not wait")], frees: { bytes: 0 } });
   });
 

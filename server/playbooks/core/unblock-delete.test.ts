@@ -57,7 +57,7 @@ describe("a finalizer is removed last, and only when the rest has finished", () 
     expect(titlesOf(plan).slice(0, 4)).toEqual([
       "Evict pod a/p",
       "Evict pod a/q",
-      "See the other finalizers of PVC a/data go",
+      "Wait until the other finalizers of PVC a/data are removed",
       `Remove finalizer ${HOLD} from PVC a/data`,
     ]);
   });
@@ -93,7 +93,7 @@ describe("a Dataset's plan leaves a way on", () => {
     const [first, second] = worldOf([dataset, unowned, cacheClaim, cachePv]).plan("delete-dataset", dataset).steps;
     expect([first.done, second.target.kind, second.group]).toEqual([[], "ThinRuntime", first.group ?? "none"]);
     const begun = worldOf([deleted(dataset), unowned, cacheClaim, cachePv]).plan("unblock-delete", dataset);
-    expect(titlesOf(begun).slice(0, 2)).toEqual(["Delete ThinRuntime a/x", "See Dataset a/x go"]);
+    expect(titlesOf(begun).slice(0, 2)).toEqual(["Delete ThinRuntime a/x", "Wait until Dataset a/x is deleted"]);
   });
 
   test("the claim and PV that a dead controller leaves can be deleted for it, by choice", () => {

@@ -37,7 +37,7 @@ function outcomeOf(before: Sizes, after: Sizes) {
 
 const failing = { status: "ControllerResizeInProgress", condition: "ControllerResizeError" };
 const nodeRefused = { status: "NodeResizeInfeasible", condition: "NodeResizeError", disk: "100Gi" };
-const LANDED = /^The larger size landed first/;
+const LANDED = /^The larger size was applied first/;
 
 test.each<[string, Sizes, string, RegExp]>([
   ["the patch alone", failing, "pending", /not yet taken up/],

@@ -532,10 +532,10 @@ describe("several claims", () => {
       });
       for (const object of [claim, next, released(`shop/${name}`)]) world.put(object);
     };
-    expect(again().title).toBe("Move 3 PVCs to class fast");
+    expect(again().title).toBe("Move 3 PVCs to StorageClass fast");
     moved("data");
     moved("logs");
-    expect(again()).toMatchObject({ title: "Move PVC shop/cache to class fast", blockers: [] });
+    expect(again()).toMatchObject({ title: "Move PVC shop/cache to StorageClass fast", blockers: [] });
     moved("cache");
     expect(again()).toMatchObject({ steps: [], blockers: [{ needless: true }] });
   });

@@ -74,7 +74,10 @@ describe("release-attachment", () => {
 
     test("every act looks for a keep mark, and the run sees the PV and the disk go", () => {
       const { world, plan } = staged();
-      expect(plan.steps.slice(-2).map(({ title }) => title)).toEqual(["See PV pv-data go", "See disk vol-1 go"]);
+      expect(plan.steps.slice(-2).map(({ title }) => title)).toEqual([
+        "Wait until PV pv-data is deleted",
+        "Wait until disk vol-1 is deleted",
+      ]);
       world.put(withFields(pv, { metadata: { annotations: { "unberth.io/keep": "audit" } } }));
       const notes = plan.steps.flatMap((step) => (step.destroysData ? world.judge(step.preconditions).note : []));
       expect(notes).toEqual([
@@ -100,7 +103,7 @@ describe("release-attachment", () => {
     ])("it does not wait for a reclaim that %s still holds up", (_what, objects) => {
       const { steps, warnings, frees } = staged(objects).plan;
       expect([steps.at(-1)!.title, warnings, frees.bytes]).toEqual([
-        "See the attachment go",
+        "Wait until the attachment is deleted",
         [expect.stringContaining("does not wait")],
         0,
       ]);
@@ -186,7 +189,9 @@ describe("delete-stranded-pod", () => {
 
   test("is refused when it would let another claim's delete through", () => {
     const [claim, pv] = bound("a/wal-db-0");
-    expect(blockersOf(plan([liveNode("n1"), stranded("n1"), deleted(claim), pv]))).toContain("would go with the pod");
+    expect(blockersOf(plan([liveNode("n1"), stranded("n1"), deleted(claim), pv]))).toContain(
+      "would be deleted with the pod",
+    );
   });
 
   test("says which ephemeral volumes go with the pod", () => {

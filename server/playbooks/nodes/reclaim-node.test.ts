@@ -65,7 +65,7 @@ test.each([
   [
     "a PVC that nobody would rebuild",
     [localOn("a/data", "n2"), podOn("a/p", "n2", ["data"])],
-    "no operator that we know would rebuild it",
+    "no operator that Unberth knows would rebuild it",
   ],
   [
     "a sibling that is not ready",

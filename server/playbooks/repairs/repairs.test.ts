@@ -26,7 +26,12 @@ describe("rebind-volume", () => {
     ["a bound PV", [bound("a/data")], {}, "It is Bound"],
     ["a PVC that has another PV", [bound("a/other")], { claim: "a/other" }, "has PV pv-other"],
     ["a PVC that is too large", [claim("a/big", { size: "5Gi" })], { claim: "a/big" }, "more than the PV's size"],
-    ["a PVC of another class", [claim("a/fast", { storageClass: "fast" })], { claim: "a/fast" }, "another class"],
+    [
+      "a PVC of another class",
+      [claim("a/fast", { storageClass: "fast" })],
+      { claim: "a/fast" },
+      "another StorageClass",
+    ],
     ["a namespace that is gone", [], { claim: "b/data" }, "Namespace b is gone"],
     ["a name that is none", [], { claim: "data" }, "namespace/name"],
   ])("refuses %s", (_what, objects, options, words) => expect(blockersOf(rebind(objects, options))).toContain(words));

@@ -9,7 +9,7 @@ describe("a teardown", () => {
     expect(plan.tables[0].rows.map(({ cells }) => [cells[0], cells[3], cells[4]])).toEqual([
       ["a/results", "Destroyed despite Retain, by the janitor", "Kept"],
       ["a/scratch", "Deleted by the janitor, or leaked if that stalls", "Deleted"],
-      ["root", "Deleted with its machine, or leaked", "Swept up if it is left"],
+      ["root", "Deleted with its machine, or leaked", "Deleted if it is left"],
     ]);
     expect(actsOf(plan)).toEqual([
       "mark-disk results",

@@ -105,7 +105,7 @@ describe("a volume that Fluid made on this Dataset's cache", () => {
     ["a PVC that outlived its Dataset", [deleted(labelled), pv], "PVC b/view"],
   ])("is followed by %s", (_what, objects, who) => {
     const made = plan([listing, ...objects]);
-    expect(blockersOf(made)).toContain(`${who} still stands on the cache of Dataset a/x`);
+    expect(blockersOf(made)).toContain(`${who} still uses the cache of Dataset a/x`);
     expect(actsOf(made)).toEqual(["delete Dataset x"]);
 
     const [stuck] = worldOf([parts, deleted(listing), ...objects])

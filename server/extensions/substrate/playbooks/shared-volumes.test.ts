@@ -97,10 +97,10 @@ describe("deleting an actor", () => {
     expect([plan.blockers, actsOf(plan), world.lastLook(plan).state]).toEqual([[], ["delete-actor dead"], "met"]);
   });
 
-  test("copies and waits for a shared disk that is set to go with its last actor", () => {
+  test("copies and waits for a shared disk that is set to be deleted with its last actor", () => {
     const plan = crashed({ goesWithLastActor: true }).deletion();
     expect([plan.blockers, actsOf(plan).includes("copy-disk vol-1"), waitsForDisk(plan)]).toEqual([[], true, true]);
-    expect(plan.warnings.join()).toContain("work is set to go with its last actor");
+    expect(plan.warnings.join()).toContain("work is set to be deleted with its last actor");
   });
 
   test("stops if it has become that last actor, or the other is on its way out", () => {

@@ -21,7 +21,7 @@ describe("with no options", () => {
 
   test("a change that succeeded goes back to the remembered class", () => {
     const { become, rollback } = staged({ spec: "a", current: "a" });
-    expect(blocked(rollback())).toContain("no earlier class");
+    expect(blocked(rollback())).toContain("no earlier VolumeAttributesClass");
     become({ spec: "b", current: "b" });
     expect(outline(rollback())).toEqual(["dry run", "patch a", "follow"]);
     become({ spec: "a", current: "a" });

@@ -210,12 +210,12 @@ test("the copy needs an empty volume with room for the bytes and the files, and 
   expect(world.judge([verified]).state).toBe("met");
 });
 
-test("the copy stops for a PV that has come to stand on the old storage, even a Released one", () => {
+test("the copy stops for a PV that now uses the storage on the old storage, even a Released one", () => {
   const { world, plan } = begun({ storageClass: "fast" }, made());
   const guard = stepOf(plan, /^Copy/).meanwhile.filter(({ type }) => type === "movable");
   expect(world.judge(guard).state).toBe("met");
   world.put(withFields(pv("twin", { handle: "disk-shop/data" }), { status: { phase: "Released" } }));
-  expect(world.judge(guard).note).toContain("PV twin has come to stand");
+  expect(world.judge(guard).note).toContain("PV twin now uses the storage");
 });
 
 describe("when the move is called off", () => {
