@@ -55,7 +55,7 @@ test("each owner gets one message, as the preview showed it, and the rest is ski
   await eventually("the delivery", async () => (await product.get(questions[0].id)).deadline, { intervalMs: 10 });
   expect(product.chat.texts).toHaveLength(1);
   for (const text of [preview.questions[0].message, product.chat.texts[0]]) {
-    expect(text).toMatch(/Claim web\/b in lab: [\d.]+ GiB, \$[\d.]+ a month, idle /);
+    expect(text).toMatch(/PVC web\/b in lab: [\d.]+ GiB, \$[\d.]+ a month, idle /);
     expect(text).toContain("Their note: Q1 clean-up");
     expect(text).toMatch(/You have 3 days from the delivery of this message, so the deadline is .* UTC or later\./);
   }

@@ -28,7 +28,7 @@ describe("a reclaim that is planned again", () => {
     const { world, plan, pastRetain } = stopped();
     const next = again(world, plan, pastRetain);
     expect([destroys(next), destroys(again(world, next, 0))]).toEqual([true, true]);
-    expect(next.warnings).toContainEqual(expect.stringMatching(/pv-pg-2.*gives it up/));
+    expect(next.warnings).toContainEqual(expect.stringMatching(/pv-pg-2.*does so too/));
   });
 
   test("keeps one that someone else set to Retain, or that has only the same name", () => {

@@ -217,6 +217,6 @@ describe("a disk that another cluster may have taken over", () => {
     world.claim("a/idle", "idle", { tags, on: uuid(9) });
     const plan = teardown(world);
     expect(rowOf(plan, "a/idle")[1]).toBe("Deleted");
-    expect(plan.steps.find(({ title }) => title.includes("a/idle unmounted")).repair.args.target.name).toBe("idle");
+    expect(plan.steps.find(({ title }) => title.includes("a/idle is unmounted")).repair.args.target.name).toBe("idle");
   });
 });

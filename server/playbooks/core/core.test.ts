@@ -53,7 +53,7 @@ describe("delete-orphan", () => {
     const [one, two] = ["one", "two"].map((name) => released(`shop/${name}`, { handle: "shared" }));
     const plan = worldOf([one, two]).plan("delete-orphan", one);
     expect(outline(plan)).toEqual(["Delete PV pv-one"]);
-    expect(plan.warnings[0]).toContain("PV pv-two stands on the same disk");
+    expect(plan.warnings[0]).toContain("PV pv-two uses the same disk");
   });
 
   test("says so when nothing can free hand-made storage, and is blocked when reclaiming has failed", () => {
@@ -193,7 +193,7 @@ describe("unblock-delete", () => {
       user("Failed"),
       bound("shop/twin", { handle: "disk-shop/data" }),
     ]);
-    expect(blockers(world.plan("unblock-delete", data))).toContain("PV pv-twin stands on the same disk");
+    expect(blockers(world.plan("unblock-delete", data))).toContain("PV pv-twin uses the same disk");
   });
 
   test("in a namespace, protects every disk before the pod that holds them all goes", () => {

@@ -119,7 +119,7 @@ describe("the size", () => {
 });
 
 test.each<[string, any[], RegExp]>([
-  ["a Pending PVC", [CLASS, volume({ status: { phase: "Pending" } })], /only a Bound claim/],
+  ["a Pending PVC", [CLASS, volume({ status: { phase: "Pending" } })], /only a Bound PVC/],
   ["a deleted one", [CLASS, volume({ metadata: { deletionTimestamp: ago(1) } })], /being deleted/],
   ["a class that forbids it", [{ ...CLASS, allowVolumeExpansion: false }, volume()], /allowVolumeExpansion: true/],
   ["a class that is gone", [volume()], /no longer exists/],

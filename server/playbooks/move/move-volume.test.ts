@@ -49,12 +49,16 @@ describe("a move", () => {
       /^Stop/,
       /^Copy/,
       /^Verify/,
-      /^Delete claim/,
+      /^Delete PVC/,
       /^Start Deployment/,
     ];
     const positions = order.map((pattern) => titles.findIndex((title) => pattern.test(title)));
     expect(positions).toEqual(positions.filter((at) => at >= 0).toSorted((a, b) => a - b));
-    expect(plan).toMatchObject({ title: "Move PVC shop/data to 1 GiB of class fast", blockers: [], storage: [] });
+    expect(plan).toMatchObject({
+      title: "Move PVC shop/data to 1 GiB of StorageClass fast",
+      blockers: [],
+      storage: [],
+    });
     expect(plan.steps.filter(({ destroysData }) => destroysData)).toEqual([]);
     expect(helpersOf(plan)).toEqual(["check on n1", "size on n1", "copy on n1"]);
 
@@ -62,7 +66,7 @@ describe("a move", () => {
     const meanwhile = (title: RegExp) => stepOf(plan, title).meanwhile.map(({ type }) => type);
     for (const title of [/^Copy/, /^Verify/])
       expect(meanwhile(title)).toEqual(expect.arrayContaining([...guards, "new-volume-ours"]));
-    expect(meanwhile(/^Delete claim/)).toEqual(expect.arrayContaining([...guards, "copy-verified"]));
+    expect(meanwhile(/^Delete PVC/)).toEqual(expect.arrayContaining([...guards, "copy-verified"]));
   });
 
   test("prices each class for all the claims, and names the first", () => {
@@ -164,12 +168,7 @@ test.each<[string, any[], object, RegExp]>([
     /being expanded/,
   ],
   ["a dead node", [volume("data", onN1), downNode("n1")], FAST, /on node n1, which is not ready/],
-  [
-    "a second PV on its disk",
-    volume("twin", { csi: volume("data")[1].spec.csi }),
-    FAST,
-    /pv-twin stands on the storage/,
-  ],
+  ["a second PV on its disk", volume("twin", { csi: volume("data")[1].spec.csi }), FAST, /pv-twin uses the storage/],
   [
     "a host path whose node nothing shows",
     volume("data", { csi: undefined, hostPath: { path: "/data" }, nodeAffinity: undefined }),

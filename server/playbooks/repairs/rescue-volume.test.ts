@@ -195,6 +195,6 @@ test("a quarantine mark that a stopped run left on a volume in use has a finding
   const { blockers, steps } = world.plan(playbook, target);
   expect([blockers, steps.map(({ title }) => title)]).toEqual([
     [],
-    ["Take the mark off PV pv-data, and set it to Delete again"],
+    ["Take the quarantine mark off PV pv-data, and set it to Delete again"],
   ]);
 });

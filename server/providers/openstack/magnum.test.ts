@@ -24,7 +24,7 @@ describe("a cluster that is gone", () => {
     world.disk("kept", { tags: { ...cinderTag(STACK), "janitor.capi.azimuth-cloud.com/keep": "true" } });
     world.machine(uuid(2), { displayName: "someones-vm" });
     expect(world.verdicts().sort()).toEqual([
-      "orphan leaked-disk PVC",
+      "orphan leaked-disk claim",
       "orphan leaked-disk stuck",
       "orphan leaked-root-disk root",
     ]);
@@ -40,7 +40,7 @@ describe("a cluster that is gone", () => {
     const world = withLeftovers();
     world.claim("a/own", "own", { tags: cinderTag("new-abcdefghijkl") });
     world.claim("a/adopted", "adopted", { tags: cinderTag(STACK) });
-    expect(world.diskVerdicts()).toEqual(["orphan PVC", "orphan root"]);
+    expect(world.diskVerdicts()).toEqual(["orphan claim", "orphan root"]);
   });
 
   test.each<[string, (world: World) => unknown]>([

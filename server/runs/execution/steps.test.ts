@@ -208,7 +208,7 @@ describe.concurrent("waits", () => {
       deleting(b.cluster.add("a", { finalizers: ["example.test/hold"] }), { deadlineSeconds: 1 }),
     ]);
     expect(run.message).toMatch(
-      /^Gave up on pod shop\/a after \d+ seconds? of waiting for pod shop\/a to go.*held by example.test\/hold/,
+      /^Gave up on pod shop\/a after \d+ seconds? of waiting for pod shop\/a to be deleted.*held by example.test\/hold/,
     );
     expect((await b.trail()).slice(-2)).toEqual(["step.finish failed", "run.finish failed"]);
   });

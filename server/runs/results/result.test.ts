@@ -129,7 +129,10 @@ test("a teardown frees its root disks too, and each volume counts as it goes", (
   world.disk("root", { on: uuid(1), boot: true, bytes: 60 * GIB });
   world.claim("shop/a", uuid(2), { tags: cinderTag("shop") });
   const plan = world.plan("teardown-cluster", { source: "lab", kind: "Namespace", name: "kube-system" });
-  expect([plan.frees.bytes, plan.summary]).toEqual([61 * GIB, expect.stringContaining("root disks (60 GiB)")]);
+  expect([plan.frees.bytes, plan.summary]).toEqual([
+    61 * GIB,
+    expect.stringContaining("root disks that it leaves (60 GiB)"),
+  ]);
   const upToHandOver = plan.steps.findIndex(({ act }) => act?.type === "manual");
   expect(totalOf(itemResults(plan, reached(plan, { main: [upToHandOver] })))).toMatchObject({
     items: { done: 1, partlyDone: 0, untouched: 1 },

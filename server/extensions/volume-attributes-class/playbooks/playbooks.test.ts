@@ -38,7 +38,7 @@ describe("changing many claims", () => {
     const answers = () => [...new Set(acting.map(({ preconditions }) => world.judge(preconditions).note))];
     expect(answers()).toEqual([undefined]);
     world.put(withFields(ABC[1], { metadata: { deletionTimestamp: ago(0) } }));
-    expect(answers()).toEqual(["Class b is being deleted."]);
+    expect(answers()).toEqual(["VolumeAttributesClass b is being deleted."]);
   });
 
   test("moves nothing until it is told which claims", () => {
@@ -60,7 +60,7 @@ describe("changing many claims", () => {
 
   test("shows a filter that leaves nothing, and says which it is", () => {
     const elsewhere = fleet().plan("change-classes", ABC[1], { from: "a", namespace: "nowhere" });
-    expect(blocked(elsewhere)).toBe("No PVC in nowhere has class a.");
+    expect(blocked(elsewhere)).toBe("No PVC in nowhere has VolumeAttributesClass a.");
     expect(elsewhere.choices[1]).toMatchObject({
       values: expect.arrayContaining([{ value: "nowhere", label: "nowhere", help: "0 PVCs" }]),
     });

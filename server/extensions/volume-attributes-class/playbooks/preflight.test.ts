@@ -17,7 +17,9 @@ describe("checks first", () => {
   });
 
   test("that the class exists and is for the volume's driver", () => {
-    expect(blocked(staged({ ...infeasible, current: "gone" }).rollback())).toBe("There is no class gone.");
+    expect(blocked(staged({ ...infeasible, current: "gone" }).rollback())).toBe(
+      "There is no VolumeAttributesClass gone.",
+    );
     expect(blocked(staged(infeasible, [attributesClass("a", { x: "1" }, "other.test")]).rollback())).toContain(
       "is for other.test",
     );

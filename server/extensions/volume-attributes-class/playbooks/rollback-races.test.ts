@@ -28,7 +28,7 @@ describe("a request that no resizer had begun on", () => {
     world.now += 1000;
     become({ spec: "b", current: "c" });
     become({ spec: "b", current: "b" });
-    expect(world.judge(done).note).toMatch(/^Restored.*c landed first/);
+    expect(world.judge(done).note).toMatch(/^Restored.*c was applied first/);
     world.now += 1000;
     become(unstarted);
     const again = rollback().steps.at(-1)!;
@@ -67,7 +67,7 @@ describe("once the failed class has landed first", () => {
     const [{ done }] = rollback().steps;
     expect(world.judge(done).state).toBe("pending");
     become({ spec: "a", current: "a" });
-    expect(world.judge(done)).toEqual({ state: "met", note: expect.stringMatching(/^Restored.*b landed first/) });
+    expect(world.judge(done)).toEqual({ state: "met", note: expect.stringMatching(/^Restored.*b was applied first/) });
   });
 
   test("a copy of the old class wakes a resizer that missed the request", () => {

@@ -135,7 +135,7 @@ describe("before anything is written, the new PV", () => {
       { size: "1Gi" },
       made({ handle: "disk-shop/logs" }),
       volume("logs"),
-      /pv-logs stands on/,
+      /pv-logs uses the same/,
     ],
     ["is a host path on any node", { size: "1Gi" }, hostPath("/new"), [], /names no node/],
     ["is in another zone than asked", { zone: "b" }, made(), [], /in zone a, which is not what was asked/],

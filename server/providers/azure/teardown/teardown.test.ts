@@ -31,7 +31,7 @@ describe("a teardown on AKS", () => {
       "Destroyed despite Retain, with the node resource group",
       expect.not.stringContaining("Kept"),
     ]);
-    expect(messages(plan)).toEqual([expect.stringMatching(/a\/data .* give it up/)]);
+    expect(messages(plan)).toEqual([expect.stringMatching(/a\/data .* choose to delete it/)]);
     expect(teardown(world, { giveUp: ["pv-data"] }).blockers).toEqual([]);
   });
 
