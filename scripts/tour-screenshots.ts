@@ -65,7 +65,7 @@ try {
 
   await openVolume("documents-data");
   await shoot("stuck", "has been Terminating");
-  await button("It was a mistake: rescue it").click();
+  await button("Rescue the PVC").click();
   await apply("Deleted by mistake");
 } finally {
   await browser.close();

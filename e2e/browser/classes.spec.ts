@@ -4,7 +4,7 @@ import { attributesClass, claimOnClass, classQuota, failChange, startResizer, ty
 import { applyPlan, dashboardForFile, expect, expectRunToEnd, test } from "@/e2e/support/browser";
 
 const CLAIM = "PersistentVolumeClaim";
-const WAY_OUT = /Fix the cause.*gold lands.*silver is restored.*nothing more to press/;
+const WAY_OUT = /Fix the cause.*gold is applied.*silver is restored.*nothing more to press/;
 let resizer: Resizer;
 let oldResizer: Resizer;
 
@@ -124,9 +124,12 @@ test("a typo is fixed at once where there is no current class", async ({ page })
   await failChange(lab.kube, "shop/receipts", "sliver");
 
   const panel = await openFromClassesPage(page, "receipts", "Failed");
-  await expect(panel).toContainText("sliver is requested, and there is no such class");
-  await expect(panel.getByRole("button")).toHaveText(["Un-set the class", "Change to another class"]);
-  await panel.getByRole("button", { name: "Change to another class" }).click();
+  await expect(panel).toContainText("sliver is requested, and it does not exist");
+  await expect(panel.getByRole("button")).toHaveText([
+    "Unset the VolumeAttributesClass",
+    "Change to another VolumeAttributesClass",
+  ]);
+  await panel.getByRole("button", { name: "Change to another VolumeAttributesClass" }).click();
   await choose(page, "New VolumeAttributesClass", "silver");
   await expect(page.getByRole("main")).toContainText("Request silver for PVC shop/receipts");
   await applyPlan(page);
@@ -142,9 +145,9 @@ test("a third class is refused until the claim is back on its own", async ({ pag
   await failChange(lab.kube, "shop/search", "platinum");
 
   const panel = await openFromClassesPage(page, "search", "Failed");
-  await panel.getByRole("button", { name: "Change to another class" }).click();
+  await panel.getByRole("button", { name: "Change to another VolumeAttributesClass" }).click();
   await choose(page, "New VolumeAttributesClass", "gold");
-  await expect(page.getByRole("main")).toContainText("Strict mode refuses gold as a further class");
+  await expect(page.getByRole("main")).toContainText("Strict mode refuses gold for now");
   await expect(page.getByRole("main")).toContainText("not the resizer's behaviour");
   await applyPlan(page);
   await expectRunToEnd(page);

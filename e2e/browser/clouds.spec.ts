@@ -64,5 +64,5 @@ test("a teardown leaks nothing, and leaves the keeper intact", async ({ page }) 
 
   await eventually("both copies to be listed", async () => (await product.all("/safety-copies")).length === 2);
   await page.goto("/bin?show=copies");
-  await expect(page.getByRole("row", { name: /Claim shop\/uploads/ })).toContainText(/in (29|30) days/);
+  await expect(page.getByRole("row", { name: /PVC shop\/uploads/ })).toContainText(/in (29|30) days/);
 });

@@ -8,7 +8,7 @@ import { applyPlan, expect, expectRunToEnd, test } from "@/e2e/support/browser";
 /** The five that the product exists for, each with the button between its link and its plan, if there is one. */
 const INCIDENTS = [
   [/crashed actor/, "Delete the actor"],
-  [/deleted cluster/, "Sweep them up"],
+  [/deleted cluster/, "Delete these disks"],
   [/Reclaim a node/, null],
   [/VolumeAttributesClass change that failed/, "Roll back to silver"],
   [/dataset that hangs/, "Finish the delete"],
@@ -127,7 +127,7 @@ test.describe("the built demo", { tag: "@slow" }, () => {
   test("leads with what destroys nothing, where it is not sure", async ({ page }) => {
     const mainButton = page.getByRole("list", { name: "Findings" }).getByRole("button").last();
     await page.goto(`${url}/findings?q=documents-data`);
-    await expect(mainButton).toHaveText("It was a mistake: rescue it");
+    await expect(mainButton).toHaveText("Rescue the PVC");
     await page.goto(`${url}/findings?q=snapshot-before-v16`);
     await expect(mainButton).toHaveText("Keep it");
     await mainButton.click();

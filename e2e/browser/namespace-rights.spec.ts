@@ -16,7 +16,7 @@ test("an admin of two namespaces deletes an unused claim, on their own word", { 
   await page.goto("/volumes");
   await page.getByRole("link", { name: "uploads" }).first().click();
   await page.waitForURL(/\/volume\?/);
-  await expect(main).toContainText("nothing in its namespace uses it");
+  await expect(main).toContainText("Nothing in its namespace uses it");
 
   await page.getByRole("button", { name: "Delete", exact: true }).click();
   await expect(main).toContainText("The reclaim policy and other holders of PVC shop/uploads could not be read");

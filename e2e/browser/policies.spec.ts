@@ -170,7 +170,7 @@ test.describe("an operator's week", { tag: "@slow" }, () => {
     await expect(row).toContainText("Deleted");
     await look(operator, "timeline");
     await row.getByRole("link", { name: /invoices/ }).click();
-    await expect(operator.getByRole("main")).toContainText(`its disk probably still exists: ${handle}`);
+    await expect(operator.getByRole("main")).toContainText(`probably still exists: ${handle}`);
     await look(operator, "deleted");
 
     await operator.getByRole("button", { name: "Re-create the PV" }).click();

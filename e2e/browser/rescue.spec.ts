@@ -13,7 +13,7 @@ test("a Lost claim gets its PV back from its finding", { tag: "@slow" }, async (
   const { volumeIds } = await product.untilFinding({ key: "shop/data", rule: "lost-claim" });
 
   await page.goto(`/volume?id=${encodeURIComponent(volumeIds[0])}`);
-  await page.getByRole("button", { name: "Make its PV again" }).click();
+  await page.getByRole("button", { name: "Re-create its PV" }).click();
   await expect(page.getByRole("main")).toContainText("from the manifest that Unberth kept");
   await applyPlan(page);
   await expectRunToEnd(page);

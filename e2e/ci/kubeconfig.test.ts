@@ -81,7 +81,7 @@ test.for(["http", "socks5"] as const)("a proxy (%s) that refuses, or is down, ge
   const proxy = await proxyToLab(type);
   const cluster = { server: "https://other.unberth.test", "proxy-url": `${type}://me:hunter2@${proxy.host}` };
   const { ours } = await clientsWith({ cluster });
-  const blame = `The proxy ${proxy.host} gave no way to https://other.unberth.test (`;
+  const blame = `The proxy ${proxy.host} could not connect to https://other.unberth.test (`;
   await expect(ours()).rejects.toThrow(blame + (type === "http" ? "status 403" : ""));
   proxy.stop();
   await expect(ours()).rejects.toThrow(blame);

@@ -95,7 +95,7 @@ test("a batch lists the PVs a few times in all, and stops a lane whose disk is t
   const steps = await product.runtime.store.db.runStep.findMany({ where: { runId: run.id } });
   expect(steps).toHaveLength(2 * SIZE);
   expect(steps.filter(({ status }) => status !== "done")).toMatchObject([
-    { status: "stale", note: expect.stringContaining("twin: It stands on the same disk") },
+    { status: "stale", note: expect.stringContaining("twin: It uses the same disk") },
   ]);
   // Sixteen lanes at a time, two steps each, would make 14.
   expect(await timesPvsWereListed(lab, since)).toBeLessThan(10);

@@ -74,7 +74,9 @@ test.concurrent("a Dataset that is stuck names its pod and its reference, and no
   await datasetInUse("stuck", true);
   await lab.kube.remove("Dataset", "stuck/images");
   const { summary, remedies } = await product.untilFinding({ key: "stuck/images", rule: "stuck-dataset" });
-  expect(summary).toBe("Dataset stuck/images was deleted, and waits for pod stuck/train and Dataset stuck-other/view.");
+  expect(summary).toBe(
+    "Dataset stuck/images cannot finish deleting. It waits for pod stuck/train and Dataset stuck-other/view.",
+  );
   await runToEnd(product, await unblockedPlan(product, remedies[0].playbook, remedies[0].target, {}, stopsBoth));
   expect((await writesAbout(lab, ["stuck"])).filter(({ verb }) => verb === "patch")).toEqual([]);
   await expectOnlyNeighbour("stuck");

@@ -270,7 +270,7 @@ test.each([true, false])("a workload is explained by its pod that waits (Replica
       "Pod            new      Pending",
       "Node           b        Ready",
       "Pod            and 1 more",
-      "PVC          data     Bound, 1 GiB, ReadWriteOnce",
+      "PVC            data     Bound, 1 GiB, ReadWriteOnce",
       "PV             pv-data  Bound, disk.csi.lab.test, policy Delete",
       "Attachment     a        Attached",
       "Disk           disk-shop/data",
@@ -303,7 +303,7 @@ describe("a volume that is not stuck", () => {
     const [pvc, pv] = bound("shop/data");
     const world = worldOf([pvc, pv, liveNode("a"), holder]);
     const before = await askLive(factIn(world, Pods, "old"), world.store);
-    expect([before.state, before.notLookedAt]).toEqual(["ok", ["How full PVC data is: there is no reading."]]);
+    expect([before.state, before.notLookedAt]).toEqual(["ok", ["How full PVC data is: no usage figures were read."]]);
     const sizes = { usedBytes: 0.97 * GIB, availableBytes: 0.03 * GIB, capacityBytes: GIB, claimBytes: null };
     const rest = { inodes: null, inodesUsed: null, bytesPerHour: null, inodesPerHour: null, from: "kubelet", at: NOW };
     const { source, namespace, name, uid } = factIn(world, Claims, "data");

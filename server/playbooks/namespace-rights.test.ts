@@ -67,7 +67,7 @@ describe("verdicts for a developer", () => {
     const [finding, ...others] = developer().findings();
     expect(others).toEqual([]);
     expect(finding).toMatchObject({ verdict: "unknown", rule: "claim-unused-in-namespace", idle: { known: false } });
-    expect(finding.summary).toContain("nothing in its namespace uses it");
+    expect(finding.summary).toContain("Nothing in its namespace uses it");
     expect(finding.evidence.filter(({ text }) => /sight|could not be read/.test(text))).toEqual([
       { text: "Out of sight in lab: PVs.", missing: true },
     ]);
@@ -273,7 +273,7 @@ describe("verdicts for an admin who names namespaces", () => {
 
   test("a PV of another namespace on the same disk holds a claim", () => {
     const world = seenBy("admin", [data, volume, bound("other/twin", { handle: "disk-shop/data" })]);
-    expect(blockersOf(world.plan("delete-orphan", data))).toContain("It stands on the same disk");
+    expect(blockersOf(world.plan("delete-orphan", data))).toContain("It uses the same disk");
   });
 
   test("a dead node is reported for the pods that are read", () => {

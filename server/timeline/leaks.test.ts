@@ -57,7 +57,7 @@ describe("a PV that was deleted", () => {
     expect(world.verdicts()).toEqual([LEAK]);
     expect(world.findings()[0]).toMatchObject({
       summary:
-        "PV pv-data (was PVC shop/data) was deleted outside Unberth, and its disk probably still exists: rbd-0001.",
+        "The disk of former PVC shop/data probably still exists: rbd-0001. PV pv-data was deleted outside Unberth.",
       bytes: 2 ** 30,
       remedies: [{ playbook: "recreate-pv" }, { playbook: "dismiss-deleted-pv" }],
     });

@@ -44,7 +44,7 @@ describe("pods that share a cause", () => {
     });
     expect([finding.subjects?.length, finding.volumeIds.length]).toEqual([40, 3]);
     expect(finding.evidence[0].text).toBe(
-      "It holds back Deployment shop/storefront (38 pods), pod hr/payroll-0 and pod hr/payroll-1.",
+      "It affects Deployment shop/storefront (38 pods), pod hr/payroll-0 and pod hr/payroll-1.",
     );
   });
 

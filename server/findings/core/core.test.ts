@@ -82,7 +82,9 @@ describe("a Terminating claim", () => {
       dataPv,
       snapshot,
     ]);
-    expect(world.volume("data").findings[0].summary).toContain("failed snapshot blocks for ever: quota");
+    expect(world.volume("data").findings[0].summary).toContain(
+      "failed snapshot blocks the delete until it is removed: quota",
+    );
   });
 
   test("is part of its namespace's finding when that is Terminating too", () => {
@@ -119,7 +121,9 @@ describe("a Pending claim", () => {
   });
 
   test("is stuck when its class is missing or its provisioner silent, but not while it waits for a consumer", () => {
-    expect(worldOf([pending({ storageClass: "fast" })]).findings()[0].summary).toContain("class fast does not exist");
+    expect(worldOf([pending({ storageClass: "fast" })]).findings()[0].summary).toContain(
+      "StorageClass fast does not exist",
+    );
     expect(worldOf([pending({ storageClass: "fast" }), storageClass("fast")]).findings()[0].summary).toContain(
       "has not made a volume",
     );

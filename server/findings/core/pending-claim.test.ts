@@ -18,7 +18,7 @@ test.each([
   ["Rebind the PV", [pending({ volumeName: "pv-old" }), released("shop/old")], []],
   ["A PV takes one PVC", [pending({ volumeName: "pv-old" }), bound("shop/old")], []],
   ["Compare the two", [pending({ volumeName: "odd" }), pv("odd")], []],
-  ["Create a PV with no class", [pending({})], []],
+  ["Create a PV with no StorageClass", [pending({})], []],
   ["Create StorageClass fast", [pending({ storageClass: "fast" })], []],
   [
     "Check that provisioner disk.test",
@@ -26,13 +26,13 @@ test.each([
     [],
   ],
   [
-    "Create a PV of class hand",
+    "Create a PV of StorageClass hand",
     [pending({ storageClass: "hand" }), storageClass("hand", { driver: "kubernetes.io/no-provisioner" })],
     [],
   ],
   ["Ask someone who may read PVs", [pending({ volumeName: "unseen" })], ["PersistentVolume"]],
   ["Check that provisioner disk.test", [pending({ storageClass: "fast", annotations: asked })], ["StorageClass"]],
-  ["Create a PV of class fast", [pending({ storageClass: "fast" }), waiting], ["StorageClass"]],
+  ["Create a PV of StorageClass fast", [pending({ storageClass: "fast" }), waiting], ["StorageClass"]],
 ])("a Pending claim's next step: %s (%#)", (step, objects, unread) => {
   expect(worldOf(objects, { unread }).findings()[0]).toMatchObject({
     rule: "pending-claim",

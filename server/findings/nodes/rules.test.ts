@@ -92,7 +92,7 @@ describe("attachments", () => {
   });
 
   test("one whose PV is gone can never finish, unless PVs are merely unread", () => {
-    expect(only([nodes, onN1]).summary).toBe("An attachment on node n1 names PV pv-data, which is gone.");
+    expect(only([nodes, onN1]).summary).toBe("PV pv-data will never detach from node n1 by itself. The PV is gone.");
     expect(worldOf([nodes, onN1], { unread: ["PersistentVolume"] }).verdicts()).toEqual([]);
   });
 
@@ -126,7 +126,7 @@ describe("attachments", () => {
 
   test("a down node is one finding for its pod, its attachment and the pod that waits", () => {
     const finding = only([...volume, onN1, downNode("n1"), liveNode("n2"), deleted(podOn("a/old", "n1", ["data"]))]);
-    expect(finding.summary).toBe("Node n1 is down, so 1 pod there cannot finish terminating and 1 volume cannot move.");
+    expect(finding.summary).toBe("1 pod cannot finish terminating and 1 volume cannot move. Node n1 is down.");
     expect([relatedOf(finding), playbooksOf(finding)]).toEqual([["old", "new", "data", "csi-n1"], ["fence-node"]]);
   });
 });

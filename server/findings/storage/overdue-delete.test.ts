@@ -74,9 +74,9 @@ const stuckIn = (objects: any[], unread: string[] = []) =>
 
 describe("an overdue delete is one finding", () => {
   test.each<[string, any[], string, RegExp, boolean]>([
-    ["a restore", [snap(AS_SOURCE, BOUND), content(), RESTORE], "snap", /Claim shop\/copy is still Pending/, false],
+    ["a restore", [snap(AS_SOURCE, BOUND), content(), RESTORE], "snap", /PVC shop\/copy is still Pending/, false],
     ["a restore that was given up", [snap(PROVISIONER), content()], "snap", /provisioner has left/, true],
-    ["no snapshot controller", [snap(AS_SOURCE, BOUND), content()], "snap", /controller has not deleted that/, true],
+    ["no snapshot controller", [snap(AS_SOURCE, BOUND), content()], "snap", /controller has not done that/, true],
     ["a driver that fails", [snap(BOUND), GOING, ERROR], "snap", /snap-1: Failed to get snapshot credentials/, true],
     ["a silent driver", [snap(BOUND), GOING], "snap", /may not be running/, true],
     [
@@ -87,7 +87,7 @@ describe("an overdue delete is one finding", () => {
       false,
     ],
     ["a content under a live snapshot", [SNAP, deleted(content())], "content", /still bound to/, false],
-    ["a content that nothing marked", [deleted(content())], "content", /will never act/, true],
+    ["a content that nothing marked", [deleted(content())], "content", /will never delete it/, true],
     [
       "a snapshot that is still being taken",
       [deleted(content("Delete", { ...MARKED, [`${PREFIX}/volumesnapshot-being-created`]: "yes" }))],

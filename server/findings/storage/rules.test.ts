@@ -218,7 +218,7 @@ test("a stuck Dataset names unfinished pods, references and stale entries", () =
   expect(worldOf([n1, listing, rest, datasetOf("b/view", "dataset://a/x"), pods]).findings()).toMatchObject([
     {
       summary:
-        "Dataset a/x was deleted, and waits for pod a/waiting, Dataset b/view and a stale reference from b/gone.",
+        "Dataset a/x cannot finish deleting. It waits for pod a/waiting, Dataset b/view and a stale reference from b/gone.",
     },
   ]);
 });

@@ -55,7 +55,9 @@ describe("on a cloud with nothing but tags", () => {
     expect(world.diskVerdicts()).toEqual(["orphan leak", "unknown by-hand", "unknown elsewhere", "unknown untagged"]);
     expect(world.findingOn("leak")?.summary).toContain("made for PVC shop/old belongs to lab");
     expect(evidenceOf(world.findingOn("elsewhere"))).toContain("Unberth reads no list of this cloud's clusters");
-    expect(evidenceOf(world.findingOn("untagged"))).toContain("A CSI driver made it, but wrote no cluster on it.");
+    expect(evidenceOf(world.findingOn("untagged"))).toContain(
+      "A CSI driver made it, but did not tag it with a cluster.",
+    );
   });
 
   test("its driver's common words mean nothing on another cloud's disk", () => {

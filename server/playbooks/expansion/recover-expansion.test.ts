@@ -116,7 +116,7 @@ describe("whether the last error was final", () => {
       message: "rpc error: code = DeadlineExceeded desc = too slow",
       lastTimestamp: ago(1),
     });
-    expect(blockerOf(world)).toContain("may still land");
+    expect(blockerOf(world)).toContain("may still grow to it");
   });
 
   test("cannot be told while they are unread", () => {

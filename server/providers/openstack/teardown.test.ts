@@ -32,7 +32,7 @@ describe("a teardown", () => {
     const { steps } = cluster().world.plan("teardown-cluster", KUBE_SYSTEM);
     expect(steps.flatMap(({ reason }) => reason.match(/[^.]*janitor[^.]*/) ?? [])).toEqual([
       " On Cinder it is all that stops the janitor",
-      " The janitor never clears those",
+      " The janitor never deletes those",
     ]);
   });
 

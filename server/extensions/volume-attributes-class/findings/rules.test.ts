@@ -41,7 +41,7 @@ describe("a class change", () => {
 
   test("is not said to lack its class when classes are unread", () => {
     const fields = { spec: "gone", current: "a", state: "Pending" };
-    expect(classFindings(worldWith(fields))[0].summary).toContain("there is no such class");
+    expect(classFindings(worldWith(fields))[0].summary).toContain("is requested, and it does not exist");
     expect(rules(worldWith(fields, { unread: ["VolumeAttributesClass"] }))).toEqual([]);
     expect(rules(worldWith(infeasible, { unread: ["VolumeAttributesClass", "ResourceQuota"] }))).toEqual([
       "class-change-stuck",
@@ -51,7 +51,7 @@ describe("a class change", () => {
   test.each(["v2", "unknown"] as const)("back to a class that is gone is stuck at once on %s", (generation) => {
     const fields = { ...infeasible, spec: "gone", current: "gone", state: "Pending", minutesAgo: 0 };
     expect(classFindings(worldWith({ ...fields, generation }))).toMatchObject([
-      { rule: "class-change-stuck", summary: expect.stringContaining("there is no such class") },
+      { rule: "class-change-stuck", summary: expect.stringContaining("is requested, and it does not exist") },
     ]);
     const [{ remedies, nextStep }] = classFindings(worldWith({ ...fields, generation }));
     expect(remedies.map(({ options }) => options?.to)).not.toContain("gone");
@@ -78,11 +78,13 @@ describe("a class change", () => {
     const fields = { ...infeasible, spec: "a", state: "InProgress", answer: "Unavailable" } as const;
     const [{ summary, nextStep, remedies }] = classFindings(worldWith(fields));
     expect(summary).toContain("Unavailable: b failed");
-    expect(nextStep).toMatch(/^Fix the cause of the driver's error.* b lands.* a is restored.* nothing more to press/);
+    expect(nextStep).toMatch(
+      /^Fix the cause of the driver's error.* b is applied.* a is restored.* nothing more to press/,
+    );
     expect(remedies.map(({ title, caution }) => [title, caution])).toEqual([
       ["Follow the rollback to a", undefined],
       ["Request b again", "It gives up the rollback to a."],
-      ["Change to another class", undefined],
+      ["Change to another VolumeAttributesClass", undefined],
     ]);
   });
 
@@ -109,12 +111,12 @@ describe("a class change", () => {
       expect(text, where).toMatch(
         diagnosis.stage === "settled"
           ? /^(Nothing|Request)/
-          : /^(Fix|Wait|Roll|Un-set|Change|Create|Rest|Check|Read).*\.$/,
+          : /^(Fix|Wait|Roll|Unset|Change|Create|Rest|Check|Read).*\.$/,
       );
-      expect(text, where).not.toMatch(/undefined|null|no class/);
+      expect(text, where).not.toMatch(/undefined|null|no VolumeAttributesClass/);
       for (const [words, title] of [
         [/roll back to (\w+)/i, /^Roll back/],
-        [/un-set the class/i, /^Un-set/],
+        [/unset the VolumeAttributesClass/i, /^Unset/],
         [/through a copy/, /^Restore through/],
         [/clear the stale/i, /^Clear/],
       ])

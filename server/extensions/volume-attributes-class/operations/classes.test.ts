@@ -50,7 +50,7 @@ test("shows someone who is limited to a namespace nothing of the others", () => 
   ]);
   expect(JSON.stringify(answers)).not.toMatch(/bank|ledger/);
   expect(() => call("classes.claim", { source: "lab", namespace: "bank", name: "ledger" })).toThrow("There is no PVC");
-  expect(() => call("classes.get", { source: "lab", name: "c" })).toThrow("There is no class");
+  expect(() => call("classes.get", { source: "lab", name: "c" })).toThrow("There is no VolumeAttributesClass");
   expect(callerOf(twoTeams(), { sources: ["elsewhere"] })("classes.list")).toMatchObject({ items: [], clusters: [] });
 });
 

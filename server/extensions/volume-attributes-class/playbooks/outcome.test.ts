@@ -4,7 +4,7 @@ import { final, infeasible, staged, uncertain } from "@/testing/class-change";
 import { type ClassFields } from "@/testing/class-states";
 
 test.each<[string, ClassFields, ClassFields, string, RegExp]>([
-  ["the patch alone", infeasible, { ...infeasible, spec: "a" }, "pending", /still names the failed class b/],
+  ["the patch alone", infeasible, { ...infeasible, spec: "a" }, "pending", /still names b, which failed/],
   [
     "the patch alone, with no conditions",
     infeasible,
@@ -87,7 +87,7 @@ describe("a pinned rollback", () => {
       const { steps, warnings } = staged(fields).rollback();
       expect(steps.at(-1)).toMatchObject({ deadlineSeconds: 900, retryDeadlineSeconds: 7 * 86_400 });
       expect(warnings[0]).toMatch(
-        /Unavailable: b failed.*Fix the cause.*b lands.*a is restored.*nothing more to press/,
+        /Unavailable: b failed.*Fix the cause.*b is applied.*a is restored.*nothing more to press/,
       );
     }
   });

@@ -178,7 +178,7 @@ describe("a failed expansion", () => {
   });
 
   test("says why where lowering cannot help", () => {
-    expect(blocked(planFor("ControllerResizeInProgress"))).toContain("may still land");
+    expect(blocked(planFor("ControllerResizeInProgress"))).toContain("may still grow to it");
     expect(blocked(planFor("NodeResizePending"))).toContain("A pod must mount it");
     expect(blocked(planFor(undefined, {}, { conditions: ["Resizing"], version: "v1.31.2" }))).toContain(
       "does not let a request be lowered",

@@ -60,7 +60,7 @@ describe("once the failed class has landed first", () => {
       "Follow the rollback to a",
       ...more,
       "Stay on b",
-      "Change to another class",
+      "Change to another VolumeAttributesClass",
     ]);
     expect([outline(rollback()), outline(take(offered[0]))]).toEqual([["follow"], ["follow"]]);
     expect(outline(take(offered.at(-2)))).toEqual(["dry run", "patch b", "follow"]);

@@ -238,7 +238,7 @@ describe("a claim that waits for its pod", () => {
   test("needs room on a node that the pod can use", () => {
     const objects = [...base, late, reporting, room("a", "1Ti", "4Gi")];
     const [finding] = worldOf([...objects, app()]).findings();
-    expect(finding.cause.text).toBe("Class late has too little free space on every node that it could run on.");
+    expect(finding.cause.text).toBe("StorageClass late has too little free space on every node that it could run on.");
     expect(finding.evidence[1].text).toContain("is 4 GiB");
     expect(told([...objects, room("b", "10Gi"), app()])).toEqual([]);
     expect(told([...objects, room("b", "10Gi"), app({ nodeSelector: { [ZONE]: "a" } })])).toHaveLength(1);

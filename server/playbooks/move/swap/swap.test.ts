@@ -314,7 +314,7 @@ describe("a pod that takes the claim just as it is deleted", () => {
     const stage = swapStage();
     const why = stage.run(stage.swaps().steps, { onAct: (act) => deletes(act) && (stage.world.now += 10 * MINUTE) });
     expect([why, findingOf(stage).remedies[0]?.options]).toEqual([
-      expect.stringMatching(/took minutes to go/),
+      expect.stringMatching(/took minutes to be deleted/),
       { onto: "old" },
     ]);
   });
