@@ -1,69 +1,109 @@
 "use client";
 
-import type { ReactNode } from "react";
-import { Area, AreaChart, CartesianGrid, ResponsiveContainer, Tooltip, XAxis, YAxis } from "recharts";
-import { formatBytes, GIB } from "@/server/model/words";
+import clsx from "clsx";
+import { useState, type PointerEvent, type ReactNode } from "react";
+import { formatInZone } from "@/components/ui/time-format";
+import { formatBytes } from "@/server/model/words";
 import type { TrendPoint } from "@/server/views/waste";
+import { areaUnder, stepLine, ticksUpTo, type Spot } from "./trend-shape";
 
-const TICK = { fill: "var(--dim)", fontSize: 11 };
+const DOLLARS = new Intl.NumberFormat("en-US", { maximumFractionDigits: 2 });
+const DAY_LABELS = 5;
+const LINE = { fill: "none", stroke: "var(--tone-fill)", vectorEffect: "non-scaling-stroke" } as const;
 
-function formatDay(day: string): string {
-  return new Date(day).toLocaleDateString("en-GB", { day: "numeric", month: "short", timeZone: "UTC" });
+const percent = (part: number, whole: number): number => Math.round((part / whole) * 10_000) / 100;
+const formatDay = (day: string): string => formatInZone(Date.parse(day), "UTC", "day").replace(/ \d+$/, "");
+
+function Lines({ earlier, sampled, grid }: { earlier: Spot[]; sampled: Spot[]; grid: number[] }): ReactNode {
+  return (
+    <svg aria-hidden viewBox="0 0 100 100" preserveAspectRatio="none" className="absolute size-full overflow-visible">
+      <path {...LINE} stroke="var(--line)" d={grid.map((y) => `M0 ${y}H100`).join("")} />
+      <path d={areaUnder(earlier)} fill="var(--tone-fill)" fillOpacity={0.1} />
+      <path d={areaUnder(sampled)} fill="var(--tone-fill)" fillOpacity={0.25} />
+      <path {...LINE} d={stepLine(earlier)} strokeWidth={1.5} strokeDasharray="4 3" />
+      <path {...LINE} d={stepLine(sampled)} strokeWidth={1.5} />
+      <path {...LINE} d={sampled.map(({ x, y }) => `M${x} ${y}h0`).join("")} strokeWidth={5} strokeLinecap="round" />
+    </svg>
+  );
 }
 
+/** Laid out in percentages, so the server draws it as the browser does. */
 export function Trend({ points, measure }: { points: TrendPoint[]; measure: "cost" | "capacity" }): ReactNode {
-  const format = (value: number): string =>
-    measure === "cost" ? `$${value.toLocaleString("en-US", { maximumFractionDigits: 2 })}` : formatBytes(value * GIB);
-  const data = points.map(({ day, sampled, bytes, monthlyCost }, i) => {
-    const value = measure === "cost" ? (monthlyCost ?? 0) : bytes / GIB;
-    // The first sample is on both lines, so that they meet.
-    return {
-      day,
-      sampled: sampled ? value : null,
-      earlier: !sampled || points[i - 1]?.sampled === false ? value : null,
-    };
+  const [picked, pick] = useState<number | null>(null);
+  const values = points.map(({ bytes, monthlyCost }) => (measure === "cost" ? (monthlyCost ?? 0) : bytes));
+  const format = (value: number): string => (measure === "cost" ? `$${DOLLARS.format(value)}` : formatBytes(value));
+  const most = Math.max(0, ...values);
+  // Round in the unit that is shown, such as TiB.
+  const unit = measure === "cost" ? 1 : 1024 ** Math.floor(Math.log2(most || 2 ** 30) / 10);
+  const ticks = ticksUpTo(most / unit).map((tick) => tick * unit);
+  const yOf = (value: number): number => percent((ticks.at(-1) ?? 1) - value, ticks.at(-1) ?? 1);
+  const last = points.length - 1;
+  const spots = points.map(({ day, sampled }, i) => {
+    const value = values[i] ?? 0;
+    const text = `${formatDay(day)}: ${sampled ? "" : "at least "}${format(value)}`;
+    return { day, sampled, text, x: last > 0 ? percent(i, last) : 50, y: yOf(value) };
   });
-  const line = {
-    type: "stepAfter",
-    stroke: "var(--tone-fill)",
-    strokeWidth: 1.5,
-    fill: "var(--tone-fill)",
-    isAnimationActive: false,
-  } as const;
+  const dayStep = Math.max(1, Math.ceil(last / (DAY_LABELS - 1)));
+  const shown = picked === null ? undefined : spots[picked];
+
+  function pickUnder({ clientX, currentTarget }: PointerEvent): void {
+    const { left, width } = currentTarget.getBoundingClientRect();
+    pick(Math.round(((clientX - left) / width) * last));
+  }
+
   return (
     <figure data-tone="orphan">
-      <ResponsiveContainer height={220}>
-        <AreaChart
-          data={data}
-          margin={{ top: 8, right: 8, bottom: 0, left: 0 }}
-          title={`Orphans by ${measure}, day by day`}
-        >
-          <CartesianGrid vertical={false} stroke="var(--line)" />
-          <XAxis
-            dataKey="day"
-            tickFormatter={formatDay}
-            tick={TICK}
-            tickLine={false}
-            axisLine={false}
-            minTickGap={48}
-          />
-          <YAxis tickFormatter={format} tick={TICK} tickLine={false} axisLine={false} width={64} />
-          <Tooltip
-            labelFormatter={(day) => formatDay(day as string)}
-            formatter={(value) => format(Number(value))}
-            contentStyle={{
-              background: "var(--surface)",
-              border: "1px solid var(--line-strong)",
-              borderRadius: 6,
-              fontSize: 13,
-            }}
-            itemStyle={{ color: "var(--ink)" }}
-          />
-          <Area {...line} dataKey="earlier" name="At least" fillOpacity={0.1} strokeDasharray="4 3" />
-          <Area {...line} dataKey="sampled" name="Orphans" fillOpacity={0.25} dot={{ r: 2, fillOpacity: 1 }} />
-        </AreaChart>
-      </ResponsiveContainer>
-      <figcaption className="mt-2 text-xs text-dim">
+      <div
+        className="relative mt-2 mr-5 mb-8 ml-14 h-45 text-[11px] whitespace-nowrap text-dim outline-offset-4 outline-accent has-focus-visible:outline-2"
+        onPointerMove={pickUnder}
+        onPointerLeave={() => pick(null)}
+      >
+        {/* The first sample is on both lines, so that they meet. */}
+        <Lines
+          earlier={spots.filter(({ sampled }, i) => !sampled || spots[i - 1]?.sampled === false)}
+          sampled={spots.filter(({ sampled }) => sampled)}
+          grid={ticks.map(yOf)}
+        />
+        <div aria-hidden>
+          {ticks.map((tick) => (
+            <span key={tick} className="absolute right-full mr-2 -translate-y-1/2" style={{ top: `${yOf(tick)}%` }}>
+              {format(tick)}
+            </span>
+          ))}
+          {spots
+            .filter((_, i) => (last - i) % dayStep === 0)
+            .map(({ day, x }) => (
+              <span key={day} className="absolute top-full mt-2 -translate-x-1/2" style={{ left: `${x}%` }}>
+                {formatDay(day)}
+              </span>
+            ))}
+          {shown && (
+            <span className="absolute inset-y-0 border-l border-line-strong" style={{ left: `${shown.x}%` }}>
+              <span
+                className={clsx(
+                  "absolute rounded-md border border-line-strong bg-surface px-2 py-1 text-[13px] text-ink",
+                  shown.x > 50 ? "right-2" : "left-2",
+                )}
+              >
+                {shown.text}
+              </span>
+            </span>
+          )}
+        </div>
+        {/* The arrow keys and a screen reader go through the days by this. */}
+        <input
+          type="range"
+          className="sr-only"
+          aria-label={`Orphans by ${measure}, day by day`}
+          aria-valuetext={spots[picked ?? last]?.text}
+          max={last}
+          value={picked ?? last}
+          onChange={({ target }) => pick(target.valueAsNumber)}
+          onFocus={() => pick(picked ?? last)}
+          onBlur={() => pick(null)}
+        />
+      </div>
+      <figcaption className="text-xs text-dim">
         One sample a day.
         {points.some(({ sampled }) => !sampled) &&
           " Before the first, the dashed line counts today's orphans from the day on which each fell idle."}

@@ -1,14 +1,22 @@
 "use client";
 
-import { keepPreviousData, useMutation, useQuery, useQueryClient, type UseMutationResult } from "@tanstack/react-query";
+import {
+  isServer,
+  keepPreviousData,
+  useMutation,
+  useQuery,
+  useQueryClient,
+  type UseMutationResult,
+} from "@tanstack/react-query";
 import { useState } from "react";
 import { toast } from "sonner";
+import { useWhileHydrating } from "@/components/ui/use-while-hydrating";
 import type { InputOf, OperationName, OutputOf } from "@/server/operations";
 import type { ChangeTopic } from "@/server/runtime/changes";
 import { callAction, type ServerAction } from "./client";
-import { useServerRead } from "./first-paint";
 import { useHoldNavigation } from "./navigation";
 import type { ReadKey } from "./query-client";
+import { useServerRead } from "./server-reads";
 
 interface ReadOptions<Output> {
   /** The changes that make it read again. All of them, unless given. */
@@ -31,15 +39,11 @@ export interface ReadState<Output> {
   refetch: () => void;
 }
 
-/** A read operation, kept current. A page is not shown until it has the answer, unless that is slow to come. */
-export function useOperation<Name extends OperationName>(
-  name: Name,
-  input: InputOf<Name>,
-  { topics, enabled, keepPrevious, everyMs }: ReadOptions<OutputOf<Name>> = {},
-): ReadState<OutputOf<Name>> {
-  const queryKey: ReadKey = [name, input];
-  useServerRead(queryKey, enabled !== false);
-  const query = useQuery<OutputOf<Name>>({
+function useBrowserRead<Output>(
+  queryKey: ReadKey,
+  { topics, enabled, keepPrevious, everyMs }: ReadOptions<Output>,
+): ReadState<Output> {
+  const query = useQuery<Output>({
     queryKey,
     meta: { topics },
     enabled,
@@ -53,6 +57,9 @@ export function useOperation<Name extends OperationName>(
   if (query.error && query.error !== failure?.error) setFailure({ key, error: query.error });
   const stillFailing =
     failure?.key === key && query.errorUpdateCount > 0 && (query.isPending || query.isPlaceholderData);
+  // The server drew a disabled read with no answer, though another part of the page may have brought one.
+  if (useWhileHydrating(enabled === false))
+    return { data: undefined, error: null, isAwaited: true, isFetching: false, refetch: () => {} };
   return {
     data: stillFailing ? undefined : query.data,
     error: stillFailing ? failure.error : query.error,
@@ -63,6 +70,17 @@ export function useOperation<Name extends OperationName>(
     },
     refetch: () => void query.refetch(),
   };
+}
+
+const useRead = isServer ? useServerRead : useBrowserRead;
+
+/** A read operation, kept current. A page is not shown until it has the answer, unless that is slow to come. */
+export function useOperation<Name extends OperationName>(
+  name: Name,
+  input: InputOf<Name>,
+  options: ReadOptions<OutputOf<Name>> = {},
+): ReadState<OutputOf<Name>> {
+  return useRead<OutputOf<Name>>([name, input], options);
 }
 
 interface ActionOptions<Output> {

@@ -3,7 +3,7 @@ import { isFault } from "@/server/model/fault";
 import type { InputOf, OperationName } from "@/server/operations";
 import { read } from "./client";
 
-/** All that a read depends on. The server and the browser both make the read from this alone. */
+/** The server and the browser both make a read from this, and from the document's cluster. */
 export type ReadKey = [name: OperationName, input: InputOf<OperationName>];
 
 /**

@@ -2,7 +2,6 @@
 
 import { ThemeProvider } from "next-themes";
 import { NuqsAdapter } from "nuqs/adapters/next/app";
-import { Tooltip } from "radix-ui";
 import type { CSSProperties, ReactNode } from "react";
 import { Toaster } from "sonner";
 import { DataProvider } from "@/components/data/first-paint";
@@ -33,12 +32,10 @@ export function Providers({ nonce, cluster, clock, children }: ProvidersProps): 
         <DataProvider nonce={nonce} cluster={cluster}>
           <HoldNavigation>
             <ClockProvider {...clock}>
-              <Tooltip.Provider delayDuration={150}>
-                <UntilInteractive>
-                  <QuarantineHost>{children}</QuarantineHost>
-                </UntilInteractive>
-                <Toaster style={TOAST_COLOURS} />
-              </Tooltip.Provider>
+              <UntilInteractive>
+                <QuarantineHost>{children}</QuarantineHost>
+              </UntilInteractive>
+              <Toaster style={TOAST_COLOURS} />
             </ClockProvider>
           </HoldNavigation>
         </DataProvider>

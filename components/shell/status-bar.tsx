@@ -49,7 +49,7 @@ export function StatusBar(): ReactNode {
       >
         <span className="size-1.5 rounded-full bg-tone-fill ring-3 ring-tone-wash" />
         {/* Connecting takes an instant, and its longer word would move the badges beside it. */}
-        <span className={state === "offline" ? "text-tone" : "w-8 max-sm:sr-only"}>
+        <span className={state === "offline" ? "text-tone" : "h-4 w-8 max-sm:sr-only"}>
           <span className={state === "connecting" ? "sr-only" : undefined}>{CONNECTION[state].label}</span>
         </span>
       </output>

@@ -3,7 +3,7 @@
 import { createContext, use, useEffect, useState, type ReactNode } from "react";
 import { DAY, MINUTE, SECOND } from "@/server/model/words";
 import { ZONE_COOKIE, zoneFrom } from "./time-format";
-import { useIsHydrated } from "./use-is-hydrated";
+import { useWhileHydrating } from "./use-while-hydrating";
 
 /** What the server drew the page's times with. The browser's first render must use the same. */
 export interface Clock {
@@ -21,7 +21,7 @@ function ownZone(): string {
 /** The server learns the reader's zone from a cookie, so only their very first page is drawn in UTC and then changes. */
 export function ClockProvider({ children, ...served }: Clock & { children: ReactNode }): ReactNode {
   const [drawnAt] = useState(served.drawnAt);
-  const zone = useIsHydrated() ? ownZone() : served.zone;
+  const zone = useWhileHydrating() ? served.zone : ownZone();
   useEffect(() => {
     document.cookie = `${ZONE_COOKIE}=${encodeURIComponent(ownZone())}; path=/; max-age=${(365 * DAY) / SECOND}; samesite=lax`;
   }, []);

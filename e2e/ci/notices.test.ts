@@ -4,6 +4,7 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import manifest from "@/package.json";
+import { thirdPartyNotices } from "@/scripts/notices.mjs";
 
 const dir = mkdtempSync(join(tmpdir(), "unberth-notices-"));
 const dist = join(dir, "package", "dist");
@@ -46,14 +47,18 @@ test("the package has a notice for each library whose code is in its server", ()
 test.for([
   ["the server", "@kubernetes/client-node", "LICENSE"],
   ["the server, through another", "gaxios", "LICENSE"],
-  ["the pages", "recharts", "LICENSE"],
-  ["the pages, through another", "d3-scale", "LICENSE"],
-  ["the pages, with a NOTICE", "es-toolkit", "NOTICE"],
+  ["the pages", "@tanstack/react-query", "LICENSE"],
+  ["the pages, through another", "@floating-ui/dom", "LICENSE"],
   ["the pages, inside Next.js", "next", "dist/compiled/react-dom/LICENSE"],
   ["the fonts", "geist", "LICENSE.txt"],
   ["the styles", "tailwindcss", "LICENSE"],
 ])("a library of %s, %s, has the whole of its %s", ([, name, file]) => {
   expect(noticeOf(`node_modules/${name}`)).toContain(read("node_modules", name, file).replaceAll("\r\n", "\n").trim());
+});
+
+test("a library's NOTICE goes with its licence", () => {
+  const notice = thirdPartyNotices(process.cwd(), ["node_modules/playwright-core/index.js"]);
+  expect(notice).toContain(read("node_modules/playwright-core/NOTICE").trim());
 });
 
 test("every notice has terms, even for a package that ships no licence file", () => {

@@ -1,10 +1,15 @@
-import { test as base, expect } from "@playwright/test";
+import { test as base, expect, type Page } from "@playwright/test";
 import { startLab, type Lab, type LabOptions } from "@/lab";
 import { checkChartAllowsWrites } from "./chart";
 import { startProductProcess, type ProcessOptions, type ProductProcess } from "./product-process";
 
 export { expect };
 export * from "./browser-wizard";
+
+/** A page shows its data before its scripts run, and takes no key or file until then. */
+export async function untilInteractive(page: Page): Promise<void> {
+  await page.locator("body > fieldset:disabled").waitFor({ state: "detached" });
+}
 
 /** A test fails if its page logs an error. One that provokes errors on purpose pushes patterns to `expectedErrors`. */
 export const test = base.extend<{ expectedErrors: RegExp[] }>({
@@ -15,6 +20,14 @@ export const test = base.extend<{ expectedErrors: RegExp[] }>({
     page.on("console", (message) => {
       if (message.type() === "error") errors.push(`${message.text()} (${message.location().url})`);
     });
+    for (const name of ["goto", "reload"] as const) {
+      const load = page[name].bind(page) as (...args: unknown[]) => ReturnType<Page["goto"]>;
+      page[name] = async (...args: unknown[]) => {
+        const response = await load(...args);
+        await untilInteractive(page);
+        return response;
+      };
+    }
     await use(page);
     const unexpected = errors.filter((error) => !expectedErrors.some((pattern) => pattern.test(error)));
     expect(unexpected, "errors in the browser console").toEqual([]);

@@ -1,6 +1,10 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { Readable } from "node:stream";
 import { pipeline } from "node:stream/promises";
+import { promisify } from "node:util";
+import { gzip } from "node:zlib";
+
+const SMALL_BYTES = 4096;
 
 /** The body is read only as it is asked for. One that is given up leaves the connection open, for the refusal. */
 function bodyOf(request: IncomingMessage): ReadableStream<Uint8Array> {
@@ -29,15 +33,22 @@ export function requestOf(request: IncomingMessage, url: URL): Request {
   return new Request(url, { method, headers, ...body });
 }
 
+/** In one write, with its length: the thread may be busy between two. */
+async function sendWhole(body: Buffer, response: ServerResponse): Promise<void> {
+  const takesGzip = /\bgzip\b(?!\s*;\s*q=0(\.0*)?\s*(,|$))/.test(response.req.headers["accept-encoding"] ?? "");
+  if (!takesGzip || body.length < SMALL_BYTES) return void response.end(body);
+  response.setHeader("content-encoding", "gzip").setHeader("vary", "accept-encoding");
+  response.end(await promisify(gzip)(body, { level: 1 }));
+}
+
 export async function send({ status, headers, body }: Response, response: ServerResponse): Promise<void> {
   response.setHeaders(headers).statusCode = status;
   if (!body || response.req.method === "HEAD") {
     response.end();
     return body?.cancel();
   }
-  // In one write, with its length: the thread may be busy between two.
   if (headers.get("content-type") === "application/json")
-    return void response.end(Buffer.from(await new Response(body).arrayBuffer()));
+    return sendWhole(Buffer.from(await new Response(body).arrayBuffer()), response);
   await pipeline(Readable.fromWeb(body as never), response).catch((error: NodeJS.ErrnoException) => {
     // That is how an event stream ends: the caller leaves.
     if (error.code !== "ERR_STREAM_PREMATURE_CLOSE") throw error;

@@ -2,6 +2,7 @@ import { randomBytes } from "node:crypto";
 import type { IncomingMessage, RequestListener, ServerResponse } from "node:http";
 import { finished } from "node:stream";
 import { log } from "@/server/log";
+import { isLoopback } from "@/server/model/loopback";
 import { hasTooDeepBody } from "./action-body";
 import { requestOf, send } from "./fetch-adapter";
 import type { HttpGateway, Visitor } from "./gateway";
@@ -65,6 +66,8 @@ export function webListener(options: WebOptions): RequestListener {
     const refusal =
       url.pathname === "/api/health" ? null : refusalOf(request.headers, request.method ?? "GET", options);
     if (refusal) return sendError(response, 403, "forbidden", refusal);
+    // To a browser on this machine, compressing takes longer than it saves.
+    if (isLoopback(request.headers.host?.replace(/:\d+$/, "") ?? "")) delete request.headers["accept-encoding"];
     if (url.pathname.startsWith("/api/")) return send(await gateway.handle(requestOf(request, url)), response);
     if (request.method === "POST" && (await hasTooDeepBody(request))) {
       request.resume();
