@@ -3,6 +3,7 @@
 import { useQueryClient, type FetchQueryOptions, type QueryClient } from "@tanstack/react-query";
 import { usePathname, useSearchParams } from "next/navigation";
 import { createContext, use, useEffect, useLayoutEffect, type ReactNode } from "react";
+import { rememberScroll, restoreScroll } from "./scroll-memory";
 
 /** After this long the new page is shown as it is, with placeholders for what is still being read. */
 const PATIENCE_MS = 1500;
@@ -62,6 +63,8 @@ export function HoldNavigation({ children }: { children: ReactNode }): ReactNode
   useLayoutEffect(() => {
     [shown, hold] = [address, undefined];
     showProgress(false);
+    restoreScroll(address);
+    return rememberScroll(address);
   }, [address]);
   useEffect(() => dropUnused(client), [address, client]);
   return (

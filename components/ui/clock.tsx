@@ -38,6 +38,6 @@ export const useTimeZone = (): string => use(Zone);
 /** How far the server's clock is ahead of the browser's. Under a minute, it may be only the time that the page took. */
 export function useServerAheadMs(): number {
   const drawnAt = useDrawnAt();
-  const ahead = useIsHydrated() ? drawnAt - performance.timeOrigin : 0;
+  const ahead = useWhileHydrating() ? 0 : drawnAt - performance.timeOrigin;
   return Math.abs(ahead) < MINUTE ? 0 : ahead;
 }

@@ -1,6 +1,7 @@
 import { cronJob } from "@/lab";
 import { expectNoSeriousViolation } from "@/e2e/support/axe";
 import { dashboardForFile, expect, test } from "@/e2e/support/browser";
+import { expectWholeFirstPaint, watchLoads } from "@/e2e/support/first-paint";
 import { releasedVolume, unusedVolume, usedVolume } from "@/e2e/support/browser-fleet";
 
 const { lab, product } = dashboardForFile();
@@ -58,6 +59,29 @@ test("every page passes axe in both themes, and fits a phone", async ({ page }) 
       .poll(() => page.evaluate(() => document.documentElement.scrollWidth), { message: `the width of ${path}` })
       .toBe(390);
   }
+});
+
+test.describe("far from the server", () => {
+  test.use({ timezoneId: "Asia/Kathmandu", locale: "de-DE" });
+
+  test("every page arrives whole, reads nothing again and does not shift", async ({ page }) => {
+    // As for any user: this leaves the time zone and the fonts.
+    await page.goto("/sign-in");
+    await page.waitForLoadState("load");
+    const loads = await watchLoads(page);
+    const all: typeof pages = [
+      // A dialog is drawn only by the browser.
+      ...pages.filter(([path]) => !path.includes("entry=")),
+      ["/costs", "One sample a day"],
+      ["/maintenance", "node-1"],
+      ["/bin", "Recycle bin"],
+      ["/policies", "Policies"],
+      ["/runs/no-such-run", "Not found"],
+      ["/findings?verdict=nonsense", "address has a mistake"],
+    ];
+    for (const [path, text] of all) await expectWholeFirstPaint(page, loads, path, text);
+    expect(await (await page.request.get("/timeline?q=stuck")).text()).toContain("UTC+5:45");
+  });
 });
 
 test("the palette and the phone's menu pass axe, and give the focus back", async ({ page }) => {

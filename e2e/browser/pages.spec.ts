@@ -37,6 +37,41 @@ test("a page follows the cluster without a reload", async ({ page }) => {
   await expect(page.getByText("Nothing matches these filters")).toBeVisible();
 });
 
+test("a change between a page's render and its event stream is not lost", async ({ page }) => {
+  let open = (): void => {};
+  const held = new Promise<void>((resolve) => (open = resolve));
+  await page.route(/api\/v1\/events/, async (route) => (await held, route.continue()));
+  await page.goto("/findings?q=between/");
+  await expect(page.getByText("Nothing matches these filters")).toBeVisible();
+  await unusedVolume(lab, "between/data");
+  await product.untilOrphan("between/data");
+  open();
+  await expect(page.getByRole("listitem", { name: "data" })).toContainText("Orphan");
+});
+
+test("the old page stays until the next has its data, and Back shows nothing old", async ({ page }) => {
+  // The page's patience runs on this clock.
+  await page.clock.install();
+  await page.goto("/volumes?view=table");
+  await page.clock.pauseAt(Date.now() + 60_000);
+  const heading = page.getByRole("heading", { level: 1 });
+  for (const [read, go, from, to] of [
+    [/runs\.list/, () => page.getByRole("navigation").getByRole("link", { name: "Runs" }).click(), "Volumes", "Runs"],
+    [/volumes\.list/, () => page.evaluate(() => history.back()), "Runs", "Volumes"],
+  ] as const) {
+    let answer = (): void => {};
+    const held = new Promise<void>((resolve) => (answer = resolve));
+    await page.route(read, async (route) => (await held, route.continue()));
+    await go();
+    await expect(page.locator("html")).toHaveAttribute("data-navigating");
+    await expect(heading).toHaveText(from);
+    answer();
+    await expect(heading).toHaveText(to);
+    expect(await page.getByRole("status", { name: "Loading" }).count()).toBe(0);
+    await expect(page.locator("html")).not.toHaveAttribute("data-navigating");
+  }
+});
+
 test("grouping, filters and order live in the URL", async ({ page }) => {
   await page.goto("/volumes");
   await expect(

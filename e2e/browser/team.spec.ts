@@ -155,18 +155,37 @@ test("a role that is limited to a namespace sees nothing of any other", async ({
     ["search.find", { q: "old" }],
     ["volumes.groups", { by: "claim" }],
   ].map(([name, input]) => `/api/query/${name as string}?input=${JSON.stringify(input)}`);
+  const pages = ["/", "/findings", "/volumes?view=table", "/runs", "/audit", `/runs/${id}`];
   const showing = async (who: Page) => {
     const shown = [];
-    for (const path of [...lists, ...queries, "/api/v1/audit/export?format=csv", `/api/v1/runs/${id}`]) {
+    for (const path of [...lists, ...queries, ...pages, "/api/v1/audit/export?format=csv", `/api/v1/runs/${id}`]) {
       if (new RegExp(`payroll|old-salaries|${pv.metadata.name}`).test(await (await who.request.get(path)).text()))
         shown.push(path);
     }
     return shown;
   };
   expect(await showing(planner)).toEqual(
-    expect.arrayContaining([...queries, "/api/v1/findings", "/api/v1/audit/export?format=csv", `/api/v1/runs/${id}`]),
+    expect.arrayContaining([
+      ...queries,
+      ...pages,
+      "/api/v1/findings",
+      "/api/v1/audit/export?format=csv",
+      `/api/v1/runs/${id}`,
+    ]),
   );
   expect(await showing(page)).toEqual([]);
+  const document = await page.request.get("/volumes?view=table");
+  expect(document.headers()["cache-control"]).toMatch(/private.*no-store/);
+  expect(await document.text()).toContain("old-carts");
+  for (const { value } of (await page.context().cookies(url)).filter(({ httpOnly }) => httpOnly))
+    expect(await document.text()).not.toContain(value);
+  // A stranger is sent to sign in. These are answered with a page all the same.
+  for (const [method, path] of [
+    ["GET", "/volumes"],
+    ["POST", "/volumes"],
+    ["GET", "/_next/volumes"],
+  ])
+    expect(await (await fetch(url + path, { method })).text()).not.toMatch(/data-answers|old-carts/);
   expect((await get(page, "/api/v1/volumes")).total).toBe(1);
   const target = { source: "lab", kind: "PersistentVolumeClaim", namespace: "payroll", name: "old-salaries" };
   expect((await page.request.post("/api/v1/plans", { data: { playbook: "delete-orphan", target } })).status()).toBe(

@@ -53,7 +53,9 @@ test("a page calls each action, as Next.js drops one that none does", () => {
     .filter((file) => /(?<!\.test)\.tsx?$/.test(file))
     .map((file) => readFileSync(`components/${file}`, "utf8"));
   const imported = pages.flatMap((page) =>
-    [...page.matchAll(/import \{([^}]*)\} from "@\/server\/actions\//g)].flatMap(([, names]) => names.match(/\w+/g)),
+    [...page.matchAll(/import \{([^}]*)\} from "@\/server\/actions\/(?!gateway")/g)].flatMap(([, names]) =>
+      names.match(/\w+/g),
+    ),
   );
   expect(new Set(imported)).toEqual(new Set(actions.map(({ name }) => name)));
 });

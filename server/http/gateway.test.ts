@@ -31,7 +31,7 @@ beforeAll(async () => {
 afterAll(() => product.stop());
 
 describe("every way in", () => {
-  test("is a server action or the one route handler, so the operations below are all of them", () => {
+  test("is a server action or the gateway, so the operations below are all of them", () => {
     const sources = ["app", "components", "server"]
       .flatMap((folder) =>
         readdirSync(folder, { recursive: true, encoding: "utf8" }).map((file) => `${folder}/${file}`),
