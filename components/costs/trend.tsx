@@ -93,7 +93,7 @@ export function Trend({ points, measure }: { points: TrendPoint[]; measure: "cos
         {/* The arrow keys and a screen reader go through the days by this. */}
         <input
           type="range"
-          className="sr-only"
+          className="pointer-events-none absolute size-full opacity-0"
           aria-label={`Orphans by ${measure}, day by day`}
           aria-valuetext={spots[picked ?? last]?.text}
           max={last}

@@ -3,6 +3,7 @@
 import { useQueryClient, type FetchQueryOptions, type QueryClient } from "@tanstack/react-query";
 import { usePathname, useSearchParams } from "next/navigation";
 import { createContext, use, useEffect, useLayoutEffect, type ReactNode } from "react";
+import { endProgress, startProgress } from "./progress";
 import { rememberScroll, restoreScroll } from "./scroll-memory";
 
 /** After this long the new page is shown as it is, with placeholders for what is still being read. */
@@ -21,19 +22,11 @@ let shown: string | undefined;
 let hold: Hold | undefined;
 const Address = createContext("");
 
-function showProgress(on: boolean): void {
-  document.documentElement.toggleAttribute("data-navigating", on);
-}
-
 function holdFor(address: string): Hold {
   if (hold?.address === address) return hold;
-  const patience = new Promise((resolve) => setTimeout(resolve, PATIENCE_MS)).then(() => {
-    begun.isOver = true;
-    // Nothing else tells of a navigation that was given up.
-    if (hold === begun) showProgress(false);
-  });
+  const patience = new Promise((resolve) => setTimeout(resolve, PATIENCE_MS)).then(() => (begun.isOver = true));
   const begun: Hold = { address, missed: [], patience, isOver: false };
-  showProgress(true);
+  startProgress();
   return (hold = begun);
 }
 
@@ -62,7 +55,7 @@ export function HoldNavigation({ children }: { children: ReactNode }): ReactNode
   const client = useQueryClient();
   useLayoutEffect(() => {
     [shown, hold] = [address, undefined];
-    showProgress(false);
+    endProgress();
     restoreScroll(address);
     return rememberScroll(address);
   }, [address]);
