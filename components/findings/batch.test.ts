@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { batchOf, sharedPlaybooks } from "./batch";
+import { batchOf, sharedPlaybooks, titleForMany } from "./batch";
 
 const target = (name: string) => ({ source: "lab", kind: "PersistentVolume", name, uid: `uid-${name}` });
 const finding = (name: string, ...playbooks: string[]) => ({
@@ -38,4 +38,11 @@ test("only a playbook that all offer can be chosen for all", () => {
 test("findings with one remedy in common make one plain plan", () => {
   expect(batchOf([a, { ...a, id: "twin" }], "")).toEqual({ playbook: "quarantine", target: target("a") });
   expect(batchOf([], "")).toBeUndefined();
+});
+
+test("a group's button counts only what its plan will take", () => {
+  expect(titleForMany("Quarantine", 3, 3)).toBe("Quarantine all 3");
+  expect(titleForMany("Quarantine", 2, 3)).toBe("Quarantine 2 of 3");
+  expect(titleForMany("Delete", 2003, 2003)).toBe("Delete 2,000 of 2,003");
+  expect(titleForMany("Unblock the delete", 4, 4)).toBe("Plan for all 4");
 });

@@ -1,9 +1,13 @@
 import type { Finding, PlanLink } from "@/server/model/finding";
 import type { Json } from "@/server/model/json";
+import { MOST_IN_A_BATCH } from "@/server/model/limits";
 import { refKey } from "@/server/model/ref";
-import { capitalize } from "@/server/model/words";
+import { capitalize, formatNumber } from "@/server/model/words";
 
-export type Selected = Pick<Finding, "id" | "bytes" | "remedies"> & { volumeId?: string | null };
+export type Selected = Pick<Finding, "id" | "bytes" | "remedies" | "idle"> & {
+  volumeId?: string | null;
+  groupId?: string | null;
+};
 
 /** The playbooks that every selected finding offers. */
 export function sharedPlaybooks(selected: readonly Selected[]): { value: string; label: string }[] {
@@ -32,4 +36,11 @@ export function batchOf(selected: readonly Selected[], chosen: string): PlanLink
   return first && items.length > 1
     ? { playbook: "batch", target: first.target, options: { items: items as unknown as Json } }
     : first;
+}
+
+/** "Quarantine all 3". It counts only those that one plan will take. A longer title is said of one, and does not fit. */
+export function titleForMany(title: string, selectable: number, all: number): string {
+  const taken = Math.min(selectable, MOST_IN_A_BATCH);
+  const which = taken === all ? `all ${formatNumber(all)}` : `${formatNumber(taken)} of ${formatNumber(all)}`;
+  return `${title.includes(" ") ? "Plan for" : title} ${which}`;
 }

@@ -3,104 +3,77 @@
 import { useMutation } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { toast } from "sonner";
-import { read } from "@/components/data/client";
 import { Button } from "@/components/ui/button";
-import { Tooltip } from "@/components/ui/tooltip";
 import { MOST_IN_A_BATCH } from "@/server/model/limits";
-import { formatNumber, listOf } from "@/server/model/words";
-import type { InputOf, OutputOf } from "@/server/operations";
-import type { FindingRow } from "@/server/views/finding-row";
+import { formatNumber } from "@/server/model/words";
+import type { OutputOf } from "@/server/operations";
 import type { Selected } from "./batch";
-import { FindingItem } from "./finding-item";
-
-export type Selection = ReadonlyMap<string, Selected>;
+import { FindingRows } from "./finding-rows";
+import { ColumnHeads } from "./row";
+import { isWhollySelected, readSelectable, selectedIn, type Filters, type Selecting } from "./selecting";
 
 interface FindingListProps {
-  findings: FindingRow[];
-  total: number;
-  filters: InputOf<"findings.selectAll">;
-  selection: Selection;
-  setSelection: (selection: Selection) => void;
+  page: OutputOf<"findings.browse">;
+  filters: Filters;
+  sort?: string;
+  selecting: Selecting;
 }
 
-function sayWhatIsLeftOut({ noRemedy, idleUnknown, overLimit }: OutputOf<"findings.selectAll">["leftOut"]): void {
-  const parts = [
-    idleUnknown > 0 && `${formatNumber(idleUnknown)} whose idle time is not known yet (select those one by one)`,
-    noRemedy > 0 && `${formatNumber(noRemedy)} with no remedy`,
-    overLimit > 0 && `${formatNumber(overLimit)} beyond what one plan holds`,
-  ].filter((part) => part !== false);
-  if (parts.length > 0) toast(`Left out: ${listOf(parts)}.`, { id: "left-out", position: "top-center" });
-}
-
-export function FindingList({ findings, total, filters, selection, setSelection }: FindingListProps): ReactNode {
+export function FindingList({ page: { items, total, sum }, filters, sort, selecting }: FindingListProps): ReactNode {
+  const { selection, select } = selecting;
+  const findings = items.flatMap((row) => ("finding" in row ? row.finding : []));
+  const groups = items.flatMap((row) => ("group" in row ? row.group : []));
   const remediable = findings.filter(({ remedies }) => remedies.length > 0);
   // What may have been in use a moment ago is selected only by its own checkbox.
   const selectable = remediable.filter(({ idle }) => idle?.known !== false);
-  const allSelected = selectable.length > 0 && selectable.every(({ id }) => selection.has(id));
+  const ticks = [
+    ...selectable.map(({ id }) => selection.has(id)),
+    ...groups.flatMap((group) => (group.selectable > 0 ? isWhollySelected(group, selection) : [])),
+  ];
 
-  function select(items: readonly Selected[], on: boolean): void {
-    const next = new Map(selection);
-    for (const item of items) {
-      if (on) next.set(item.id, item);
-      else next.delete(item.id);
-    }
-    setSelection(next);
-  }
-
-  function selectPage(on: boolean): void {
-    select(on ? selectable : findings, on);
-    if (on)
-      sayWhatIsLeftOut({
-        noRemedy: findings.length - remediable.length,
-        idleUnknown: remediable.length - selectable.length,
-        overLimit: 0,
-      });
-  }
-
-  const selectAll = useMutation({
-    mutationFn: () => read("findings.selectAll", filters),
-    onSuccess: ({ items, leftOut }) => {
-      select(items, true);
-      sayWhatIsLeftOut(leftOut);
-    },
+  const selectMany = useMutation({
+    mutationFn: (readThem: () => Promise<Selected[]>) => readThem(),
+    onSuccess: (many) => select(many, true),
     onError: (error) => toast.error(error.message),
   });
 
+  async function readPage(): Promise<Selected[]> {
+    const leftOut = {
+      noRemedy: findings.length - remediable.length,
+      idleUnknown: remediable.length - selectable.length,
+      overLimit: 0,
+    };
+    const lists = groups.map(({ id }) => ({ ...filters, group: id }));
+    return [...selectable, ...(await readSelectable(lists, [leftOut]))];
+  }
+
+  function selectPage(on: boolean): void {
+    if (on) selectMany.mutate(readPage);
+    else select([...findings, ...groups.flatMap((group) => selectedIn(group, selection))], false);
+  }
+
   return (
     <>
-      <div className="flex min-h-10 flex-wrap items-center gap-x-3 border-b bg-sunken px-4 py-1">
-        <label className="mr-auto flex items-center gap-3 caps text-dim">
-          <input type="checkbox" checked={allSelected} onChange={(event) => selectPage(event.target.checked)} />
-          Select this page
-        </label>
+      <div className="@container flex min-h-9 items-center gap-x-0.5 border-b bg-sunken pr-2 pl-4">
+        <input
+          type="checkbox"
+          aria-label="Select this page"
+          title="Select this page"
+          checked={ticks.length > 0 && ticks.every(Boolean)}
+          onChange={(event) => selectPage(event.target.checked)}
+        />
         <Button
           size="sm"
           variant="ghost"
-          className="-mr-2"
-          busy={selectAll.isPending}
-          onClick={() => selectAll.mutate()}
+          busy={selectMany.isPending}
+          onClick={() => selectMany.mutate(() => readSelectable([filters]))}
         >
-          {total > MOST_IN_A_BATCH ? `Select the first ${formatNumber(MOST_IN_A_BATCH)}` : "Select all matching"}
+          {sum.count > MOST_IN_A_BATCH ? `Select the first ${formatNumber(MOST_IN_A_BATCH)}` : "Select all matching"}
         </Button>
+        <ColumnHeads />
       </div>
-      <ul aria-label="Findings" className="divide-y">
-        {findings.map((finding) => {
-          const noRemedy = finding.remedies.length === 0;
-          const checkbox = (
-            <Tooltip text={noRemedy && "It has no remedy that Unberth can run. See its evidence."}>
-              <input
-                type="checkbox"
-                aria-label={`Select ${finding.name}`}
-                aria-disabled={noRemedy || undefined}
-                className="mt-0.5 aria-disabled:cursor-not-allowed aria-disabled:opacity-35"
-                checked={selection.has(finding.id)}
-                onChange={(event) => noRemedy || select([finding], event.target.checked)}
-              />
-            </Tooltip>
-          );
-          return <FindingItem key={finding.id} finding={finding} lead={checkbox} />;
-        })}
-      </ul>
+      {/* Whoever narrowed the list to one row came to read it. */}
+      <FindingRows rows={items} filters={filters} sort={sort} selecting={selecting} startsOpen={total === 1} />
     </>
   );
 }

@@ -2,6 +2,7 @@
 
 import { useState, type ReactNode } from "react";
 import { useCannotPlan } from "@/components/data/hooks";
+import { asksForQuarantine } from "@/components/plans/quarantine/in-place";
 import { useOpenPlan } from "@/components/plans/remedy-button";
 import { AskOwnerButton } from "@/components/questions/ask-owner-button";
 import { Button } from "@/components/ui/button";
@@ -46,7 +47,7 @@ export function SelectionBar({ selected, clear }: { selected: Selected[]; clear:
         disabledReason={cannotPlan ?? tooMany}
         onClick={({ currentTarget }) => open(request, { opener: currentTarget, onApplied: clear })}
       >
-        Clean up as one plan
+        {asksForQuarantine(request) ? `Quarantine ${formatNumber(selected.length)}` : "Clean up as one plan"}
       </Button>
     </SelectionFrame>
   );

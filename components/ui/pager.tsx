@@ -13,9 +13,11 @@ interface PagerProps {
   total: number;
   /** Set where it does not sit at the foot of a card. */
   bare?: boolean;
+  /** What is counted, where that is not what the list's total counts. */
+  of?: string;
 }
 
-export function Pager({ list: { page, paging, setPage }, total, bare }: PagerProps): ReactNode {
+export function Pager({ list: { page, paging, setPage }, total, bare, of }: PagerProps): ReactNode {
   const pages = Math.max(1, Math.ceil(total / paging.limit));
   // A live list can shrink under the page that is open.
   useEffect(() => {
@@ -34,6 +36,7 @@ export function Pager({ list: { page, paging, setPage }, total, bare }: PagerPro
     <div className={`flex items-center justify-between gap-3 ${bare ? "" : "border-t px-4 py-2"}`}>
       <p className="text-[13px] text-dim tabular-nums">
         {first}–{last} of {all}
+        {of && ` ${of}`}
       </p>
       <div className="flex gap-1.5">
         <Button

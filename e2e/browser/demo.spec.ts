@@ -87,7 +87,6 @@ test.describe("the built demo", { tag: "@slow" }, () => {
     await expect(page.getByRole("option").first()).toContainText("Its disk is in us-central1-f, and no node is.");
     await page.keyboard.press("Enter");
     const row = page.getByRole("listitem").filter({ hasText: "3 pods cannot start" });
-    await row.getByRole("button", { name: "Evidence" }).click();
     await row.getByRole("link", { name: "data-timeseries-1" }).click();
     await expect(page.getByRole("main")).toContainText("Pod telemetry/timeseries-1 cannot start.");
     await expect(page.getByRole("link", { name: "The same cause holds back 2 other pods" })).toBeVisible();
@@ -125,7 +124,7 @@ test.describe("the built demo", { tag: "@slow" }, () => {
   });
 
   test("leads with what destroys nothing, where it is not sure", async ({ page }) => {
-    const mainButton = page.getByRole("list", { name: "Findings" }).getByRole("button").last();
+    const mainButton = page.getByRole("list", { name: "Findings" }).getByRole("button").first();
     await page.goto(`${url}/findings?q=documents-data`);
     await expect(mainButton).toHaveText("Rescue the PVC");
     await page.goto(`${url}/findings?q=snapshot-before-v16`);

@@ -39,7 +39,7 @@ test("a leaked Hetzner volume is found and deleted, and no other is touched", { 
   const row = page.getByRole("listitem", { name: leaked.name });
   await expect(row).toContainText("PVC shop/old-orders");
   await expect(row).toContainText("$6.37");
-  await row.getByRole("link", { name: leaked.name }).click();
+  await row.getByRole("link", { name: "shop/old-orders" }).click();
   await expect(page.getByText("It is tagged for cluster prod.")).toBeVisible();
 
   await page.getByRole("button", { name: "Delete", exact: true }).click();

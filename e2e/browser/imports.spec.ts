@@ -99,7 +99,7 @@ test(
     const source = new URL(page.url()).searchParams.get("source")!;
     const own = await product.all("/findings", { source });
     expect(own.length).toBeLessThan((await product.findings()).length);
-    await expect(page.getByRole("list", { name: "Findings" }).locator("> li")).toHaveCount(own.length);
+    await expect(page.getByRole("status", { name: "Total" })).toContainText(new RegExp(`^${own.length} finding`));
     await expect(page.getByLabel("Source")).toHaveValue(source);
   },
 );

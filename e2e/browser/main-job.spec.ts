@@ -24,7 +24,7 @@ test("from the overview to an orphan, its plan, the run and the audit trail", as
   const row = page.getByRole("region", { name: "Needs attention" }).getByRole("listitem", { name: orphan.name });
   await expect(row).toContainText("Orphan");
   await expect(row).toContainText("PVC shop/old");
-  await row.getByRole("link", { name: orphan.name }).click();
+  await row.getByRole("link", { name: "shop/old" }).click();
   await expect(
     page.getByRole("list", { name: "Chain" }).getByRole("listitem", { name: "PVC", exact: true }),
   ).toContainText("Was shop/old");
@@ -111,10 +111,10 @@ test("many findings are cleaned as one plan, with a claim that only our own watc
   for (const key of ["bulk/unused", ...orphans.map(({ name }) => name)]) await product.untilOrphan(key);
 
   await page.goto("/findings?verdict=orphan&q=bulk/");
-  await expect(page.getByRole("listitem", { name: "unused" })).toContainText("idle for at least");
+  await expect(page.getByRole("listitem", { name: "bulk/unused" })).toContainText("idle for at least");
   await page.getByRole("button", { name: "Select all matching" }).click();
   await expect(page.getByRole("region", { name: "Selection" })).toContainText("4 selected");
-  await expect(page.getByRole("checkbox", { name: "Select unused" })).toBeChecked();
+  await expect(page.getByRole("checkbox", { name: "Select bulk/unused" })).toBeChecked();
   await page.getByLabel("What to do with each").selectOption("delete-orphan");
   await page.getByRole("button", { name: "Clean up as one plan" }).click();
   await applyPlan(page);

@@ -91,8 +91,15 @@ test("every linked number on the overview and the costs page is what it opens", 
 
 test("findings are filtered by namespace, and volumes have a cost", { tag: "@slow" }, async ({ page }) => {
   await page.goto("/findings");
-  await page.getByLabel("Namespace").selectOption({ label: "logging (18)" });
+  await expect(page.getByRole("listitem", { name: "15 PVs in team-* (15 namespaces)" })).toBeVisible();
+  await page.getByRole("button", { name: "More filters" }).click();
+  await page.getByLabel("Namespace", { exact: true }).selectOption({ label: "logging (18)" });
   await expect(totalOf(page)).toHaveText("18 findings · 873 GiB · $148/mo");
+  const selection = page.getByRole("region", { name: "Selection" });
+  await page.getByRole("checkbox", { name: "Select 18 PVs in logging" }).click();
+  await expect(selection).toContainText("18 selected");
+  await page.getByRole("checkbox", { name: "Select logging/log-17" }).uncheck();
+  await expect(selection).toContainText("17 selected");
   await page.goto("/volumes?view=table&namespace=logging&sort=-cost");
   await expect(totalOf(page)).toHaveText("18 volumes · 873 GiB · $148/mo");
   await expect(page.getByRole("row").nth(1)).toContainText(/log-17.*\$9\.69/);
@@ -108,6 +115,7 @@ test("an export with no pods calls no claim unused", { tag: "@slow" }, async ({ 
     await expect(main).not.toContainText(/unused|idle for|nothing (has )?use[sd]|on no node|overrule/i);
   };
   await page.goto(`/findings?source=${source}`);
+  await page.getByRole("listitem", { name: "search/index" }).getByRole("button", { name: "Details" }).click();
   await expectDoubt("PVC search/index may be in use: pods could not be read. Export them too");
   await page.goto(`/volumes?source=${source}`);
   await expectDoubt("Node unknown");
@@ -122,7 +130,7 @@ test("an export with no pods calls no claim unused", { tag: "@slow" }, async ({ 
 test("a wrong address says what is wrong, and traps nobody", { tag: "@slow" }, async ({ page, expectedErrors }) => {
   await page.goto("/costs");
   await page.goto("/findings?page=99");
-  await expect(page).toHaveURL(/page=2$/);
+  await expect(page).toHaveURL(/findings$/);
   await page.goBack();
   await expect(page).toHaveURL(/costs$/);
 

@@ -177,7 +177,7 @@ test("an export is diagnosed and planned but never applied, and markup in it sta
   await page.getByRole("button", { name: "Import", exact: true }).click();
   await page
     .getByRole("list", { name: "Findings" })
-    .getByRole("link", { name: `pv-${markup}` })
+    .getByRole("link", { name: `elsewhere/${markup}` })
     .click();
   await expect(page.getByRole("heading", { level: 1 })).toHaveText(markup);
   await expect(page.locator("img")).toHaveCount(0);

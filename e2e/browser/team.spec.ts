@@ -229,7 +229,7 @@ test("an owner with no role follows the link, keeps one volume, releases the res
   await lab.kube.apply(namespace("games", { labels: { team: "games" } }), ...claims.map((key) => claim(key)));
   for (const key of claims) await lab.untilBound(key);
   const planner = await signIn(browser, "planner", "/findings?namespace=games&verdict=orphan");
-  for (const name of ["saves", "replays"]) await planner.getByLabel(`Select ${name}`).check();
+  for (const name of ["saves", "replays"]) await planner.getByLabel(`Select games/${name}`).check();
   await planner.getByRole("button", { name: "Ask the owners" }).click();
   await expect(planner.getByRole("dialog").getByRole("listitem", { name: "games" })).toContainText("PVC games/saves");
   await planner.getByLabel("Time to answer").selectOption("3 days");

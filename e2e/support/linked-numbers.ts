@@ -21,10 +21,28 @@ export async function linkedNumbers(page: Page): Promise<Map<string, string[]>> 
   return found;
 }
 
+/** A group's row stands for several findings, and the pager counts rows. So this reads every page. */
+async function findingsListed(page: Page): Promise<number> {
+  const main = page.getByRole("main");
+  const counts = await main
+    .locator('[aria-label="Findings"] > li')
+    .evaluateAll((rows) => rows.map((row) => Number((row as HTMLElement).dataset.findings)));
+  const here = counts.reduce((sum, n) => sum + n, 0);
+  const pager = main.getByText(/^[\d,]+–[\d,]+ of [\d,]+ rows$/);
+  const next = main.getByRole("button", { name: "Next page", disabled: false }).last();
+  if (!(await pager.count()) || !(await next.count())) return here;
+  const url = new URL(page.url());
+  url.searchParams.set("page", String(Number(url.searchParams.get("page") ?? 1) + 1));
+  await page.goto(url.href);
+  await expect(pager).toBeVisible();
+  return here + (await findingsListed(page));
+}
+
 /** How many rows the open list has on all its pages. Undefined where it draws cards, or only one of its tabs. */
 async function lengthOf(page: Page): Promise<number | undefined> {
   const main = page.getByRole("main");
-  const [pager, rows] = [main.getByText(/^1–\d+ of [\d,]+$/), main.locator('tbody tr, [aria-label="Findings"] > li')];
+  const [pager, rows] = [main.getByText(/^1–\d+ of [\d,]+$/), main.locator("tbody tr")];
+  if (new URL(page.url()).pathname === "/findings") return findingsListed(page);
   if (await main.getByRole("button", { name: /^(Picture|In quarantine)/, pressed: true }).count()) return undefined;
   return (await pager.count()) ? Number((await pager.innerText()).replace(/.* |,/g, "")) : rows.count();
 }

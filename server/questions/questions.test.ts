@@ -67,7 +67,7 @@ test("each owner gets one message, as the preview showed it, and the rest is ski
   });
   expect(await product.ask(["shop/a", "ml/c"])).toMatchObject({ questions: [], skipped: { length: 2 } });
   const { items } = await product.call("findings.browse", { q: "web/b" });
-  expect(items).toMatchObject([{ question: { state: "waiting", questionId: questions[0].id } }]);
+  expect(items).toMatchObject([{ finding: { question: { state: "waiting", questionId: questions[0].id } } }]);
   await expect(product.ask(Array(2001).fill("shop/a"))).rejects.toMatchObject(refused("bad-input", "at most 2,000"));
 });
 

@@ -81,7 +81,7 @@ describe("pods that share a cause", () => {
 
   test("are listed and counted under each of their namespaces", async () => {
     const page = await readerOf(incident())("findings.browse", { namespace: "hr" });
-    expect(page.items).toMatchObject([{ subjectCount: 40 }]);
+    expect(page.items).toMatchObject([{ finding: { subjectCount: 40 } }]);
     expect(page.namespaces).toEqual([
       { name: "hr", count: 1 },
       { name: "shop", count: 1 },

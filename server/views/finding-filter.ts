@@ -1,6 +1,7 @@
 import type { Finding, FindingVerdict } from "@/server/model/finding";
 import { NONE } from "@/server/model/page";
 import { qualifiedName } from "@/server/model/ref";
+import { groupIdsFor } from "./finding-groups";
 import { PLACES, placesOf, type PlaceName } from "./finding-place";
 import { byIdentity } from "./memo";
 import type { SortKey } from "./order";
@@ -18,9 +19,9 @@ export interface FindingFilter extends Partial<Record<PlaceName, string>> {
 }
 
 const textOf = byIdentity((finding: Finding, { inventoryService }: Viewer): string => {
-  const { title, summary, subject, related, group, owner, owners = [] } = finding;
+  const { title, consequence, summary, subject, related, group, owner, owners = [] } = finding;
   const named = [subject, ...related, ...waitersOf(finding, inventoryService)];
-  return searchText([title, summary, group?.title, owner, ...owners, ...named.map(qualifiedName)]);
+  return searchText([title, consequence, summary, group?.title, owner, ...owners, ...named.map(qualifiedName)]);
 });
 
 /** A finding on one volume is shown by that volume's names, and so is found by them. */
@@ -30,26 +31,34 @@ function textFor(finding: Finding, viewer: Viewer): string {
   return textOf(finding, viewer) + (volume ? searchTextOf(volume, viewer.inventoryService) : "");
 }
 
-export function filterFindings(viewer: Viewer, filter: FindingFilter): Finding[] {
-  const { q, verdict, rule, source, group } = filter;
-  const places = PLACES.filter((place) => filter[place]);
-  const matches = matcherFor(q ?? "");
-  return viewer
-    .findings(source)
-    .filter(
-      (finding) =>
-        (!verdict || finding.verdict === verdict) &&
-        (!rule || finding.rule === rule) &&
-        (!group || finding.group?.id === group) &&
-        places.every((place) => placesOf(place, finding, viewer).some((name) => (name ?? NONE) === filter[place])) &&
-        (!q || matches(textFor(finding, viewer))),
-    );
+export function filterFindings(viewer: Viewer, filter: FindingFilter): readonly Finding[] {
+  return narrowFindings(viewer.findings(filter.source), filter, viewer);
 }
 
-export const FINDING_SORTS: Record<string, SortKey<Finding>> = {
+/** `group` is the id of a finding's own `group`, or of a group in the list. */
+export function narrowFindings(
+  findings: readonly Finding[],
+  filter: Omit<FindingFilter, "source">,
+  viewer: Viewer,
+): readonly Finding[] {
+  const { q, verdict, rule, group } = filter;
+  const places = PLACES.filter((place) => filter[place]);
+  if (!q && !verdict && !rule && !group && places.length === 0) return findings;
+  const [matches, groupIdOf] = [matcherFor(q ?? ""), groupIdsFor(viewer)];
+  return findings.filter(
+    (finding) =>
+      (!verdict || finding.verdict === verdict) &&
+      (!rule || finding.rule === rule) &&
+      (!group || finding.group?.id === group || groupIdOf(finding) === group) &&
+      places.every((place) => placesOf(place, finding, viewer).some((name) => (name ?? NONE) === filter[place])) &&
+      (!q || matches(textFor(finding, viewer))),
+  );
+}
+
+export const FINDING_SORTS = {
   name: ({ subject }) => qualifiedName(subject),
   owner: ({ owner }) => owner ?? null,
   size: ({ bytes }) => bytes,
   cost: ({ monthlyCost }) => monthlyCost,
   age: ({ since, idle }) => (since === null || idle?.known === false ? null : -since),
-};
+} satisfies Record<string, SortKey<Finding>>;

@@ -1,21 +1,19 @@
-import type { Finding, Remedy } from "@/server/model/finding";
+import type { Finding } from "@/server/model/finding";
 import type { Ref } from "@/server/model/ref";
 import { clusterOfFinding, knownCluster } from "./cluster-of";
-import { namesakeOf, PLACE_OF, placesOf, type PlaceName } from "./finding-place";
+import { findingName, type FindingName } from "./finding-name";
+import { placesOf, type PlaceName } from "./finding-place";
 import { countNames, type NameCount } from "./name-counts";
 import { questionBrief, type QuestionBrief } from "./question-brief";
-import { addTo, emptySum, type Sum } from "./tally";
 import type { Viewer } from "./viewer";
-import { lastOwnerOf, nameOf } from "./volume-labels";
+import { lastOwnerOf, titleOf } from "./volume-labels";
 
 const MOST_EVIDENCE = 12;
 const MOST_VOLUMES = 5;
 
 /** A finding cut down for a page. One on a node or a namespace can name thousands of objects. */
 export interface FindingRow extends Omit<Finding, "related" | "subjects" | "volumeIds" | "group"> {
-  /** What people call the subject. */
-  name: string;
-  namespace: string | null;
+  label: FindingName;
   /** The connected cluster that it is in or, for a cloud disk, is known to belong to. */
   cluster: string | null;
   /** How many pods or workloads share its cause, the subject included. */
@@ -27,50 +25,26 @@ export interface FindingRow extends Omit<Finding, "related" | "subjects" | "volu
   volumeId: string | null;
   question: QuestionBrief | null;
   lastOwner: Ref | null;
-  group: { id: string; title: string } | null;
 }
 
 export function findingRow(whole: Finding, viewer: Viewer): FindingRow {
-  const { related: _related, subjects, volumeIds, group, ...finding } = whole;
+  const { related: _related, subjects, volumeIds, group: _group, ...finding } = whole;
   const volumes = volumeIds.slice(0, MOST_VOLUMES).flatMap((id) => viewer.volume(id)?.volume ?? []);
   const own = volumes.find(({ head }) => head.uid === finding.subject.uid);
   const sole = volumeIds.length === 1 ? volumes[0] : undefined;
-  const namesake = namesakeOf(whole, viewer);
   return {
     ...finding,
-    name: namesake ? nameOf(namesake) : finding.subject.name,
-    namespace: PLACE_OF.namespace(whole, viewer),
+    label: findingName(whole, viewer),
     cluster: knownCluster(clusterOfFinding(whole, viewer.inventoryService), viewer),
     subjectCount: subjects?.length ?? 1,
     evidence: finding.evidence.slice(0, MOST_EVIDENCE),
     moreEvidence: Math.max(0, finding.evidence.length - MOST_EVIDENCE),
-    volumes: volumes.map((volume) => ({ id: volume.id, name: nameOf(volume) })),
+    volumes: volumes.map((volume) => ({ id: volume.id, name: titleOf(volume, viewer.inventoryService) })),
     volumeCount: volumeIds.length,
     volumeId: sole?.id ?? null,
     question: sole ? questionBrief(sole, viewer.inventoryService.inventory()) : null,
     lastOwner: own ? lastOwnerOf(own, viewer.inventoryService) : null,
-    group: group ? { id: group.id, title: group.title } : null,
   };
-}
-
-export interface FindingGroup extends Sum, Pick<Finding, "verdict"> {
-  id: string;
-  title: string;
-  note?: string;
-  remedy?: Remedy;
-}
-
-/** In the order of their most urgent findings. */
-export function findingGroups(findings: readonly Finding[]): FindingGroup[] {
-  const groups = new Map<string, FindingGroup>();
-  for (const { group, verdict, bytes, monthlyCost } of findings) {
-    if (!group) continue;
-    const found = groups.get(group.id) ?? { ...group, verdict, ...emptySum() };
-    groups.set(group.id, found);
-    found.remedy ??= group.remedy;
-    addTo(found, bytes, monthlyCost);
-  }
-  return [...groups.values()];
 }
 
 export function ruleCounts(findings: readonly Finding[]): { rule: string; title: string; count: number }[] {

@@ -20,11 +20,11 @@ test("select-all leaves out an orphan whose idle time is unknown, and says so", 
   expect(leftOut).toEqual({ idleUnknown: 1, noRemedy: 0, overLimit: 0 });
 });
 
-test("the overview counts an unused claim with its PV once, and accounts for what it does not list", async () => {
+test("the overview counts an unused claim with its PV once, and its rows stand for all that it counts", async () => {
   const { findings, ranked, volumes } = await readerOf(worldOf([orphans(9), bound("shop/unused")]))("overview.get");
   expect(findings.orphan).toEqual(volumes.orphan);
   expect(findings.orphan.count).toBe(10);
-  expect(ranked.map(({ verdict, rows, more }: any) => [verdict, rows.length + more])).toEqual([["orphan", 10]]);
+  expect(ranked.map(({ group }: any) => group?.count ?? 1).sort()).toEqual([1, 9]);
 });
 
 test("no page's data grows with the fleet", async () => {
@@ -32,6 +32,7 @@ test("no page's data grows with the fleet", async () => {
   const pages = [
     ["overview.get"],
     ["findings.browse", { limit: 25 }],
+    ["findings.members", { limit: 20 }],
     ["volumes.list", { limit: 24 }],
     ["volumes.groups", { by: "claim" }],
     ["search.find", { q: "old" }],

@@ -33,10 +33,12 @@ describe("search finds", () => {
     expect(chain.find(({ role }) => role === "PVC").gap.note).toBe("Was billing/ledger-0");
   });
 
-  test("a finding by the title of its row", async () => {
+  test("a finding by either name on its row", async () => {
     const read = readerOf(leaked());
-    const { items } = await read("findings.browse", { q: `pvc-${uuid(77)}` });
-    expect(items.map(({ name }) => name)).toEqual([`pvc-${uuid(77)}`]);
+    for (const q of ["billing/ledger-0", `pvc-${uuid(77)}`])
+      expect((await read("findings.browse", { q })).items).toMatchObject([
+        { finding: { label: { namespace: "billing", name: "ledger-0", ownName: `pvc-${uuid(77)}` } } },
+      ]);
   });
 
   test("a GCE disk by its number and its URLs, and not its namesake in another zone", async () => {

@@ -55,16 +55,16 @@ describe("orphans", () => {
   });
 
   test("have the same namespace as a finding, as a volume and as a cost", async () => {
-    const [findings, volumes] = [await read("findings.browse"), await read("volumes.list")];
-    for (const { name, namespace } of volumes.items)
-      expect(findings.items.find((finding: any) => finding.name === name).namespace, name).toBe(namespace);
+    const [findings, volumes] = [await read("findings.members"), await read("volumes.list")];
+    for (const { id, namespace } of volumes.items)
+      expect(findings.items.find(({ volumeId }: any) => volumeId === id).label.namespace, id).toBe(namespace);
     const { items } = await read("costs.get", { by: "namespace" });
     expect(items.map(({ name, count }: any) => [name, count])).toEqual([
       ["shop", 2],
       ["ops", 1],
       [null, 2],
     ]);
-    expect(findings.namespaces).toEqual([
+    expect((await read("findings.browse")).namespaces).toEqual([
       { name: "ops", count: 1 },
       { name: "shop", count: 2 },
       { name: null, count: 2 },

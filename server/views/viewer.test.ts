@@ -24,6 +24,7 @@ test.each([
   ["overview.get", {}],
   ["findings.list", {}],
   ["findings.browse", {}],
+  ["findings.members", {}],
   ["findings.selectAll", {}],
   ["volumes.list", {}],
   ["volumes.groups", { by: "node" }],

@@ -1,35 +1,37 @@
+import type { Finding } from "@/server/model/finding";
 import { hasOwners } from "@/server/model/owner";
-import { filterFindings, FINDING_SORTS } from "@/server/views/finding-filter";
-import { findingGroups, findingRow, placeCounts, ruleCounts } from "@/server/views/finding-row";
-import { sortedBy } from "@/server/views/order";
+import { filterFindings, narrowFindings } from "@/server/views/finding-filter";
+import { groupIdsFor } from "@/server/views/finding-groups";
+import { listEntries, listRow } from "@/server/views/finding-list";
+import { placeCounts, ruleCounts } from "@/server/views/finding-row";
 import { sumOf, tallyOf } from "@/server/views/tally";
 import { defineOperation } from "../operation";
 import { paginate } from "../schemas";
 import { viewerOf } from "../viewing";
 import { findingListQuery } from "./list";
 
-const MOST_GROUPS = 5;
-
 export const browseFindings = defineOperation({
-  summary: "A page of findings, with the counts that each filter would give",
+  summary: "A page of findings, with like ones in one row, and the counts that each filter would give",
   role: "viewer",
   effect: "read",
   input: findingListQuery,
   run(context, input) {
     const viewer = viewerOf(context);
-    const findings = filterFindings(viewer, input);
+    const { verdict, rule, namespace, owner, ...others } = input;
+    const counted = { verdict, rule, namespace, owner };
+    const all = filterFindings(viewer, others);
+    const findings = narrowFindings(all, counted, viewer);
+    const without = (name: keyof typeof counted): readonly Finding[] =>
+      counted[name] ? narrowFindings(all, { ...counted, [name]: undefined }, viewer) : findings;
+    const entries = listEntries(findings, groupIdsFor(viewer), input.sort, viewer);
     return {
-      ...paginate(sortedBy(findings, input.sort, FINDING_SORTS), input, (finding) => findingRow(finding, viewer)),
+      // `total` counts rows, for the pager. All else counts findings.
+      ...paginate(entries, input, (entry) => listRow(entry, viewer)),
       sum: sumOf(findings),
-      tally: tallyOf(filterFindings(viewer, { ...input, verdict: undefined }), ({ bytes }) => bytes),
-      rules: ruleCounts(filterFindings(viewer, { ...input, rule: undefined })),
-      namespaces: placeCounts("namespace", filterFindings(viewer, { ...input, namespace: undefined }), viewer),
-      owners: hasOwners(viewer.inventoryService.settings.owners)
-        ? placeCounts("owner", filterFindings(viewer, { ...input, owner: undefined }), viewer)
-        : [],
-      groups: findingGroups(findings)
-        .filter(({ count }) => count > 1 || input.group)
-        .slice(0, MOST_GROUPS),
+      tally: tallyOf(without("verdict"), ({ bytes }) => bytes),
+      rules: ruleCounts(without("rule")),
+      namespaces: placeCounts("namespace", without("namespace"), viewer),
+      owners: hasOwners(viewer.inventoryService.settings.owners) ? placeCounts("owner", without("owner"), viewer) : [],
     };
   },
 });

@@ -1,5 +1,7 @@
 import { MOST_IN_A_BATCH } from "@/server/model/limits";
 import { filterFindings } from "@/server/views/finding-filter";
+import { isSelectableInBulk } from "@/server/views/finding-group-row";
+import { groupIdsFor } from "@/server/views/finding-groups";
 import { defineOperation } from "../operation";
 import { viewerOf } from "../viewing";
 import { findingQuery } from "./filter";
@@ -11,15 +13,18 @@ export const selectAllFindings = defineOperation({
   effect: "read",
   input: findingQuery,
   run(context, input) {
-    const matching = filterFindings(viewerOf(context), input);
+    const viewer = viewerOf(context);
+    const matching = filterFindings(viewer, input);
     const remediable = matching.filter(({ remedies }) => remedies.length > 0);
-    const selectable = remediable.filter(({ idle }) => idle?.known !== false);
+    const selectable = remediable.filter(isSelectableInBulk);
+    const groupIdOf = groupIdsFor(viewer);
     return {
-      items: selectable.slice(0, MOST_IN_A_BATCH).map(({ id, bytes, remedies, volumeIds }) => ({
-        id,
-        bytes,
-        remedies,
-        volumeId: volumeIds.length === 1 ? volumeIds[0] : null,
+      items: selectable.slice(0, MOST_IN_A_BATCH).map((finding) => ({
+        id: finding.id,
+        bytes: finding.bytes,
+        remedies: finding.remedies,
+        volumeId: finding.volumeIds.length === 1 ? finding.volumeIds[0] : null,
+        groupId: groupIdOf(finding),
       })),
       leftOut: {
         noRemedy: matching.length - remediable.length,
