@@ -156,6 +156,6 @@ test("select-all fills one plan, and says how to go on with the rest", { tag: "@
   await expect(page.getByText("Left out: 3 beyond what one plan holds")).toBeVisible();
   const selection = page.getByRole("region", { name: "Selection" });
   await expect(selection).toContainText(/2,000 selected.*select again once it has run/);
-  await selection.getByRole("button", { name: "Clean up as one plan" }).click();
+  await selection.getByRole("button", { name: "Quarantine 2,000" }).click();
   await expect(page.getByRole("heading", { name: "Clean up 2,000 items" })).toBeVisible();
 });
