@@ -10,7 +10,7 @@ import { TimeAgo } from "@/components/ui/values";
 import { mainRemedy } from "@/server/model/finding";
 import { Claims } from "@/server/model/kubernetes/storage";
 import { describeRef } from "@/server/model/ref";
-import { count } from "@/server/model/words";
+import { count, sentences } from "@/server/model/words";
 import type { FindingRow } from "@/server/views/finding-row";
 import { EvidenceList } from "./evidence";
 
@@ -29,6 +29,10 @@ export function FindingDetails({ finding }: { finding: FindingRow }): ReactNode 
   const { evidence, moreEvidence, volumes, volumeCount, volumeId } = finding;
   const others = remedies.filter((remedy) => remedy !== mainRemedy(remedies));
   const mayAsk = volumeId && owner && (verdict === "orphan" || verdict === "unknown") && mayAskAfter(question);
+  const cause = sentences(
+    summary === finding.consequence ? undefined : summary,
+    lastOwner && lastOwner.kind !== Claims.kind ? `It was last used by ${describeRef(lastOwner)}.` : undefined,
+  );
   return (
     <div className="mx-4 mt-1 mb-3 grid gap-x-8 gap-y-4 rounded-md border bg-sunken p-3.5 text-[13px] wrap-anywhere @4xl:grid-cols-2">
       <div className="space-y-4">
@@ -43,18 +47,19 @@ export function FindingDetails({ finding }: { finding: FindingRow }): ReactNode 
             </div>
           </Part>
         )}
-        <Part title={title}>
-          <p className="text-soft">
-            {summary}
-            {lastOwner && lastOwner.kind !== Claims.kind && ` It was last used by ${describeRef(lastOwner)}.`}
-            {idle?.knownAt !== undefined && (
-              <>
-                {" "}
-                Its idle time will be known <TimeAgo at={idle.knownAt} />.
-              </>
-            )}
-          </p>
-        </Part>
+        {(cause || idle?.knownAt !== undefined) && (
+          <Part title={title}>
+            <p className="text-soft">
+              {cause}
+              {idle?.knownAt !== undefined && (
+                <>
+                  {" "}
+                  Its idle time will be known <TimeAgo at={idle.knownAt} />.
+                </>
+              )}
+            </p>
+          </Part>
+        )}
         {volumeCount > 1 && (
           <Part title="Volumes">
             <p className="flex flex-wrap gap-x-3 gap-y-1.5 text-soft">

@@ -58,7 +58,7 @@ interface FindingItemProps {
   finding: FindingRow;
   selecting?: Selecting;
   /** The group that it is listed under, and what that row says of all its findings. */
-  under?: { id: string; consequence: string; owner: string | null };
+  under?: { id: string; consequence: string | null; owner: string | null };
   startsOpen?: boolean;
 }
 
@@ -80,7 +80,11 @@ export function FindingItem({ finding, selecting, under, startsOpen = false }: F
           <Name finding={finding} />
           {!under && <ClusterTag source={subject.source} cluster={cluster} />}
           {!under?.owner && <RowOwners owners={finding.owners ?? [finding.owner]} />}
-          {question && <QuestionLink brief={question} />}
+          {question && (
+            <span className="inline-flex align-top text-xs">
+              <QuestionLink brief={question} />
+            </span>
+          )}
         </>
       }
       bytes={finding.bytes}

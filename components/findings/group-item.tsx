@@ -57,27 +57,29 @@ export function GroupItem({ group, filters: outer, sort, selecting, startsOpen =
   const [chosen, setOpen] = useState<boolean>();
   const open = chosen ?? startsOpen;
   const toggle = (): void => setOpen(!open);
-  const { id, name, cause, count, selectable, idleUnknown, remedy, eachRemedy, source, owner } = group;
+  const { id, name, cause, consequence, count, selectable, idleUnknown, remedy, eachRemedy, source, owner } = group;
   const filters = { ...outer, group: id };
   const label = cause ? `${cause.title}: ${name}` : name;
-  const consequence = cause ? `${cause.title}.` : group.consequence;
   return (
     <Row
       label={label}
       count={count}
       verdict={group.verdict}
       checkbox={selecting && <GroupCheckbox label={label} group={group} filters={filters} {...selecting} />}
-      consequence={consequence}
+      consequence={cause?.note ?? consequence ?? `${group.title}.`}
       about={
         <>
-          <span className="font-medium text-ink">
-            <Layers className="mr-1 inline size-3.5 align-[-2px] text-dim" />
-            {name}
+          <span>
+            <Layers className="mr-1 inline size-3.5 align-[-2px]" />
+            {cause ? `${cause.title}: ` : consequence && "Each of "}
+            <span className="font-medium text-ink">{name}</span>
           </span>
           <ClusterTag source={source} cluster={group.cluster} />
           <RowOwners owners={[owner]} />
           {idleUnknown > 0 && idleUnknown < count && (
-            <span className="text-xs font-medium text-warning">idle time unknown for {formatNumber(idleUnknown)}</span>
+            <span className="inline-block text-xs font-medium text-warning">
+              idle time unknown for {formatNumber(idleUnknown)}
+            </span>
           )}
         </>
       }
@@ -100,7 +102,6 @@ export function GroupItem({ group, filters: outer, sort, selecting, startsOpen =
     >
       <GroupMembers
         name={label}
-        note={cause?.note}
         filters={filters}
         sort={sort}
         selecting={selecting}

@@ -11,19 +11,17 @@ const PAGE_SIZE = 20;
 
 interface GroupMembersProps extends Pick<ComponentProps<typeof FindingItem>, "selecting" | "under"> {
   name: string;
-  note?: string;
   filters: Filters;
   sort?: string;
 }
 
 /** Read only once the group is opened. */
-export function GroupMembers({ name, note, filters, sort, selecting, under }: GroupMembersProps): ReactNode {
+export function GroupMembers({ name, filters, sort, selecting, under }: GroupMembersProps): ReactNode {
   const [page, setPage] = useState(1);
   const paging = { limit: PAGE_SIZE, cursor: page > 1 ? String((page - 1) * PAGE_SIZE) : undefined };
   const query = useOperation("findings.members", { ...filters, ...paging, sort }, { keepPrevious: true });
   return (
     <section className="border-t bg-page">
-      {note && <p className="border-b px-4 py-2 text-[13px] wrap-anywhere text-soft">{note}</p>}
       <Loaded query={query}>
         {({ items, total }) => (
           <>

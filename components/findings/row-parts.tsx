@@ -1,5 +1,6 @@
 "use client";
 
+import clsx from "clsx";
 import { Users } from "lucide-react";
 import type { ReactNode } from "react";
 import { Elapsed } from "@/components/ui/values";
@@ -27,7 +28,7 @@ export function RowTime({ idle, since, source, atLeast }: RowTimeProps): ReactNo
   const words = `${idle ? "idle for" : "for"}${atLeast || idle?.atLeast ? " at least" : ""}`;
   return (
     <span title={idle && !atLeast ? `Counted from ${idle.basis}` : undefined}>
-      <span className="whitespace-nowrap text-dim @4xl:block @4xl:text-xs">{words}</span>{" "}
+      <span className={clsx("whitespace-nowrap text-dim", words !== "for" && "@4xl:block @4xl:text-xs")}>{words}</span>{" "}
       <Elapsed since={start} until={until} />
     </span>
   );
@@ -37,7 +38,7 @@ export function RowOwners({ owners: all }: { owners: readonly (string | null | u
   const owners = listOf(all.flatMap((owner) => owner ?? []));
   if (!owners) return null;
   return (
-    <span className="inline-flex max-w-48 items-center gap-1 text-xs" title={`Owner: ${owners}`}>
+    <span className="inline-flex max-w-48 items-center gap-1 align-middle text-xs" title={`Owner: ${owners}`}>
       <Users aria-label="Owner" className="size-3" />
       <span className="truncate">{owners}</span>
     </span>

@@ -50,14 +50,18 @@ export function Row(props: RowProps): ReactNode {
         )}
       >
         {checkbox}
-        <Icon data-tone={tone} className={clsx("mt-px stroke-2 text-tone @4xl:mt-0", nested && "invisible")} />
-        <div className="flex min-w-0 flex-1 flex-wrap items-center gap-x-3 gap-y-1 @4xl:flex-nowrap">
+        <Icon data-tone={tone} className={clsx("stroke-2 text-tone @max-4xl:hidden", nested && "invisible")} />
+        <div className="flex min-w-0 flex-1 flex-wrap items-center gap-x-3 gap-y-1.5 @max-4xl:-mr-6 @4xl:flex-nowrap">
           {/* A larger target for the mouse. The button at the end does the same. */}
-          <div role="presentation" onClick={onClick} className="min-w-0 grow basis-full cursor-pointer wrap-anywhere">
+          <div
+            role="presentation"
+            onClick={onClick}
+            className="min-w-0 grow basis-full cursor-pointer wrap-anywhere @max-4xl:pr-6"
+          >
             {consequence && <p className="text-sm leading-5">{consequence}</p>}
-            <p className="flex flex-wrap items-center gap-x-2 text-dim">
+            <p className="text-dim *:mr-2 *:last:mr-0">
               {!nested && (
-                <span data-tone={tone} className="caps text-tone">
+                <span data-tone={tone} className="inline-block caps text-tone">
                   {word}
                 </span>
               )}
@@ -78,7 +82,7 @@ export function Row(props: RowProps): ReactNode {
           aria-label="Details"
           aria-expanded={open}
           onClick={toggle}
-          className="-ml-1.5 grid size-7 shrink-0 place-items-center rounded-md text-dim hover:bg-hover hover:text-ink @max-4xl:-mt-1"
+          className="relative -ml-1.5 grid size-7 shrink-0 place-items-center rounded-md text-dim hover:bg-hover hover:text-ink @max-4xl:-mt-1"
         >
           <ChevronDown className={clsx("transition-transform", open && "rotate-180")} />
         </button>
@@ -91,7 +95,7 @@ export function Row(props: RowProps): ReactNode {
 /** Each value says what it is, so these are only for the eye. */
 export function ColumnHeads(): ReactNode {
   return (
-    <div aria-hidden className="ml-auto flex gap-3 pr-58 caps text-dim @max-4xl:hidden">
+    <div aria-hidden className="ml-auto flex gap-3 pr-57 caps text-dim @max-4xl:hidden">
       <span className={COLUMNS.size}>Size</span>
       <span className={COLUMNS.cost}>Cost</span>
       <span className={COLUMNS.time}>Time</span>

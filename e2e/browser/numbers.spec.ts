@@ -157,5 +157,6 @@ test("select-all fills one plan, and says how to go on with the rest", { tag: "@
   const selection = page.getByRole("region", { name: "Selection" });
   await expect(selection).toContainText(/2,000 selected.*select again once it has run/);
   await selection.getByRole("button", { name: "Quarantine 2,000" }).click();
+  await page.getByRole("link", { name: "Open the full plan" }).click();
   await expect(page.getByRole("heading", { name: "Clean up 2,000 items" })).toBeVisible();
 });

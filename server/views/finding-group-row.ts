@@ -8,7 +8,9 @@ import { sumOf, type Sum } from "./tally";
 import type { Viewer } from "./viewer";
 
 /** Several findings in one row. It has no list of them, since they may be thousands. */
-export interface FindingGroup extends Sum, Pick<Finding, "id" | "verdict" | "consequence" | "since" | "idle"> {
+export interface FindingGroup extends Sum, Pick<Finding, "id" | "verdict" | "title" | "since" | "idle"> {
+  /** What each of them says, where that is the same. */
+  consequence: string | null;
   /** "3 PVCs in logging". */
   name: string;
   /** For a common cause: what it is called, and what else is known of it. */
@@ -68,7 +70,8 @@ export function findingGroup(id: string, findings: readonly [Finding, ...Finding
     id,
     verdict,
     ...sumOf(findings),
-    consequence: shared(findings, ({ consequence }) => consequence) ?? `${title}.`,
+    consequence: shared(findings, ({ consequence }) => consequence),
+    title,
     name: groupName(findings, viewer),
     cause: group ? { title: group.title, note: group.note } : null,
     source: subject.source,
