@@ -1,7 +1,7 @@
 import type { Finding, FindingVerdict } from "@/server/model/finding";
 import { NONE } from "@/server/model/page";
 import { qualifiedName } from "@/server/model/ref";
-import { groupIdsFor } from "./finding-groups";
+import { groupIdOf } from "./finding-groups";
 import { PLACES, placesOf, type PlaceName } from "./finding-place";
 import { byIdentity } from "./memo";
 import type { SortKey } from "./order";
@@ -44,12 +44,12 @@ export function narrowFindings(
   const { q, verdict, rule, group } = filter;
   const places = PLACES.filter((place) => filter[place]);
   if (!q && !verdict && !rule && !group && places.length === 0) return findings;
-  const [matches, groupIdOf] = [matcherFor(q ?? ""), groupIdsFor(viewer)];
+  const matches = matcherFor(q ?? "");
   return findings.filter(
     (finding) =>
       (!verdict || finding.verdict === verdict) &&
       (!rule || finding.rule === rule) &&
-      (!group || finding.group?.id === group || groupIdOf(finding) === group) &&
+      (!group || finding.group?.id === group || groupIdOf(finding, viewer) === group) &&
       places.every((place) => placesOf(place, finding, viewer).some((name) => (name ?? NONE) === filter[place])) &&
       (!q || matches(textFor(finding, viewer))),
   );

@@ -1,7 +1,7 @@
 import { mainRemedy, type Finding } from "@/server/model/finding";
-import { addUnder } from "@/server/model/lists";
 import { clusterOfFinding, knownCluster } from "./cluster-of";
 import { PLACE_OF } from "./finding-place";
+import { byIdentity } from "./memo";
 import { namespacePattern } from "./namespace-pattern";
 import type { Viewer } from "./viewer";
 
@@ -16,37 +16,48 @@ export interface ListEntry {
   findings: [Finding, ...Finding[]];
 }
 
+const likenessOf = byIdentity((finding: Finding, viewer: Viewer): string | null => {
+  const { verdict, subject, group, rule, cause, remedies } = finding;
+  if (group) return [verdict, subject.source, group.id].join("|");
+  const namespace = PLACE_OF.namespace(finding, viewer);
+  // Pods of one cause are one finding already, so any two that remain have different causes.
+  if (cause || namespace === null) return null;
+  return [verdict, subject.source, rule, namespacePattern(namespace), mainRemedy(remedies)?.title].join("|");
+});
+
 /**
- * Gives the id of the group that a finding would join, which depends on no other finding. So it serves as a filter too.
+ * The id of the group that a finding would join. It depends on no other finding, so it serves as a filter too.
  * A group shares a cause, or else a rule, a button and a namespace pattern. It never spans verdicts or clusters.
  */
-export function groupIdsFor(viewer: Viewer): (finding: Finding) => string | null {
-  const patterns = new Map<string, string>();
-  return (finding) => {
-    const { verdict, subject, group, rule, cause, remedies } = finding;
-    // Pods of one cause are one finding already, so any two that remain have different causes.
-    if (cause && !group) return null;
-    const cluster = knownCluster(clusterOfFinding(finding, viewer.inventoryService), viewer) ?? "";
-    if (group) return [verdict, subject.source, cluster, group.id].join("|");
-    const namespace = PLACE_OF.namespace(finding, viewer);
-    if (namespace === null) return null;
-    if (!patterns.has(namespace)) patterns.set(namespace, namespacePattern(namespace));
-    return [verdict, subject.source, cluster, rule, patterns.get(namespace), mainRemedy(remedies)?.title].join("|");
-  };
+export function groupIdOf(finding: Finding, viewer: Viewer): string | null {
+  const likeness = likenessOf(finding, viewer);
+  if (likeness === null) return null;
+  // One cloud account may hold the disks of several clusters.
+  const cluster = clusterOfFinding(finding, viewer.inventoryService);
+  return cluster === finding.subject.source ? likeness : `${likeness}|${knownCluster(cluster, viewer) ?? ""}`;
+}
+
+export function ungrouped(findings: readonly Finding[]): ListEntry[] {
+  return findings.map((finding) => ({ groupId: null, findings: [finding] }));
 }
 
 /** A group stands where its first finding did, and its findings keep their order. */
-export function groupFindings(findings: readonly Finding[], idOf: (finding: Finding) => string | null): ListEntry[] {
-  const ids = findings.map(idOf);
-  const groups = new Map<string | null | undefined, Finding[]>();
-  for (const [at, finding] of findings.entries()) if (ids[at]) addUnder(groups, ids[at], finding);
+export function grouped(findings: readonly Finding[], viewer: Viewer): ListEntry[] {
+  const groups = new Map<string | null, ListEntry>();
+  const entryOfEach = findings.map((finding): ListEntry => {
+    const groupId = groupIdOf(finding, viewer);
+    const found = groups.get(groupId);
+    found?.findings.push(finding);
+    const entry = found ?? { groupId, findings: [finding] };
+    if (!found && groupId !== null) groups.set(groupId, entry);
+    return entry;
+  });
   const entries: ListEntry[] = [];
-  for (const [at, finding] of findings.entries()) {
-    const members = groups.get(ids[at]) ?? [];
-    if (members.length < (finding.group ? FEWEST_OF_ONE_CAUSE : FEWEST_ALIKE))
+  findings.forEach((finding, at) => {
+    const entry = entryOfEach[at];
+    if (!entry || entry.findings.length < (finding.group ? FEWEST_OF_ONE_CAUSE : FEWEST_ALIKE))
       entries.push({ groupId: null, findings: [finding] });
-    else if (members[0] === finding)
-      entries.push({ groupId: ids[at] ?? null, findings: [finding, ...members.slice(1)] });
-  }
+    else if (entry.findings[0] === finding) entries.push(entry);
+  });
   return entries;
 }

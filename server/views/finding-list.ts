@@ -1,9 +1,9 @@
-import { FINDING_VERDICTS, type Finding } from "@/server/model/finding";
+import { FINDING_VERDICTS } from "@/server/model/finding";
 import { sumOfBytes, sumOfKnown } from "@/server/model/lists";
 import { qualifiedName } from "@/server/model/ref";
 import { FINDING_SORTS } from "./finding-filter";
 import { findingGroup, latestOf, type FindingGroup } from "./finding-group-row";
-import { groupFindings, type ListEntry } from "./finding-groups";
+import type { ListEntry } from "./finding-groups";
 import { findingName } from "./finding-name";
 import { findingRow, type FindingRow } from "./finding-row";
 import { sortedBy, type SortKey } from "./order";
@@ -37,14 +37,13 @@ function byRiskThenSize(entries: readonly ListEntry[]): ListEntry[] {
     .map(({ entry }) => entry);
 }
 
-/** The rows of a list, in order. `idOf` says which findings go together. */
-export function listEntries(
-  findings: readonly Finding[],
-  idOf: (finding: Finding) => string | null,
+/** `sort` is as for `sortedBy`. Without it, or where it ties, they go by risk and then size. */
+export function inListOrder(
+  entries: readonly ListEntry[],
   sort: string | undefined,
   viewer: Viewer,
 ): readonly ListEntry[] {
-  return sortedBy(byRiskThenSize(groupFindings(findings, idOf)), sort, ROW_SORTS, viewer);
+  return sortedBy(byRiskThenSize(entries), sort, ROW_SORTS, viewer);
 }
 
 export function listRow({ groupId, findings }: ListEntry, viewer: Viewer): ListRow {

@@ -13,19 +13,18 @@ export const PLACES = ["cluster", "namespace", "class", "owner"] as const;
 export type PlaceName = (typeof PLACES)[number];
 
 /** The volume that a finding goes by: its subject's own or, since an attachment's name is a hash, the one attached. */
-export function namesakeOf({ subject, volumeIds: [id] }: Finding, viewer: Viewer): Volume | undefined {
-  const volume = id === undefined ? undefined : viewer.volume(id)?.volume;
+export function namesakeOf({ subject, volumeIds: [id] }: Finding, among: Pick<Viewer, "volume">): Volume | undefined {
+  const volume = id === undefined ? undefined : among.volume(id)?.volume;
   return subject.kind === Attachments.kind || volume?.head.uid === subject.uid ? volume : undefined;
 }
 
 /** A volume's namespace is its claim's, past or present, and not the one where a backend keeps its own objects. */
-function namespaceOf(finding: Finding, viewer: Viewer): string | null {
+const namespaceOf = byIdentity((finding: Finding, { inventoryService }: Viewer): string | null => {
   const { subject } = finding;
   if (subject.kind === Namespaces.kind) return subject.name;
-  const copy =
-    subject.kind === DiskCopies.kind ? safetyCopyNamed(subject, viewer.inventoryService.inventory()) : undefined;
-  return (copy ?? namesakeOf(finding, viewer) ?? subject).namespace ?? null;
-}
+  const copy = subject.kind === DiskCopies.kind ? safetyCopyNamed(subject, inventoryService.inventory()) : undefined;
+  return (copy ?? namesakeOf(finding, inventoryService.findingsCache) ?? subject).namespace ?? null;
+});
 
 const originOf = byIdentity(({ subject, volumeIds: [id = ""] }: Finding, inventoryService: InventoryService) => {
   const volume = inventoryService.findingsCache.volume(id)?.volume;

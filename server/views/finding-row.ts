@@ -59,5 +59,8 @@ export function ruleCounts(findings: readonly Finding[]): { rule: string; title:
 
 /** How many findings lie in each namespace, or with each owner. */
 export function placeCounts(place: PlaceName, findings: readonly Finding[], viewer: Viewer): NameCount[] {
-  return countNames(findings.flatMap((finding) => placesOf(place, finding, viewer)));
+  // `flatMap` takes several times as long.
+  const names: (string | null)[] = [];
+  for (const finding of findings) for (const name of placesOf(place, finding, viewer)) names.push(name);
+  return countNames(names);
 }

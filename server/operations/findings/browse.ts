@@ -1,8 +1,8 @@
 import type { Finding } from "@/server/model/finding";
 import { hasOwners } from "@/server/model/owner";
 import { filterFindings, narrowFindings } from "@/server/views/finding-filter";
-import { groupIdsFor } from "@/server/views/finding-groups";
-import { listEntries, listRow } from "@/server/views/finding-list";
+import { grouped } from "@/server/views/finding-groups";
+import { inListOrder, listRow } from "@/server/views/finding-list";
 import { placeCounts, ruleCounts } from "@/server/views/finding-row";
 import { sumOf, tallyOf } from "@/server/views/tally";
 import { defineOperation } from "../operation";
@@ -23,7 +23,7 @@ export const browseFindings = defineOperation({
     const findings = narrowFindings(all, counted, viewer);
     const without = (name: keyof typeof counted): readonly Finding[] =>
       counted[name] ? narrowFindings(all, { ...counted, [name]: undefined }, viewer) : findings;
-    const entries = listEntries(findings, groupIdsFor(viewer), input.sort, viewer);
+    const entries = inListOrder(grouped(findings, viewer), input.sort, viewer);
     return {
       // `total` counts rows, for the pager. All else counts findings.
       ...paginate(entries, input, (entry) => listRow(entry, viewer)),

@@ -1,5 +1,6 @@
 import { filterFindings } from "@/server/views/finding-filter";
-import { listEntries } from "@/server/views/finding-list";
+import { ungrouped } from "@/server/views/finding-groups";
+import { inListOrder } from "@/server/views/finding-list";
 import { findingRow } from "@/server/views/finding-row";
 import { defineOperation } from "../operation";
 import { paginate } from "../schemas";
@@ -13,7 +14,7 @@ export const listGroupMembers = defineOperation({
   input: findingListQuery,
   run(context, input) {
     const viewer = viewerOf(context);
-    const entries = listEntries(filterFindings(viewer, input), () => null, input.sort, viewer);
+    const entries = inListOrder(ungrouped(filterFindings(viewer, input)), input.sort, viewer);
     return paginate(entries, input, ({ findings }) => findingRow(findings[0], viewer));
   },
 });

@@ -1,7 +1,7 @@
 import { MOST_IN_A_BATCH } from "@/server/model/limits";
 import { filterFindings } from "@/server/views/finding-filter";
 import { isSelectableInBulk } from "@/server/views/finding-group-row";
-import { groupIdsFor } from "@/server/views/finding-groups";
+import { groupIdOf } from "@/server/views/finding-groups";
 import { defineOperation } from "../operation";
 import { viewerOf } from "../viewing";
 import { findingQuery } from "./filter";
@@ -17,14 +17,13 @@ export const selectAllFindings = defineOperation({
     const matching = filterFindings(viewer, input);
     const remediable = matching.filter(({ remedies }) => remedies.length > 0);
     const selectable = remediable.filter(isSelectableInBulk);
-    const groupIdOf = groupIdsFor(viewer);
     return {
       items: selectable.slice(0, MOST_IN_A_BATCH).map((finding) => ({
         id: finding.id,
         bytes: finding.bytes,
         remedies: finding.remedies,
         volumeId: finding.volumeIds.length === 1 ? finding.volumeIds[0] : null,
-        groupId: groupIdOf(finding),
+        groupId: groupIdOf(finding, viewer),
       })),
       leftOut: {
         noRemedy: matching.length - remediable.length,
