@@ -34,6 +34,11 @@ export interface Call {
   proxied?: boolean;
 }
 
+export interface Download {
+  bytes: Buffer;
+  parse(): unknown;
+}
+
 /** Raw JSON calls to one API server. Every failure is a Fault. */
 export class Client {
   readonly clock = new ServerClock();
@@ -42,14 +47,26 @@ export class Client {
   constructor(private readonly credentials: Credentials) {}
 
   async json<T>(call: Call): Promise<T> {
+    return (await this.download(call)).parse() as T;
+  }
+
+  /** The whole of a JSON answer, for a caller with something to do before it is parsed. */
+  async download(call: Call): Promise<Download> {
     const { body, server } = await this.open(call);
-    try {
-      const chunks: Buffer[] = [];
-      for await (const chunk of body) chunks.push(chunk as Buffer);
-      return JSON.parse(Buffer.concat(chunks).toString()) as T;
-    } catch (error) {
+    const fail = (error: unknown): never => {
       throw networkFault(server, error);
-    }
+    };
+    const bytes = Buffer.concat(await body.toArray().catch(fail));
+    return {
+      bytes,
+      parse() {
+        try {
+          return JSON.parse(bytes.toString()) as unknown;
+        } catch (error) {
+          return fail(error);
+        }
+      },
+    };
   }
 
   /** Hands over each line of the answer as JSON, and resolves when the server ends it. */

@@ -1,5 +1,6 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
 import { Fault } from "@/server/model/fault";
-import type { Call, Client } from "./client";
+import type { Call, Client, Download } from "./client";
 import { pathOf, type Resource } from "./discovery";
 import { isRefusal, Refusal, type Status } from "./faults";
 import type { RawObject } from "./prune";
@@ -11,23 +12,36 @@ interface Position {
   continue?: string;
 }
 
+/** A built-in kind's list begins with its metadata, so the way to the next page shows before this one is parsed. */
+const CONTINUE_IN_HEAD = /^[^[]*"continue":"([\w=-]+)"/;
+const HEAD_BYTES = 2048;
+
 /** Apart from the loop, so that a page is garbage while it is still young and not while the next one is awaited. */
-export async function readPage(client: Client, call: Call, onPage: (items: RawObject[]) => void): Promise<Position> {
-  const { metadata, items } = await client.json<{ metadata?: Position; items?: RawObject[] | null }>(call);
+function handOver(page: Download, { path }: Call, onPage: (items: RawObject[]) => void): Position {
+  const { metadata, items } = page.parse() as { metadata?: Position; items?: RawObject[] | null };
   if (!metadata || items === undefined)
-    throw new Fault("unavailable", `The answer for ${call.path} is not a list. Check any proxy on the way.`);
+    throw new Fault("unavailable", `The answer for ${path} is not a list. Check any proxy on the way.`);
   onPage(items ?? []);
   return metadata;
 }
 
+export async function readPage(client: Client, call: Call, onPage: (items: RawObject[]) => void): Promise<Position> {
+  return handOver(await client.download(call), call, onPage);
+}
+
 /** Hands over every page of a list, and returns the version that a watch goes on from. */
 export async function listPages(client: Client, call: Call, onPage: (items: RawObject[]) => void): Promise<string> {
-  let position: Position = {};
-  do {
-    const query = { limit: String(PAGE_SIZE), ...call.query, continue: position.continue };
-    position = await readPage(client, { ...call, query }, onPage);
-  } while (position.continue);
-  return position.resourceVersion ?? "";
+  const ask = (from?: string): Promise<Download> =>
+    client.download({ ...call, query: { limit: String(PAGE_SIZE), ...call.query, continue: from } });
+  for (let page = await ask(); ;) {
+    const hint = CONTINUE_IN_HEAD.exec(page.bytes.toString("latin1", 0, HEAD_BYTES))?.[1];
+    const next = hint ? ask(hint) : undefined;
+    // The API server works on the next page while we parse this one, once the request has had its turn to leave.
+    if (next) await Promise.race([next.catch(() => undefined), nextTurn()]);
+    const position = handOver(page, call, onPage);
+    if (!position.continue) return position.resourceVersion ?? "";
+    page = await (next && hint === position.continue ? next : ask(position.continue));
+  }
 }
 
 /** Null only when the server says that this very object is missing. A 404 for the path itself proves nothing. */
