@@ -16,7 +16,8 @@ interface LargeBucket {
 type Buckets = Map<string, readonly Fact[] | LargeBucket>;
 
 function place(namespace: string | undefined, name: string): string {
-  return namespace ? `${namespace}/${name}` : name;
+  // Joined, since a template would keep each key as a tree of strings.
+  return namespace ? [namespace, name].join("/") : name;
 }
 
 /** The facts of one kind from one source. An array that it hands out never changes, and is the same until they do. */

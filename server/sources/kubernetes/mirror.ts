@@ -13,6 +13,7 @@ import { sinksByNamespace } from "./namespace-sinks";
 import { OwnerProber } from "./owner-probes";
 import { apiKinds, toFact } from "./prune";
 import { Reflector, type ReflectorOptions, type WatchSink } from "./reflector";
+import { shareParts } from "./share";
 
 /** Keeps a sink equal to one cluster, or to some of its namespaces, for as long as it stays the same cluster. */
 export class Mirror {
@@ -75,8 +76,10 @@ export class Mirror {
     const { sink } = this;
     const { id: source, namespaces } = this.following.cluster;
     const owners = this.unreadDependents.has(kind.id) ? this.owners : undefined;
+    let last: KubeObject | undefined;
     return {
-      convert: (raw, { apiVersion }) => withWriters(toFact(source, kind, apiVersion, raw), raw.metadata),
+      convert: (raw, { apiVersion }) =>
+        (last = shareParts(withWriters(toFact(source, kind, apiVersion, raw), raw.metadata), last)),
       put(fact, watched) {
         sink.put(fact, watched);
         owners?.track(fact);
