@@ -3,8 +3,6 @@
 import { createHash } from "node:crypto";
 import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join, relative, sep } from "node:path";
-import { build } from "esbuild";
-import lockfile from "proper-lockfile";
 import { filesInMetafile, filesInSourceMaps, filesInStyles, thirdPartyNotices } from "./notices.mjs";
 import { root, runNode } from "./project.mjs";
 
@@ -37,6 +35,7 @@ async function whenStale(name, inputs, output, make) {
   if (isFresh(fingerprint(inputs))) return;
   mkdirSync(dist, { recursive: true });
   // The web build blocks this process, so the lock cannot be kept fresh and must be slow to go stale.
+  const { default: lockfile } = await import("proper-lockfile");
   const release = await lockfile.lock(stamp, { realpath: false, stale: 300_000, retries: { retries: 600, factor: 1 } });
   const print = fingerprint(inputs);
   if (!isFresh(print)) {
@@ -49,6 +48,8 @@ async function whenStale(name, inputs, output, make) {
 
 async function bundleServer() {
   const { dependencies } = JSON.parse(readFileSync(at("package.json"), "utf8"));
+  // Not at the top, since every start runs this file and nearly always has nothing to build.
+  const { build } = await import("esbuild");
   const { metafile } = await build({
     absWorkingDir: root,
     entryPoints: { main: "server/cli/main.ts", demo: "demo/main.ts" },
