@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { readFile, writeFile } from "node:fs/promises";
+import type { ServerResponse } from "node:http";
 import { createServer, request } from "node:https";
 import type { AddressInfo } from "node:net";
 import { join } from "node:path";
@@ -18,6 +19,13 @@ function render(samples: Samples, volumes: number, cluster: number) {
     lists.get(PATHS[resource])?.push(Buffer.from(item));
   }
   return lists;
+}
+
+/** As an API server does, or a long launch would take the silence for a dead watch. */
+function sendBookmarks(answer: ServerResponse) {
+  const bookmark = { type: "BOOKMARK", object: { metadata: { resourceVersion: "123456" } } };
+  const timer = setInterval(() => answer.write(`${JSON.stringify(bookmark)}\n`), 60_000);
+  answer.on("close", () => clearInterval(timer)).flushHeaders();
 }
 
 /** Serves a cluster's identity, namespaces and five big lists from memory, and passes every other call to the lab's API server. */
@@ -41,7 +49,7 @@ export async function startReplay(lab: Lab, samples: Samples, volumes: number, c
       return void asked.pipe(passed).on("error", () => answer.destroy());
     }
     answer.writeHead(200, { "content-type": "application/json" });
-    if (url.searchParams.has("watch")) return answer.flushHeaders();
+    if (url.searchParams.has("watch")) return sendBookmarks(answer);
     const from = Number(url.searchParams.get("continue"));
     const to = from + (Number(url.searchParams.get("limit")) || items.length);
     const metadata = { resourceVersion: "123456", continue: to < items.length ? String(to) : undefined };
