@@ -25,6 +25,8 @@ interface CacheEntry {
   validUntil: number;
 }
 
+const NO_VOLUMES: readonly AssessedVolume[] = [];
+
 export interface Progress {
   /** False when the time ran out with work left. */
   finished: boolean;
@@ -95,6 +97,11 @@ export class FindingsCache {
     );
   }
 
+  /** How many facts wait to be judged. */
+  get backlog(): number {
+    return this.due.size;
+  }
+
   /** Whether a new orphan is held back until this cluster's watches are proved current. */
   awaitsProofOf(source: string): boolean {
     return this.newOrphans.awaits(source);
@@ -115,7 +122,7 @@ export class FindingsCache {
   advance(now: number, outOfTime: () => boolean = () => false): Progress {
     this.lastPassAt = now;
     if (!this.midPass) this.findDue(now);
-    const syncing = new Set(this.store.statuses().flatMap(({ id, state }) => (state === "syncing" ? id : [])));
+    const syncing = this.store.syncing();
     const progress: Progress = { finished: true, changed: false, notes: [], failures: [] };
     for (const [key, fact] of this.due) {
       if (syncing.has(fact.source) && !this.entries.has(key)) continue;
@@ -144,8 +151,10 @@ export class FindingsCache {
     derived.refresh();
     if (clock.now === this.checked.tick && now < this.checked.until) return;
     let until = Infinity;
+    const mayHaveChanged = clock.takeTouched();
     this.entries.forEach(({ fact, validUntil, tick, slots }, key) => {
-      if (validUntil > now && !clock.changedSince(tick, slots)) until = Math.min(until, validUntil);
+      if (validUntil > now && !(mayHaveChanged(slots) && clock.changedSince(tick, slots)))
+        until = Math.min(until, validUntil);
       else if (!this.due.has(key)) this.due.set(key, fact);
     });
     this.checked = { tick: clock.now, until };
@@ -155,7 +164,7 @@ export class FindingsCache {
     const time = timeIn(fact.source, this.store.sources(), now);
     const inventory = new Inventory(this.store, this.settings, time);
     const judge = (): Evaluation => inventory.briefly(() => evaluate(fact, inventory, before));
-    const { value: probed, slots } = this.store.track(() => inventory.probe(judge));
+    const { value: probed, slots } = this.store.track(() => inventory.probeSources(judge));
     const { value, sources } = probed;
     for (const note of value.notes) if (this.store.remember(note)) progress.notes.push(note);
     // The rules ran before the note on the PV that has gone, and offer a remedy from it.
@@ -169,7 +178,8 @@ export class FindingsCache {
     const validUntil = inventory.source(fact.source)?.asOf === undefined ? inventory.validUntil - time + now : Infinity;
     const silent = value.volumes.length === 0 && value.findings.length === 0;
     if (silent && slots.length === 0 && validUntil === Infinity) return;
-    this.entries.set(key, { fact, volumes: value.volumes, slots, tick: this.store.clock.now, validUntil });
+    const volumes = value.volumes.length > 0 ? value.volumes : NO_VOLUMES;
+    this.entries.set(key, { fact, volumes, slots, tick: this.store.clock.now, validUntil });
     this.checked.until = Math.min(this.checked.until, validUntil);
     for (const assessed of value.volumes) this.volumeIndex.add(assessed);
     if (findings.length > 0) this.found.set(key, findings);

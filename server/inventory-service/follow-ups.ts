@@ -41,6 +41,13 @@ export class FollowUps {
     return [missing.length > 0 ? this.searching : undefined, this.renewing].filter((read) => read !== undefined);
   }
 
+  /** The first search reads every schema and tries every kind, which need not wait for the rest of the first verdicts. */
+  startEarly(): void {
+    if (this.searching || this.searchAgainAt > 0 || this.stopping.signal.aborted) return;
+    const missing = this.unsearched();
+    if (missing.length > 0) this.searching = this.search(missing).finally(() => this.ended("searching"));
+  }
+
   /** Those who ask while a renewal is under way share it. */
   proveCurrent(): Promise<void> {
     return (this.renewing ??= this.renew().finally(() => this.ended("renewing")));

@@ -23,6 +23,7 @@ import { FollowUps } from "./follow-ups";
 const GATHER_MS = 200;
 const SLICE_MS = 10;
 const CLOCK_TICK_MS = 1000;
+const LONG_BACKLOG = 2000;
 
 export interface InventoryEvents {
   /** Volumes or findings have changed, or the state of a source. */
@@ -92,6 +93,10 @@ export class InventoryService {
       );
   }
 
+  get isGivingFirstVerdicts(): boolean {
+    return this.facts.sources().some(({ id }) => !this.judged.has(id) && !this.facts.syncing().has(id));
+  }
+
   live(id: string): LiveSource {
     const live = this.sources.get(id)?.live;
     if (!live) throw new Fault("blocked", `${id} is not a live source.`);
@@ -148,7 +153,7 @@ export class InventoryService {
 
   /** Resolves once no source is in its first sync, and no verdict waits for a read. */
   async settled(): Promise<void> {
-    while (this.facts.statuses().some(({ state }) => state === "syncing")) {
+    while (this.facts.syncing().size > 0) {
       await new Promise<void>((resolve) => {
         const unsubscribe = this.facts.subscribe(({ type }) => {
           if (type !== "sources") return;
@@ -178,7 +183,7 @@ export class InventoryService {
 
   private async work(): Promise<void> {
     for (let finished = false, changed = false; !finished; await nextTurn()) {
-      const synced = this.facts.statuses().flatMap(({ id, state }) => (state === "syncing" ? [] : id));
+      const synced = this.facts.sources().flatMap(({ id }) => (this.facts.syncing().has(id) ? [] : id));
       const end = performance.now() + SLICE_MS;
       const progress = this.findingsCache.advance(Date.now(), () => performance.now() > end);
       for (const { fact, error } of progress.failures)
@@ -186,6 +191,8 @@ export class InventoryService {
       if (progress.notes.length > 0) this.events.onNotes?.(progress.notes);
       changed ||= progress.changed;
       finished = progress.finished;
+      if (this.findingsCache.backlog > LONG_BACKLOG)
+        for (const id of synced) if (!this.judged.has(id)) this.followUps.get(id)?.startEarly();
       if (!finished) continue;
       this.followUp(synced);
       if (changed || this.hasNewReadings) this.events.onChange?.("volumes");

@@ -15,6 +15,8 @@ export class ChangeClock {
   /** Hears of each slot that is touched. Null is all of them. */
   onTouch: (slot: number | null) => void = () => {};
   private readonly stamps = new Float64Array(2 ** SLOT_BITS);
+  /** A bit for each slot. Unlike the stamps, these fit in the processor's cache. */
+  private touched: Int32Array | null = null;
   private everything = 0;
   private ticks = 0;
 
@@ -24,12 +26,25 @@ export class ChangeClock {
 
   touch(slot: number): void {
     this.stamps[slot] = ++this.ticks;
+    if (this.touched) this.touched[slot >>> 5] = (this.touched[slot >>> 5] ?? 0) | (1 << slot);
     this.onTouch(slot);
   }
 
   touchEverything(): void {
     this.everything = ++this.ticks;
+    this.touched = null;
     this.onTouch(null);
+  }
+
+  /** A quick test of whether any of some slots has been touched since the last call. For one caller only. */
+  takeTouched(): (slots: readonly number[]) => boolean {
+    const { touched } = this;
+    this.touched = new Int32Array(2 ** SLOT_BITS / 32);
+    if (!touched) return () => true;
+    return (slots) => {
+      for (const slot of slots) if ((touched[slot >>> 5] ?? 0) & (1 << slot)) return true;
+      return false;
+    };
   }
 
   changedSince(tick: number, slots: readonly number[]): boolean {

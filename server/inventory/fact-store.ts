@@ -43,7 +43,7 @@ function hasCoverage({ id }: Kind): boolean {
 
 export type StoreChange =
   | { type: "put" | "remove"; fact: Fact; previous?: Fact; watched?: WatchedChange }
-  | { type: "sources" }
+  | { type: "sources"; source: string }
   | { type: "notes"; note: Note };
 
 /** Every fact that the sources have reported, and how much of each kind they could read. */
@@ -56,6 +56,7 @@ export class FactStore implements FactReader {
   private readonly topics = new Map<string, Map<string, Json>>();
   private readonly listeners = new Set<(change: StoreChange) => void>();
   private infos: SourceInfo[] = [];
+  private inFirstRead: Set<string> | undefined;
   private slotsRead: number[] | null = null;
 
   constructor(
@@ -98,20 +99,20 @@ export class FactStore implements FactReader {
       kindCaches: known?.kindCaches ?? this.emptyKindCaches(info),
       info,
     });
-    this.sourcesChanged();
+    this.sourcesChanged(info.id);
   }
 
   forget(source: string): void {
     for (const { kind } of this.sourceCaches.get(source)?.kindCaches.values() ?? []) this.replace(source, kind, []);
     this.sourceCaches.delete(source);
-    this.sourcesChanged();
+    this.sourcesChanged(source);
   }
 
   setCoverage(source: string, kind: Kind, coverage: Coverage): void {
     const cache = this.cache(source, kind);
     if (!cache || !hasCoverage(kind) || sameJson(cache.coverage, coverage)) return;
     cache.coverage = coverage;
-    this.sourcesChanged();
+    this.sourcesChanged(source);
   }
 
   /** No verdict rests on this, so none is worked out again. */
@@ -119,7 +120,7 @@ export class FactStore implements FactReader {
     const sourceCache = this.sourceCaches.get(source);
     if (!sourceCache || sameJson(sourceCache.readings, readings)) return;
     sourceCache.readings = readings;
-    this.emit({ type: "sources" });
+    this.emit({ type: "sources", source });
   }
 
   markRead(source: string, at: number): void {
@@ -179,6 +180,15 @@ export class FactStore implements FactReader {
 
   sources(): readonly SourceInfo[] {
     return this.infos;
+  }
+
+  source(id: string): SourceInfo | undefined {
+    return this.sourceCaches.get(id)?.info;
+  }
+
+  /** The sources that are in their first read. */
+  syncing(): ReadonlySet<string> {
+    return (this.inFirstRead ??= new Set(this.statuses().flatMap(({ id, state }) => (state === "syncing" ? id : []))));
   }
 
   kindById(id: string): Kind | undefined {
@@ -263,10 +273,11 @@ export class FactStore implements FactReader {
       for (const key of index.keys(fact, this.registry)) this.clock.touch(slotOf(seed + index.id, key));
   }
 
-  private sourcesChanged(): void {
+  private sourcesChanged(source: string): void {
+    this.inFirstRead = undefined;
     this.infos = [...this.sourceCaches.values()].map(({ info }) => info);
     this.clock.touchEverything();
-    this.emit({ type: "sources" });
+    this.emit({ type: "sources", source });
   }
 
   private emit(change: StoreChange): void {

@@ -15,8 +15,6 @@ export interface Probed<T> {
   value: T;
   /** Reads that were not complete. With any, `value` proves nothing absent. */
   gaps: Gap[];
-  /** The sources that `value` rests on. */
-  sources: Set<string>;
 }
 
 /** A namespace whose custom resources an answer rests on. */
@@ -35,7 +33,7 @@ export interface SearchNeed {
 export class Inventory {
   readonly searches: SearchNeed[] = [];
   private gaps: Gap[] = [];
-  private sourcesRead = new Set<string>();
+  private sourcesRead: Set<string> | undefined;
   private bestEffort = false;
   private brief = false;
   private heededScope: string | undefined;
@@ -100,7 +98,7 @@ export class Inventory {
   }
 
   source(id: string): SourceInfo | undefined {
-    return this.reader.sources().find((source) => source.id === id);
+    return this.reader.source(id);
   }
 
   sources(system?: System): SourceInfo[] {
@@ -110,7 +108,10 @@ export class Inventory {
   /** The sources of a system whose facts may be joined with those of `where`, itself included. */
   peers(where: { source: string }, system: System): Scope[] {
     const realm = this.source(where.source)?.realm;
-    return this.sources(system).flatMap((source) => (source.realm === realm ? this.at(source.id) : []));
+    return this.reader
+      .sources()
+      .filter((source) => source.system === system && source.realm === realm)
+      .map(({ id }) => this.at(id));
   }
 
   kindOf(ref: { kind: string; group?: string }): Kind | undefined {
@@ -154,13 +155,25 @@ export class Inventory {
 
   /** Runs `compute` and hands its gaps to the caller, who now answers for them. */
   probe<T>(compute: () => T): Probed<T> {
-    const [gaps, sourcesRead] = [this.gaps, this.sourcesRead];
-    [this.gaps, this.sourcesRead] = [[], new Set()];
+    const outer = this.gaps;
+    this.gaps = [];
     try {
-      return { value: compute(), gaps: this.gaps, sources: this.sourcesRead };
+      return { value: compute(), gaps: this.gaps };
     } finally {
-      for (const source of this.sourcesRead) sourcesRead.add(source);
-      [this.gaps, this.sourcesRead] = [gaps, sourcesRead];
+      this.gaps = outer;
+    }
+  }
+
+  /** As `probe`, with the sources that the value rests on. */
+  probeSources<T>(compute: () => T): Probed<T> & { sources: Set<string> } {
+    const outer = this.sourcesRead;
+    const sources = (this.sourcesRead = new Set<string>());
+    try {
+      const { value, gaps } = this.probe(compute);
+      return { value, gaps, sources };
+    } finally {
+      for (const source of sources) outer?.add(source);
+      this.sourcesRead = outer;
     }
   }
 
@@ -232,7 +245,7 @@ export class Inventory {
     const gap = reader.gap(query);
     if (gap)
       this.addGap(isOutOfScope(gap) && this.lacksOnlyElsewhere(query) ? { ...gap, kind: gap.kind + ELSEWHERE } : gap);
-    if (!this.bestEffort) this.sourcesRead.add(query.source);
+    if (!this.bestEffort) this.sourcesRead?.add(query.source);
     return reader;
   }
 

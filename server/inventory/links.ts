@@ -109,9 +109,10 @@ export function* pvsOnSameStorage(
   find: (cluster: Scope, key: string) => Iterable<PersistentVolume> = pvsWithKey,
 ): Generator<PersistentVolume> {
   const handle = handleOfPv(pv, inventory.registry);
+  const keys = keysToFindUsersOf(pv, inventory.registry);
   const seen = new Set([`${pv.source}/${pv.name}`]);
   function* inCluster(cluster: Scope): Generator<PersistentVolume> {
-    for (const group of keysToFindUsersOf(pv, cluster.inventory.registry).map((key) => find(cluster, key)))
+    for (const group of keys.map((key) => find(cluster, key)))
       for (const other of group) {
         const place = `${other.source}/${other.name}`;
         if (seen.has(place) || (handle && !mayName(other, handle, inventory.registry))) continue;

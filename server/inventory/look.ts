@@ -49,6 +49,10 @@ class LiveReader implements FactReader {
     return this.cache.sources();
   }
 
+  source(id: string): SourceInfo | undefined {
+    return this.cache.source(id);
+  }
+
   kindById(id: string): Kind | undefined {
     return this.cache.kindById(id);
   }
@@ -100,7 +104,7 @@ class LiveReader implements FactReader {
   }
 
   private async fetch(query: Query, read: LiveRead): Promise<Answer> {
-    const source = this.sources().find(({ id }) => id === query.source);
+    const source = this.source(query.source);
     if (!source?.live) return { gap: gapFor(query, "It is not a live source.") };
     try {
       const gap = this.cache.gap(query);

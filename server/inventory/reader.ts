@@ -8,6 +8,7 @@ import type { Index } from "./fact-index";
 export interface FactReader {
   readonly registry: Registry;
   sources(): readonly SourceInfo[];
+  source(id: string): SourceInfo | undefined;
   kindById(id: string): Kind | undefined;
   /** Null when the query can be answered in full. */
   gap(query: Query): Gap | null;

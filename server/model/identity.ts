@@ -14,7 +14,8 @@ const LANDMARK = /^(Namespace|ServiceAccount)\/([^/]+)\/([^/]+)$/;
 
 /** Empty for any other identity, such as a kube-system UID. */
 export function landmarksIn(identity: string | null | undefined): Landmark[] {
-  return (identity ?? "").split(",").flatMap((part) => {
+  if (!identity?.includes("/")) return [];
+  return identity.split(",").flatMap((part) => {
     const [, kind, namespace, uid] = LANDMARK.exec(part) ?? [];
     return namespace && uid ? { kind: kind as Landmark["kind"], namespace, uid } : [];
   });

@@ -92,7 +92,7 @@ export function draftPlan(
   const options = parseInput(playbook.options, request.options ?? {}, `Bad options for ${playbook.id}.`);
   const target = completed(request.target, inventory);
 
-  const { value, gaps, sources } = inventory.probe(() => {
+  const { value, gaps, sources } = inventory.probeSources(() => {
     try {
       const { stopped, policy } = request;
       return inventory.withGrace(policy?.terms.idleForMs, () =>

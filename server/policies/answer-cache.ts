@@ -36,7 +36,7 @@ export class AnswerCache<T> {
     if (known) return known;
     const { facts } = this.inventoryService;
     const inventory = this.inventoryService.inventory(fact.source);
-    const { value: probed, slots } = facts.track(() => inventory.probe(() => question(inventory)));
+    const { value: probed, slots } = facts.track(() => inventory.probeSources(() => question(inventory)));
     const { value, sources } = probed;
     const until = Date.now() + this.lifeOf(value, inventory.now);
     const entry = { value, sources: [...new Set([fact.source, ...sources])], slots, tick: facts.clock.now, until };

@@ -51,7 +51,7 @@ export async function createRuntime(options: RuntimeOptions): Promise<Runtime> {
     onNotes: (notes) => noteStore.keep(notes),
     beforeLook: () => (store.sharedUrl ? noteStore.refresh() : undefined),
   });
-  const noteStore = new NoteStore(store, inventoryService.facts);
+  const noteStore = new NoteStore(store, inventoryService.facts, () => inventoryService.isGivingFirstVerdicts);
   const recorder = new Recorder({ store, noteStore, inventoryService });
   const audit = new AuditTrail(store);
   if (webhook) audit.subscribe((entry) => webhook.hear(entry));

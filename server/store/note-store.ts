@@ -10,6 +10,7 @@ import { insertRows } from "./insert-rows";
 import type { Store, Transaction } from "./store";
 
 const FLUSH_MS = 500;
+const LONGEST_WAIT_MS = 10_000;
 const NOTES_A_WRITE = 1000;
 const NOTES_A_READ = 5000;
 
@@ -18,15 +19,18 @@ const idOf = ({ topic, key }: Omit<Note, "value">): string => `${topic}\n${key}`
 /** Keeps the fact store's notes in the database, and in step with the other replicas. */
 export class NoteStore {
   private readonly unsaved = new Map<string, Note>();
-  private readonly flusher = setInterval(() => this.inBackground(this.flush()), FLUSH_MS).unref();
+  private readonly flusher = setInterval(() => this.tick(), FLUSH_MS).unref();
   private readonly unsubscribe: () => void;
   private revision = 0;
+  private flushedAt = performance.now();
   private work: Promise<unknown> = Promise.resolve();
   private refreshing: Promise<void> | null = null;
 
   constructor(
     private readonly store: Store,
     private readonly facts: FactStore,
+    /** Whether saving should wait a little, as it does for the first verdicts, which bring a note for every volume. */
+    private readonly isBusy: () => boolean = () => false,
   ) {
     this.unsubscribe = store.subscribe((topic, from) => {
       if (topic === "notes" && from === "replica") this.inBackground(this.load());
@@ -91,6 +95,12 @@ export class NoteStore {
     clearInterval(this.flusher);
     this.unsubscribe();
     await this.flush().catch(warn);
+  }
+
+  private tick(): void {
+    if (this.isBusy() && performance.now() - this.flushedAt < LONGEST_WAIT_MS) return;
+    this.flushedAt = performance.now();
+    this.inBackground(this.flush());
   }
 
   private flush(): Promise<void> {

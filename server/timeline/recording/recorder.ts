@@ -36,7 +36,7 @@ export class Recorder {
     this.watches = new Watches(inventoryService);
     const changesFrom = listener(inventoryService, this.watches);
     this.unsubscribe = inventoryService.facts.subscribe((change) => {
-      if (change.type === "sources") this.watches.refresh();
+      if (change.type === "sources") this.watches.refresh(change.source);
       else if (!this.isFull) this.enqueue(changesFrom(change));
     });
   }

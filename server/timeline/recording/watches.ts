@@ -21,10 +21,11 @@ export class Watches {
     return [...this.current.values()];
   }
 
-  refresh(): void {
+  /** `only` is the one source that has changed. */
+  refresh(only?: string): void {
     const [inventory, now] = [this.inventoryService.inventory(), Date.now()];
     for (const [id, watch] of this.current) if (!inventory.source(id)) this.end(watch, now);
-    for (const source of inventory.sources().filter(({ live }) => live)) {
+    for (const source of inventory.sources().filter(({ id, live }) => live && id === (only ?? id))) {
       const [last, scope] = [this.current.get(source.id), readScopeOf(source, inventory)];
       const isPeriod = showsVolumes(scope, inventory);
       if (last && last.isPeriod === isPeriod && sameJson(last.scope, scope)) continue;
