@@ -42,7 +42,7 @@ function Tile({ tile, verdict, largest }: TileProps): ReactNode {
         title={isOne ? [title, tile.reason].filter(Boolean).join(": ") : title}
         className="map-tile"
       >
-        <span className="flex flex-wrap items-baseline justify-between gap-x-2">
+        <span className="flex items-baseline justify-between gap-x-2 @max-md:flex-wrap">
           <span className="line-clamp-2 text-[13px] font-medium wrap-anywhere text-ink">{title}</span>{" "}
           <span className="whitespace-nowrap tabular-nums">{bytes === null ? "size unknown" : formatBytes(bytes)}</span>
         </span>{" "}
@@ -75,7 +75,7 @@ function Section({ section, sum, largest }: { section: TroubleSection; sum?: Sum
           </Link>
         )}
       </div>
-      <ul aria-label={label} className="grid grid-cols-2 gap-1 @2xl:grid-cols-3 @4xl:grid-cols-4">
+      <ul aria-label={label} className="grid grid-cols-2 gap-1 @2xl:grid-cols-3 @4xl:grid-cols-4 @5xl:grid-cols-5">
         {tiles.map((tile) => (
           <Tile key={"id" in tile ? tile.id : tile.group} tile={tile} verdict={verdict} largest={largest} />
         ))}

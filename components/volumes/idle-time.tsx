@@ -17,7 +17,7 @@ export function IdleTime({ idle, source, prefix }: { idle: Idle | null; source: 
       <span title="We have not watched it for long enough, so it may have been in use until recently.">
         <span className="whitespace-nowrap text-warning">idle time unknown</span>
         {idle.knownAt !== undefined && (
-          <span className={prefix ? undefined : "block text-xs text-dim"}>
+          <span className={prefix ? undefined : "block text-xs whitespace-nowrap text-dim"}>
             {prefix && ", "}known <TimeAgo at={idle.knownAt} />
           </span>
         )}

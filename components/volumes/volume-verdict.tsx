@@ -30,24 +30,27 @@ export function VolumeVerdict({ volume }: { volume: VolumeDetail }): ReactNode {
     );
     return <Callout tone={tone} icon={icon} title={sentence} actions={overrule} />;
   }
-  return findings.map(({ id, verdict: own, title, summary, nextStep, remedies, rule, subject, elsewhere }) => (
-    <Callout key={id} tone={VERDICT_LOOKS[own].tone} icon={VERDICT_LOOKS[own].icon} title={title}>
-      <p>{summary}</p>
-      {nextStep && <p className="text-ink">{nextStep}</p>}
-      {elsewhere > 0 && (
-        <p>
-          <Link href={paths.findings({ rule, q: qualifiedName(subject) })} className="link">
-            The same cause holds back {count(elsewhere, subject.kind === "Pod" ? "other pod" : "other workload")}
-          </Link>
-        </p>
-      )}
-      {remedies.length > 0 && (
-        <div className="flex flex-wrap gap-2 py-1">
-          <Remedies remedies={remedies} />
-        </div>
-      )}
-    </Callout>
-  ));
+  return findings.map(
+    ({ id, verdict: own, title, consequence, summary, nextStep, remedies, rule, subject, elsewhere }) => (
+      <Callout key={id} tone={VERDICT_LOOKS[own].tone} icon={VERDICT_LOOKS[own].icon} title={title}>
+        {/* An orphan's summary only adds its names and idle time, which the page has. Others may quote an error. */}
+        <p>{own === "orphan" ? consequence : summary}</p>
+        {nextStep && <p className="text-ink">{nextStep}</p>}
+        {elsewhere > 0 && (
+          <p>
+            <Link href={paths.findings({ rule, q: qualifiedName(subject) })} className="link">
+              The same cause holds back {count(elsewhere, subject.kind === "Pod" ? "other pod" : "other workload")}
+            </Link>
+          </p>
+        )}
+        {remedies.length > 0 && (
+          <div className="flex flex-wrap gap-2 py-1">
+            <Remedies remedies={remedies} />
+          </div>
+        )}
+      </Callout>
+    ),
+  );
 }
 
 export function VolumeEvidence({ volume: { findings, holders, gaps } }: { volume: VolumeDetail }): ReactNode {

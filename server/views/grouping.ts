@@ -49,10 +49,6 @@ function groupOfWorkload(workload: Ref, registry: Registry): Group {
   };
 }
 
-export function isGroupOfActors({ type }: Group, registry: Registry): boolean {
-  return actorSystemsIn(registry).some(({ namespaceTerm }) => namespaceTerm === type);
-}
-
 const GROUPS: Record<Grouping, (volume: Volume, registry: Registry) => Group[]> = {
   node: ({ head, nodes, nodeSource }) => nodes.map((node) => named("node", nodeSource ?? head.source, node)),
   actor: (volume, registry) => actorsOf(volume).map((workload) => groupOfWorkload(workload, registry)),

@@ -1,12 +1,11 @@
 import type { VolumeEntry } from "@/server/findings/cache";
 import { isNodeReady, Nodes } from "@/server/model/kubernetes/cluster";
-import { groupersIn, isGroupOfActors, type Group, type Grouping } from "./grouping";
+import { groupersIn, type Group, type Grouping } from "./grouping";
 import { byIdentity } from "./memo";
 import { isNearlyFull, nodeAttachments, type NodeAttachments } from "./node-attachments";
 import { firstBy } from "./order";
 import { tallyOf, type Tally } from "./tally";
 import type { Viewer } from "./viewer";
-import { actorsOf } from "./volume-labels";
 import { URGENCY } from "./volume-order";
 import { volumeTile, type VolumeTile } from "./volume-tile";
 
@@ -91,12 +90,6 @@ export function nodeStateOf({ inventoryService }: Viewer, source: string, name: 
   return node.spec.unschedulable ? "cordoned" : "ready";
 }
 
-function tileOf(entry: VolumeEntry, group: Group, viewer: Viewer): VolumeTile {
-  const tile = volumeTile(entry, viewer);
-  const actor = isGroupOfActors(group, viewer.inventoryService.registry) && actorsOf(entry.volume)[0];
-  return actor ? { ...tile, title: actor.name } : tile;
-}
-
 export function groupCard({ group, entries, bytes, troubled }: GroupedVolumes, viewer: Viewer): GroupCard {
   const isNode = group.type === "node";
   const nodeState = isNode ? nodeStateOf(viewer, group.source, group.title) : null;
@@ -106,7 +99,7 @@ export function groupCard({ group, entries, bytes, troubled }: GroupedVolumes, v
     count: entries.length,
     bytes,
     tally: volumeTally(entries),
-    tiles: named.map((entry) => tileOf(entry, group, viewer)),
+    tiles: named.map((entry) => volumeTile(entry, viewer)),
     nodeState,
     attachments: isNode && nodeState !== "gone" ? nodeAttachments(viewer, group.source, group.title) : null,
   };

@@ -2,6 +2,7 @@ import { lastSeenKey, LastSeenNotes, type LastSeen } from "@/server/inventory/la
 import { claimNamedBy, claimOf, formerLinksOf } from "@/server/inventory/volume-names";
 import { zonesOf } from "@/server/inventory/zones";
 import type { InventoryService } from "@/server/inventory-service/inventory-service";
+import { isActor } from "@/server/model/actor";
 import { PersistentVolumes } from "@/server/model/kubernetes/storage";
 import { qualifiedName, uniqueRefs, type Ref } from "@/server/model/ref";
 import { shortKind } from "@/server/model/short-kind";
@@ -16,13 +17,18 @@ export function nameOf({ head, disks }: Volume): string {
 
 /** What a page calls a volume: the name of its PVC, present or past, since a PV's or a disk's is mostly a UUID. */
 export function titleOf(volume: Volume, inventoryService: InventoryService): string {
-  return volume.claim?.name ?? formerClaimOf(volume, inventoryService)?.name ?? nameOf(volume);
+  return volume.claim?.name ?? formerClaimOf(volume, inventoryService)?.name ?? actorOf(volume)?.name ?? nameOf(volume);
+}
+
+/** An actor's disk has no PVC, so it goes by its actor. */
+function actorOf(volume: Volume): Ref | undefined {
+  return volume.claim ? undefined : actorsOf(volume).find(isActor);
 }
 
 /** What the top of its chain is, so that one that is only named after a PVC does not pass for it. */
 export function describeHead(volume: Volume, inventoryService: InventoryService): string {
   const kind = shortKind(volume.head.kind);
-  if (!formerClaimOf(volume, inventoryService)) return kind;
+  if (!formerClaimOf(volume, inventoryService)) return actorOf(volume) ? `${kind} of this actor` : kind;
   // Only these phases prove that the PVC is gone. Otherwise it may just be unread.
   const isReleased = ["Released", "Failed"].includes(volume.pv?.status.phase ?? "");
   return isReleased ? "PV of a deleted PVC" : `${kind}, named after its PVC`;

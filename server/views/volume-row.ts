@@ -24,7 +24,7 @@ export interface VolumeRow {
   cluster: string | null;
   /** The name of the top of its chain. */
   name: string;
-  /** The name of its PVC, present or past. Failing that, `name`. */
+  /** The name of its PVC, present or past, or of its actor. Failing that, `name`. */
   title: string;
   /** What the top of its chain is, in words: "PV of a deleted PVC". */
   what: string;

@@ -19,7 +19,7 @@ export const listVolumes = defineOperation({
     z.looseObject({
       id: z.string(),
       name: z.string(),
-      title: z.string().describe("The name of its PVC, present or past. Failing that, its own"),
+      title: z.string().describe("The name of its PVC, present or past, or of its actor. Failing that, its own"),
       head: refSchema,
       owner: z.string().nullable().describe("The team that it belongs to"),
       verdict: z.enum(VERDICTS),
