@@ -8,17 +8,13 @@ const SMALL_BYTES = 4096;
 
 /** The body is read only as it is asked for. One that is given up leaves the connection open, for the refusal. */
 function bodyOf(request: IncomingMessage): ReadableStream<Uint8Array> {
-  const chunks = request.iterator({ destroyOnReturn: false }) as AsyncIterator<Uint8Array>;
+  const chunks = request[Symbol.asyncIterator]() as AsyncIterator<Uint8Array>;
   return new ReadableStream(
     {
       async pull(controller) {
         const next = await chunks.next();
         if (next.done) controller.close();
         else controller.enqueue(next.value);
-      },
-      async cancel() {
-        await chunks.return?.();
-        request.resume();
       },
     },
     { highWaterMark: 0 },
@@ -42,6 +38,8 @@ async function sendWhole(body: Buffer, response: ServerResponse): Promise<void> 
 }
 
 export async function send({ status, headers, body }: Response, response: ServerResponse): Promise<void> {
+  // A browser reads no answer until it has sent all, so what is left of a refused upload is read and dropped.
+  response.req.removeAllListeners("readable").on("data", () => {});
   response.setHeaders(headers).statusCode = status;
   if (!body || response.req.method === "HEAD") {
     response.end();
