@@ -53,7 +53,7 @@ describe("on a cloud with nothing but tags", () => {
     world.disk("elsewhere", { tags: madeFor("green") });
     world.disk("untagged", { tags: madeFor() });
     expect(world.diskVerdicts()).toEqual(["orphan leak", "unknown by-hand", "unknown elsewhere", "unknown untagged"]);
-    expect(world.findingOn("leak")?.summary).toContain("made for PVC shop/old belongs to lab");
+    expect(world.findingOn("leak")?.summary).toContain("made for PVC shop/old. It belongs to lab");
     expect(evidenceOf(world.findingOn("elsewhere"))).toContain("Unberth reads no list of this cloud's clusters");
     expect(evidenceOf(world.findingOn("untagged"))).toContain(
       "A CSI driver made it, but did not tag it with a cluster.",

@@ -31,9 +31,10 @@ describe("a cluster that is gone", () => {
     const groups = world.findings().map(({ group }) => group);
     expect(new Set(groups.map((group) => group?.id)).size).toBe(1);
     expect(groups[0]).toMatchObject({
-      note: expect.stringContaining("janitor"),
+      note: "The cluster is gone, and these disks were not deleted with it.",
       remedy: { playbook: "sweep-cluster" },
     });
+expect(world.findings()[0].evidence.at(-1)?.text).toContain("janitor");
   });
 
   test("is still gone when a new cluster has taken over one of its disks", () => {
