@@ -60,7 +60,7 @@ for (const shape of ["older", "newer"] as const) {
     });
 
     test("a blocked shared disk is freed for the next actor", async ({ page }) => {
-      await expect(page.getByText("Actor team/next cannot resume")).toBeVisible();
+      await expect(page.getByRole("listitem", { name: "team/next" })).toContainText("It cannot resume");
       await page.getByRole("button", { name: "Free the disk" }).first().click();
       const runId = await applyPlan(page);
       await expectRunToEnd(page);
@@ -85,7 +85,8 @@ test.describe("with shared volumes", () => {
 
   test("a stranded actor is deleted, and its shared volume stays", async ({ page }) => {
     await page.goto(await product.signInLink());
-    await expect(page.getByText(/half-way has been RESUMING.*attached to node-1/)).toBeVisible();
+    await expect(page.getByRole("listitem", { name: /half-way/ })).toContainText("It is stuck in RESUMING");
+    expect((await product.untilFinding({ rule: "stranded-actor" })).summary).toContain("attached to node-1");
     await page.goto(`${product.url}/actors`);
     const row = page.getByRole("row", { name: /half-way.*shared: workspace/ });
     await row.getByRole("button", { name: "Recover" }).click();
