@@ -34,10 +34,7 @@ export function ClusterSwitch(): ReactNode {
           className="flex max-w-72 min-w-0 items-center gap-1.5 rounded-md px-2 sm:gap-2 sm:px-2.5"
         >
           <Icon className={clsx(!chosen && "text-dim max-sm:hidden")} />
-          <span className="truncate">
-            {chosen && <span className="max-sm:sr-only">Only </span>}
-            {chosen ?? "All clusters"}
-          </span>
+          <span className="truncate">{chosen ? `Only ${chosen}` : "All clusters"}</span>
           <ChevronsUpDown className={clsx("size-3.5!", chosen ? "max-sm:hidden" : "text-dim")} />
         </Popover.Trigger>
         <Popover.Portal>

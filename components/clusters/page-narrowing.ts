@@ -16,7 +16,7 @@ interface Chosen {
   shares: boolean;
 }
 
-const UNPLACED = "Cloud disks that are not known to belong to a cluster are left out.";
+const UNPLACED = "What is not known to belong to a cluster, such as a stray cloud disk, is left out.";
 const SAVINGS = "What was saved on disks with no PV is counted under their cloud account.";
 const recordsOf = (what: string): string =>
   `${what} with no PV are listed too, under their cloud account. Their records do not say which cluster.`;

@@ -60,6 +60,8 @@ function Drawer(): ReactNode {
 }
 
 function SearchButton(): ReactNode {
+  // On a phone it gives its room to the switch.
+  const { several } = useCluster();
   const [open, setOpen] = useState(false);
   useEffect(() => {
     function onKey(event: KeyboardEvent): void {
@@ -76,10 +78,13 @@ function SearchButton(): ReactNode {
         type="button"
         aria-keyshortcuts="Control+K Meta+K"
         onClick={() => setOpen(true)}
-        className="flex h-8 max-w-80 min-w-9 flex-1 items-center gap-2 overflow-hidden rounded-md border bg-surface px-2.5 text-dim hover:border-line-strong"
+        className={clsx(
+          "flex h-8 max-w-80 min-w-9 flex-1 items-center gap-2 overflow-hidden rounded-md border bg-surface px-2.5 text-dim hover:border-line-strong",
+          several && "max-sm:flex-none",
+        )}
       >
         <Search />
-        <span className="flex-1 truncate text-left">Find a volume</span>
+        <span className={clsx("flex-1 truncate text-left", several && "max-sm:sr-only")}>Find a volume</span>
         <kbd aria-hidden className="caps max-sm:hidden">
           Ctrl K
         </kbd>

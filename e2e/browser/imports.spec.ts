@@ -100,6 +100,6 @@ test(
     const own = await product.all("/findings", { source });
     expect(own.length).toBeLessThan((await product.findings()).length);
     await expect(page.getByRole("status", { name: "Total" })).toContainText(new RegExp(`^${own.length} finding`));
-    await expect(page.getByLabel("Source")).toHaveValue(source);
+    await expect(page.getByRole("button", { name: `Remove filter: Source: ${source}` })).toBeVisible();
   },
 );

@@ -1,3 +1,4 @@
+import { expectNoSeriousViolation } from "@/e2e/support/axe";
 import { pod } from "@/lab";
 import { dashboardForFile, expect, test } from "@/e2e/support/browser";
 import { releasedVolume, unusedVolume, usedVolume } from "@/e2e/support/browser-fleet";
@@ -189,6 +190,44 @@ test("an export is diagnosed and planned but never applied, and markup in it sta
   await page.goto("/import");
   await page.getByRole("button", { name: "Remove" }).click();
   await expect(page.getByRole("region", { name: "Imported" })).toBeHidden();
+});
+
+test("with two clusters, one switch narrows its own tab, and survives a reload", async ({ page, context }) => {
+  const data = JSON.stringify(exportOf("afar"));
+  const headers = { authorization: `Bearer ${product.token}` };
+  const { id, sources } = await (await context.request.post("/api/v1/imports", { headers, data })).json();
+  const other: string = sources[0].id;
+  const header = page.getByRole("banner");
+  const main = page.getByRole("main");
+
+  await page.goto("/volumes?view=table");
+  await expect(page.getByRole("row", { name: /afar/ })).toContainText(other);
+  await expect(page.getByRole("row", { name: /cache/ })).toContainText(lab.name);
+  await expect(header.getByRole("button", { name: "All clusters" })).toBeEnabled();
+  await header.getByRole("button", { name: "All clusters" }).press("Enter");
+  await expectNoSeriousViolation(page, "the cluster switch");
+  await page.keyboard.type(other);
+  await page.keyboard.press("Enter");
+  await expect(header.getByRole("button", { name: `Only ${other}` })).toBeFocused();
+  await expect(main).toContainText("afar");
+  await expect(main).not.toContainText("cache");
+  expect(await (await context.request.get("/volumes?view=table")).text()).not.toContain("shop");
+
+  const second = await context.newPage();
+  await second.goto("/runs");
+  await expect(second.getByRole("main")).toContainText(`in ${other}`);
+  await second.getByRole("button", { name: "Show all clusters" }).click();
+  await expect(second.getByRole("banner").getByRole("button", { name: "All clusters" })).toBeFocused();
+  await second.close();
+  await page.getByRole("navigation", { name: "Main" }).getByRole("link", { name: "Findings" }).click();
+  await page.waitForURL("/findings");
+  await expect(main).not.toContainText("ops");
+  await page.reload();
+  await expect(header.getByRole("button", { name: `Only ${other}` })).toBeEnabled();
+
+  await product.request("DELETE", "/imports/:id", { id });
+  await expect(main).toContainText("You are seeing all clusters");
+  await expect(main).toContainText("ops");
 });
 
 test("a freeze shows on every page, and says why a plan cannot be applied", async ({ page }) => {
