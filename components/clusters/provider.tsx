@@ -3,6 +3,7 @@
 import { usePathname, useSearchParams } from "next/navigation";
 import { useEffect, useMemo, useState, type ReactNode } from "react";
 import { useAllSources } from "@/components/data/use-sources";
+import { useIsHydrated } from "@/components/ui/use-is-hydrated";
 import { bearsOn, choicesAmong } from "@/server/model/cluster-choice";
 import { settleChoice, writeCookie } from "./choice";
 import { SWITCH_ID } from "./cluster-switch";
@@ -44,13 +45,16 @@ export function ClustersProvider({ cluster, children }: { cluster?: string; chil
     [asked, known, path, search],
   );
 
+  // Until then the switch is disabled, and cannot take the focus.
+  const isHydrated = useIsHydrated();
   useEffect(() => {
+    if (!isHydrated) return undefined;
     if (settleChoice()) document.getElementById(SWITCH_ID)?.focus();
     for (const event of BEFORE_A_REQUEST) addEventListener(event, writeCookie);
     return () => {
       for (const event of BEFORE_A_REQUEST) removeEventListener(event, writeCookie);
     };
-  }, []);
+  }, [isHydrated]);
 
   return <ClustersContext value={value}>{children}</ClustersContext>;
 }

@@ -221,13 +221,13 @@ test("with two clusters, one switch narrows its own tab, and survives a reload",
   await second.close();
   await page.getByRole("navigation", { name: "Main" }).getByRole("link", { name: "Findings" }).click();
   await page.waitForURL("/findings");
-  await expect(main).not.toContainText("ops");
+  await expect(main).not.toContainText(/ops\s*\/\s*old/);
   await page.reload();
   await expect(header.getByRole("button", { name: `Only ${other}` })).toBeEnabled();
 
   await product.request("DELETE", "/imports/:id", { id });
   await expect(main).toContainText("You are seeing all clusters");
-  await expect(main).toContainText("ops");
+  await expect(main).toContainText(/ops\s*\/\s*old/);
 });
 
 test("a freeze shows on every page, and says why a plan cannot be applied", async ({ page }) => {
