@@ -15,15 +15,20 @@ function fleet() {
   return world;
 }
 
-const names = ({ items }: any) => items.map(({ name }: any) => name).sort();
+const names = ({ items }: any) => items.map(({ head, subject }: any) => (head ?? subject).name).sort();
 
 test("a cluster's view has the disks that are proved its own, and an account's has all that no PV names", async () => {
-  const read = readerOf(fleet());
-  for (const list of ["volumes.list", "findings.browse"]) {
-    expect(names(await read(list, {}, "lab"))).toEqual(["lab-data", "vol-leak-lab"]);
+  const world = fleet();
+  for (const source of ["lab", "other"]) world.put(released(`ops/${source}-old`), source);
+  const read = readerOf(world);
+  for (const list of ["volumes.list", "findings.list"]) {
+    expect(names(await read(list, {}, "lab"))).toEqual(["lab-data", "pv-lab-old", "vol-leak-lab"]);
     expect(names(await read(list, {}, "cloud"))).toEqual(["vol-leak-lab", "vol-leak-other", "vol-stray"]);
   }
-  expect((await read("findings.selectAll", {}, "lab")).items.every(({ id }) => !id.includes("other"))).toBe(true);
+  const selected = async (cluster?: string) => JSON.stringify(await read("findings.selectAll", {}, cluster));
+  expect(await selected()).toContain("other");
+  expect(await selected("lab")).toContain("lab-old");
+  expect(await selected("lab")).not.toContain("other");
 });
 
 test("a disk's row names its cluster, but not to someone with no role there", async () => {
