@@ -6,7 +6,6 @@ import { useCluster } from "@/components/clusters";
 import { queryUrl } from "@/components/data/client";
 import { useOperation } from "@/components/data/hooks";
 import { useList } from "@/components/data/use-list";
-import { paths } from "@/components/paths";
 import { CountedOnce } from "@/components/sources/counted-once";
 import { NothingFound } from "@/components/sources/nothing-found";
 import { ButtonLink } from "@/components/ui/button";

@@ -39,7 +39,7 @@ export const classUnblocker: Unblocker<AttributesClass> = {
       ...(real.length > MOST_BLOCKERS
         ? [
             {
-              message: `The Classes page lists ${count(real.length - MOST_BLOCKERS, "more holder")}, and moves PVCs in batches.`,
+              message: `The VolumeAttributesClasses tab under Volumes lists ${count(real.length - MOST_BLOCKERS, "more holder")}, and moves PVCs in batches.`,
             },
           ]
         : []),
