@@ -54,13 +54,13 @@ export const classIsStaying = defineCheck({
 export const canStillCancel = defineCheck({
   type: "class-change-cancellable",
   args: z.object({ claim: storedRef }),
-  text: ({ claim }) => `Un-setting the class of ${describeRef(claim)} ends its change.`,
+  text: ({ claim }) => `Unsetting the class of ${describeRef(claim)} ends its change.`,
   judge: ({ claim }, inventory) =>
     onClaim(claim, inventory, (_claim, state) =>
       // A retry of an infeasible class reads as in progress for a moment.
       unsettingCancels(state) || state.error?.kind === "infeasible"
         ? met()
-        : failed(`The resizer has begun on ${state.target}, and un-setting would not stop it.`),
+        : failed(`The resizer has begun on ${state.target}, and unsetting would not stop it.`),
     ),
 });
 

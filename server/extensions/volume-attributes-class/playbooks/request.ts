@@ -53,7 +53,7 @@ export function requestSteps(request: ClassRequest, inventory: Inventory): [dryR
   const mustStay = entered?.deletedAt === null && to !== classStateOf(claim).current;
   const title =
     to === null
-      ? `Un-set the VolumeAttributesClass of ${describeRef(claim)}`
+      ? `Unset the VolumeAttributesClass of ${describeRef(claim)}`
       : `Request ${to} for ${describeRef(claim)}`;
   return guardedPatch(claim, override ? `${title}, overriding strict mode: ${override}` : title, {
     reason: "The patch goes through only if the PVC is still as it was when this plan was made.",

@@ -30,7 +30,7 @@ describe("with no options", () => {
     expect(outline(rollback())).toContain("patch b");
   });
 
-  test("un-setting is refused where it would not cancel, or the cluster is too old", () => {
+  test("unsetting is refused where it would not cancel, or the cluster is too old", () => {
     expect(blocked(staged({ ...final, current: null }).rollback())).toContain("would not stop it");
     const { world, rollback } = staged({ ...infeasible, current: null });
     world.addSource("lab", "kubernetes", { details: { version: "v1.33.4-eks-1" } });
@@ -53,7 +53,7 @@ describe("an offer keeps its destination", () => {
     expect(outline(take(back))).toEqual(["dry run", "patch a", "follow"]);
   });
 
-  test("so un-setting never requests a class", () => {
+  test("so unsetting never requests a class", () => {
     const { become, change, take } = staged({});
     const [back] = change({ to: "b" }).followUps;
     become({ ...infeasible, current: null });

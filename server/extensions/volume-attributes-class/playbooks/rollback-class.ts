@@ -42,12 +42,12 @@ function noWayBack(claim: Claim, to: string | null | undefined, { state, circums
     };
   if (!unsettingCancels(state))
     return {
-      message: `The resizer has begun on ${state.target}, and un-setting the class would not stop it. ${baseline}`,
+      message: `The resizer has begun on ${state.target}, and unsetting the class would not stop it. ${baseline}`,
     };
   return {
     message: circumstances.canUnset
       ? baseline
-      : `Before Kubernetes 1.34 a VolumeAttributesClass cannot be un-set. ${baseline}`,
+      : `Before Kubernetes 1.34 a VolumeAttributesClass cannot be unset. ${baseline}`,
   };
 }
 
@@ -55,7 +55,7 @@ function unset(claim: Claim, { state }: Assessment, planId: string, inventory: I
   return {
     ...preflight(claim, null, undefined, inventory),
     summary:
-      "The volume has never had a VolumeAttributesClass, so the request is un-set. A resizer leaves its status behind, which can be cleared afterwards.",
+      "The volume has never had a VolumeAttributesClass, so the request is unset. A resizer leaves its status behind, which can be cleared afterwards.",
     undo: UNDO,
     steps: [
       ...requestSteps({ claim, to: null, planId }, inventory),
@@ -174,7 +174,7 @@ export function rollbackDraft(claim: Claim, options: RollbackOptions, planId: st
       value: copy,
     });
   if (current === null || (settled && !copy)) {
-    const none = back === null ? [{ value: "", label: "No class", help: "Un-set the request." }] : [];
+    const none = back === null ? [{ value: "", label: "No class", help: "Unset the request." }] : [];
     const values = classValues(claim, inventory).filter(({ value }) => value !== requested && value !== current);
     choices.push({
       type: "one",
