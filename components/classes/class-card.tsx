@@ -75,7 +75,7 @@ export function ClassAction({ row: { ref, deletedAt }, ...look }: { row: ClassRo
   const remedy: Remedy =
     deletedAt === null
       ? { playbook: "change-classes", target: ref, title: "Move PVCs here" }
-      : { playbook: "unblock-delete", target: ref, title: "Release its holders" };
+      : { playbook: "unblock-delete", target: ref, title: "Unblock the delete" };
   return <RemedyButton {...look} remedy={remedy} />;
 }
 

@@ -208,7 +208,7 @@ test.each<[string, any[], object, RegExp]>([
     "a zone that the class does not allow",
     [onlyIn("a", storageClass("fast", { waitForConsumer: true }))],
     { ...FAST, zone: "b" },
-    /allowedTopologies of class fast rule out node n3/,
+    /allowedTopologies of StorageClass fast rule out node n3/,
   ],
   [
     "a node without the driver",
