@@ -121,11 +121,11 @@ describe("whether the last error was final", () => {
 
   test("cannot be told while they are unread", () => {
     const world = worldOf(objectsFor(failing), { unread: ["Event"] });
-    expect(blockerOf(world)).toContain("cannot be told");
+    expect(blockerOf(world)).toContain("cannot tell whether");
     expect(blockerOf(world)).not.toContain("cannot help");
     const finding = world.findings().find(({ rule }) => rule === "expansion-failed")!;
     expect([finding.verdict, finding.remedies]).toEqual(["stuck", []]);
-    expect(JSON.stringify(finding.evidence)).toContain("cannot be told");
+    expect(JSON.stringify(finding.evidence)).toContain("cannot tell whether");
   });
 
   test("needs no events once the size is infeasible", () => {
