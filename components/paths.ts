@@ -15,7 +15,6 @@ export const paths = {
   findings: (params?: Params): string => withParams("/findings", params),
   volumes: (params?: Params): string => withParams("/volumes", params),
   volume: (id: string): string => withParams("/volume", { id }),
-  idle: "/volumes?idle=true",
   costs: "/costs",
   oversized: "/costs/oversized",
   savings: (params?: Params): string => withParams("/costs/savings", params),

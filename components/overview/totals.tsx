@@ -58,7 +58,7 @@ export function Totals({ overview: { findings, heldAndIdle } }: { overview: Outp
       ))}
       <Total
         look={{ ...VERDICT_LOOKS.held, label: "Held and idle" }}
-        href={paths.idle}
+        href={paths.volumes({ idle: true })}
         note={`${formatBytes(heldAndIdle.bytes)} unused, but wanted`}
       >
         {formatNumber(heldAndIdle.count)}
