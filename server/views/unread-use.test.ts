@@ -93,7 +93,7 @@ test("the kinds that an export lacks share one line, which starts with pods and 
 
 test("a PV whose claim was not exported may be in use, while a Released one has no claim to be used through", async () => {
   const world = await uploadOf([databasePv, released("shop/old")]);
-  expect(world.volume("pv-db").findings[0]?.summary).toMatch(/^PV pv-db may be in use: /);
+  expect(world.volume("pv-db").findings[0]?.summary).toMatch(/^The PV of PVC shop\/db may be in use: /);
   expect(world.volume("pv-old").findings[0]?.summary).not.toContain("may be in use");
   const { items } = await readerOf(world)("volumes.groups", { by: "node" });
   expect(items.map(({ title, count }: any) => [title, count])).toEqual([["Node unknown", 2]]);
