@@ -73,7 +73,7 @@ test.describe("far from the server", () => {
       // A dialog is drawn only by the browser.
       ...pages.filter(([path]) => !path.includes("entry=")),
       ["/costs", "One sample a day"],
-      ["/maintenance", "node-1"],
+      ["/maintenance", "No node has local volumes"],
       ["/bin", "Recycle bin"],
       ["/policies", "Policies"],
       ["/runs/no-such-run", "Not found"],
