@@ -74,8 +74,8 @@ test.describe("far from the server", () => {
       ...pages.filter(([path]) => !path.includes("entry=")),
       ["/costs", "One sample a day"],
       ["/maintenance", "No node has local volumes"],
-      ["/bin", "Recycle bin"],
-      ["/policies", "Policies"],
+      ["/bin", "Nothing is in quarantine"],
+      ["/policies", "No policy yet"],
       ["/runs/no-such-run", "Not found"],
       ["/findings?verdict=nonsense", "address has a mistake"],
     ];
