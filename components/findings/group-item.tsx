@@ -71,7 +71,7 @@ export function GroupItem({ group, filters: outer, sort, selecting, startsOpen =
         <>
           <span>
             <Layers className="mr-1 inline size-3.5 align-[-2px]" />
-            {cause ? `${cause.title}: ` : consequence && "Each of "}
+            {cause && `${cause.title}: `}
             <span className="font-medium text-ink">{name}</span>
           </span>
           <ClusterTag source={source} cluster={group.cluster} />
