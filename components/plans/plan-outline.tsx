@@ -6,16 +6,17 @@ import { describeValue, isChanged } from "./choice-words";
 export const tableAnchor = (index: number): string => `table-${index + 1}`;
 
 /** What a long plan may have below its first screen: the first loss of data, changed options, and the tables. */
-export function Outline({ plan: { firstLoss, stepCount, choices, tables } }: { plan: PlanView }): ReactNode {
+export function Outline({ plan: { firstLoss, undo, stepCount, choices, tables } }: { plan: PlanView }): ReactNode {
   const changed = choices.filter(isChanged).map((choice) => `${choice.label}: ${describeValue(choice)}.`);
   return (
     <>
       {firstLoss && (
         <p>
           <span className="font-medium text-ink">
-            Point of no return: step {formatNumber(firstLoss.number)} of {formatNumber(stepCount)}.
+            {undo.possible ? "Step" : "Point of no return: step"} {formatNumber(firstLoss.number)} of{" "}
+            {formatNumber(stepCount)}
           </span>{" "}
-          It is the first to destroy data{firstLoss.volume && `, that of ${firstLoss.volume}`}.
+          is the first to destroy data{firstLoss.volume && `, that of ${firstLoss.volume}`}.
         </p>
       )}
       {changed.length > 0 && (

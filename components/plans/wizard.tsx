@@ -66,7 +66,8 @@ function Review({ plan, state }: { plan: PlanView; state: PlanState }): ReactNod
       <PageHeader
         eyebrow={plan.runId ? "Plan" : "Plan · nothing has changed yet"}
         title={plan.title}
-        badge={<ClusterTag source={plan.target.source} />}
+        // A batch can span clusters, and its target is only its first item.
+        badge={plan.playbook !== "batch" && <ClusterTag source={plan.target.source} />}
         description={plan.summary}
         actions={
           <>

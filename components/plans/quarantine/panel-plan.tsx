@@ -38,6 +38,10 @@ function LeftOut({ tables }: Pick<PlanView, "tables">): ReactNode {
   ));
 }
 
+function describeOwner({ name, volumes }: PlanView["owners"][number]): string {
+  return volumes.some(({ standing }) => standing?.state === "waiting") ? `${name} (asked, and yet to answer)` : name;
+}
+
 /** Every step and warning of a plan that is small enough for a panel. */
 export function PanelPlan({ plan }: { plan: PlanView }): ReactNode {
   const { steps, stepCount, laneNames, owners, contents } = plan;
@@ -53,7 +57,7 @@ export function PanelPlan({ plan }: { plan: PlanView }): ReactNode {
       <Properties
         items={[
           ["Source", listOf([...new Set(steps.map(({ target }) => target.source))], Infinity)],
-          [owners.length > 1 ? "Owners" : "Owner", owners.length > 0 && listOf(owners.map(({ name }) => name))],
+          [owners.length > 1 ? "Owners" : "Owner", owners.length > 0 && listOf(owners.map(describeOwner))],
           ...binFacts(plan),
         ]}
       />

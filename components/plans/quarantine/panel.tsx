@@ -128,7 +128,7 @@ export function QuarantinePanel({
             <ButtonLink variant={canApply ? "ghost" : "primary"} href={paths.plan(plan.id)}>
               {canApply ? "Options and commands" : "Open the full plan"}
             </ButtonLink>
-            <span className="ml-auto text-xs text-dim max-sm:hidden">Nothing has changed yet</span>
+            {apply.isIdle && <span className="ml-auto text-xs text-dim max-sm:hidden">Nothing has changed yet</span>}
           </div>
           {/* oxlint-disable-next-line jsx-a11y/no-noninteractive-tabindex -- it scrolls, so the keyboard must reach it */}
           <div id={`${id}-plan`} tabIndex={0} className="space-y-3 overflow-y-auto px-4 pb-4 -outline-offset-2">
