@@ -3,7 +3,7 @@
 import { usePathname, useSearchParams } from "next/navigation";
 import { useEffect, useMemo, useState, type ReactNode } from "react";
 import { useAllSources } from "@/components/data/use-sources";
-import { useIsHydrated } from "@/components/ui/use-is-hydrated";
+import { useWhileHydrating } from "@/components/ui/use-while-hydrating";
 import { bearsOn, choicesAmong } from "@/server/model/cluster-choice";
 import { settleChoice, writeCookie } from "./choice";
 import { SWITCH_ID } from "./cluster-switch";
@@ -45,16 +45,16 @@ export function ClustersProvider({ cluster, children }: { cluster?: string; chil
     [asked, known, path, search],
   );
 
-  // Until then the switch is disabled, and cannot take the focus.
-  const isHydrated = useIsHydrated();
+  // That early, the switch is disabled, and cannot take the focus.
+  const isEarly = useWhileHydrating(true);
   useEffect(() => {
-    if (!isHydrated) return undefined;
+    if (isEarly) return undefined;
     if (settleChoice()) document.getElementById(SWITCH_ID)?.focus();
     for (const event of BEFORE_A_REQUEST) addEventListener(event, writeCookie);
     return () => {
       for (const event of BEFORE_A_REQUEST) removeEventListener(event, writeCookie);
     };
-  }, [isHydrated]);
+  }, [isEarly]);
 
   return <ClustersContext value={value}>{children}</ClustersContext>;
 }
