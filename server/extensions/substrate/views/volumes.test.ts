@@ -28,7 +28,7 @@ test("actors share their atespace's card, where each tile has its actor's name",
   }
   const { items } = await readerOf(world)("volumes.groups", { by: "actor" });
   expect(items).toMatchObject([{ key: "atespace|substrate|team", type: "atespace", title: "team", note: "Atespace" }]);
-  expect(items[0].tiles.map(({ name }) => name).sort()).toEqual(["a", "b"]);
+  expect(items[0].tiles.map(({ title }) => title).sort()).toEqual(["a", "b"]);
 });
 
 test.each([
