@@ -61,7 +61,9 @@ export function RowCheckbox({ label, checked, partly = false, disabledReason, on
   return (
     <input
       type="checkbox"
-      ref={(input) => void (input && (input.indeterminate = partly))}
+      ref={(input) => {
+        if (input) input.indeterminate = partly;
+      }}
       aria-label={`Select ${label}`}
       aria-disabled={Boolean(disabledReason) || undefined}
       title={disabledReason || undefined}

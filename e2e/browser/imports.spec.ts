@@ -84,7 +84,8 @@ test(
     await chooseCase("core-export-without-pods/cluster.json");
     await send();
     await page.waitForURL(/findings\?source=import-/);
-    await page.getByRole("list", { name: "Findings" }).getByRole("link").first().click();
+    await page.getByRole("listitem").filter({ hasText: "may be in use" }).getByRole("link").click();
+    await page.waitForURL(/\/volume\?/);
     await expect(page.getByRole("main")).toContainText('tick "The export holds everything"');
 
     await page.goto("/import");

@@ -115,7 +115,6 @@ test("an export with no pods calls no claim unused", { tag: "@slow" }, async ({ 
     await expect(main).not.toContainText(/unused|idle for|nothing (has )?use[sd]|on no node|overrule/i);
   };
   await page.goto(`/findings?source=${source}`);
-  await page.getByRole("listitem", { name: "search/index" }).getByRole("button", { name: "Details" }).click();
   await expectDoubt("PVC search/index may be in use: pods could not be read. Export them too");
   await page.goto(`/volumes?source=${source}`);
   await expectDoubt("Node unknown");

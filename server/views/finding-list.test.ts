@@ -20,7 +20,10 @@ describe("the list of findings", () => {
   test("has one row for a rule in a namespace or a pattern, placed by its total size", async () => {
     expect(await names({ rule: "released-pv" })).toEqual([
       "4 PVs in ci-* (3 namespaces)",
-      ...["team-c/h", "team-c/g", "team-b/f", "team-a/e"],
+      "team-c/h",
+      "team-c/g",
+      "team-b/f",
+      "team-a/e",
       "3 PVs in logging",
     ]);
     expect(await names()).toContain("ci-1044/unused");
