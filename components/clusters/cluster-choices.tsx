@@ -42,7 +42,7 @@ export function ClusterChoices({ choose }: { choose: (id: string | null) => void
             {trouble.label}
           </span>
         )}
-        {id === chosen && <Check role="img" aria-label="Shown now" className="text-accent" />}
+        {id === chosen && <Check aria-label="Shown now" className="text-accent" />}
       </Command.Item>
     );
   };
