@@ -10,10 +10,9 @@ import { Link } from "@/components/ui/link";
 import type { Tone } from "@/components/ui/tone";
 import { Bytes } from "@/components/ui/values";
 import { VERDICT_LOOKS } from "@/components/ui/verdict";
-import { VERDICTS, type Verdict } from "@/server/model/finding";
+import { needsAttention, VERDICTS, type Verdict } from "@/server/model/finding";
 import { count, formatBytes, formatNumber } from "@/server/model/words";
 import type { GroupCard as Group, NodeState } from "@/server/views/volume-groups";
-import { needsAttention } from "@/server/views/volume-order";
 import type { VolumeTile } from "@/server/views/volume-tile";
 import { AttachSlots } from "./attach-slots";
 

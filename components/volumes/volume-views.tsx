@@ -10,7 +10,7 @@ import { Pager } from "@/components/ui/pager";
 import { Loaded } from "@/components/ui/states";
 import { VERDICT_LOOKS } from "@/components/ui/verdict";
 import type { Grouping } from "@/server/views/grouping";
-import { needsAttention } from "@/server/views/volume-order";
+import { needsAttention } from "@/server/model/finding";
 import type { VolumeRow } from "@/server/views/volume-row";
 import { VOLUME_COLUMNS } from "./columns";
 import { GroupCard } from "./group-card";

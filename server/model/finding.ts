@@ -9,6 +9,10 @@ export const VERDICTS = [...FINDING_VERDICTS, "held", "in-use"] as const;
 export type FindingVerdict = (typeof FINDING_VERDICTS)[number];
 export type Verdict = (typeof VERDICTS)[number];
 
+export function needsAttention(verdict: Verdict): boolean {
+  return verdict !== "in-use" && verdict !== "held";
+}
+
 export interface Evidence {
   /** One checked fact, in a sentence. */
   text: string;
