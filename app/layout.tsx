@@ -25,11 +25,14 @@ export default async function RootLayout({ children }: { children: ReactNode }):
       <head>
         {/* Not in the metadata: that is swapped at each navigation, and a browser left with no icon asks for favicon.ico. */}
         <link rel="icon" href="/icon.svg" />
+        {/* A table that is painted before its last row has arrived would change its columns. */}
+        <link rel="expect" href="#page-end" blocking="render" />
       </head>
       <body>
         <Providers nonce={nonce} cluster={cluster} clock={clock}>
           {isOwner ? <OwnerShell>{children}</OwnerShell> : <Shell cluster={cluster}>{children}</Shell>}
         </Providers>
+        <div id="page-end" hidden />
       </body>
     </html>
   );
