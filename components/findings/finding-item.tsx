@@ -17,7 +17,7 @@ import { FindingDetails } from "./finding-details";
 import { Row } from "./row";
 import { RowOwners, RowTime } from "./row-parts";
 import { FindingCheckbox, type Selecting } from "./selecting";
-import { withShortIds } from "./short-id";
+import { withShortIds } from "@/components/ui/short-id";
 
 function pathOf({ subject, volumeId, volumeCount }: FindingRow): string | undefined {
   if (volumeId) return paths.volume(volumeId);

@@ -5,6 +5,7 @@ import type { ReactNode } from "react";
 import { ClusterTag, useCluster } from "@/components/clusters";
 import { useSources } from "@/components/data/use-sources";
 import { Difference } from "@/components/findings/difference";
+import { withShortIds } from "@/components/ui/short-id";
 import { paths } from "@/components/paths";
 import { Card } from "@/components/ui/card";
 import { Link } from "@/components/ui/link";
@@ -43,7 +44,7 @@ function Tile({ tile, verdict, largest }: TileProps): ReactNode {
         className="map-tile"
       >
         <span className="flex items-baseline justify-between gap-x-2 @max-md:flex-wrap">
-          <span className="line-clamp-2 text-[13px] font-medium wrap-anywhere text-ink">{title}</span>{" "}
+          <span className="line-clamp-2 text-[13px] font-medium wrap-anywhere text-ink">{withShortIds(title)}</span>{" "}
           <span className="whitespace-nowrap tabular-nums">{bytes === null ? "size unknown" : formatBytes(bytes)}</span>
         </span>{" "}
         <span className="flex flex-wrap items-center justify-between gap-x-2">

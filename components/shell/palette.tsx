@@ -166,7 +166,7 @@ export function Palette({ onClose }: { onClose: () => void }): ReactNode {
               {findingsLead && findingGroup}
               {hits.length > 0 && (
                 <Command.Group heading="Volumes" className={GROUP}>
-                  {hits.map(({ id, source, cluster, name, namespace, verdict, bytes, matched, formerClaim }) => (
+                  {hits.map(({ id, source, cluster, title, namespace, verdict, bytes, matched, what }) => (
                     <Command.Item
                       key={id}
                       value={paths.volume(id)}
@@ -175,8 +175,8 @@ export function Palette({ onClose }: { onClose: () => void }): ReactNode {
                       className={ITEM}
                     >
                       <span className="min-w-0 flex-1">
-                        <Name namespace={namespace} name={name} />
-                        <span className={NOTE}>{matched ?? (formerClaim && `Its PVC was ${formerClaim}`)}</span>
+                        <Name namespace={namespace} name={title} />
+                        <span className={NOTE}>{[what, matched].filter(Boolean).join(" · ")}</span>
                       </span>
                       <ClusterTag source={source} cluster={cluster} />
                       <Bytes value={bytes} />

@@ -3,6 +3,7 @@
 import { Boxes, Bot, CircleDashed, Folder, Server, type LucideIcon } from "lucide-react";
 import type { ReactNode } from "react";
 import { ClusterTag } from "@/components/clusters";
+import { withShortIds } from "@/components/ui/short-id";
 import { paths } from "@/components/paths";
 import { RemedyButton } from "@/components/plans/remedy-button";
 import { Badge } from "@/components/ui/badge";
@@ -46,7 +47,7 @@ function VolumeLine({ tile, withNamespace }: { tile: VolumeTile; withNamespace: 
       <span className="flex items-baseline justify-between gap-2">
         <span className={marked ? "line-clamp-2 text-[13px] wrap-anywhere" : "truncate"}>
           {prefix}
-          <span className={marked ? "font-medium text-ink" : "text-soft"}>{title}</span>
+          <span className={marked ? "font-medium text-ink" : "text-soft"}>{withShortIds(title)}</span>
           {kind && ` · ${kind}`}
         </span>
         <span className="whitespace-nowrap tabular-nums">{verdict === "held" ? `held · ${size}` : size}</span>

@@ -76,7 +76,10 @@ describe("search finds", () => {
 
   test("a volume once, and not again as its own finding", async () => {
     const found = await readerOf(worldOf([released("shop/orders")]))("search.find", { q: "orders" });
-    expect(found).toMatchObject({ hits: [{ name: "pv-orders", formerClaim: "shop/orders" }], findings: [] });
+    expect(found).toMatchObject({
+      hits: [{ title: "orders", namespace: "shop", what: "PV of a deleted PVC" }],
+      findings: [],
+    });
   });
 });
 

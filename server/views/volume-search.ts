@@ -6,7 +6,7 @@ import { namesakeOf } from "./finding-place";
 import { matcherFor } from "./text-search";
 import type { Viewer } from "./viewer";
 import { filterVolumes } from "./volume-filter";
-import { formerClaimOf, nameOf, namesOf, searchTextOf } from "./volume-labels";
+import { describeHead, nameOf, namesOf, searchTextOf, titleOf } from "./volume-labels";
 import { waitersOf } from "./waiters";
 
 const MOST_HITS = 8;
@@ -17,13 +17,14 @@ export interface SearchHit {
   source: string;
   cluster: string | null;
   name: string;
+  title: string;
   namespace: string | null;
   verdict: Verdict;
   bytes: number | null;
   /** The name that matched, when it is not the volume's own: "Pod shop/web-0". */
   matched: string | null;
-  /** The last claim of a volume that has none now, as `namespace/name`. */
-  formerClaim: string | null;
+  /** What it is, when it is only named after a PVC or an actor: "PV of a deleted PVC". */
+  what: string | null;
 }
 
 export interface FindingHit {
@@ -89,23 +90,26 @@ export function searchVolumes(viewer: Viewer, q: string): { hits: SearchHit[]; t
   );
   const first = [...new Set([...exact.slice(0, MOST_HITS), ...found.slice(0, MOST_HITS)])].slice(0, MOST_HITS);
   const hits = first.map(({ volume, verdict, owner }): SearchHit => {
-    const name = nameOf(volume);
+    const [name, title] = [nameOf(volume), titleOf(volume, viewer.inventoryService)];
     const names = [...namesOf(volume, viewer.inventoryService), ["owner", owner?.name ?? ""] as const];
     const match = names.find(([, other]) => other.toLowerCase().includes(wanted));
-    const matched = match && !name.toLowerCase().includes(wanted) ? match.join(" ") : null;
-    const former = formerClaimOf(volume, viewer.inventoryService);
-    const formerClaim = former && qualifiedName(former);
+    const isShown = qualifiedName({ namespace: volume.namespace ?? undefined, name: title })
+      .toLowerCase()
+      .includes(wanted);
+    const matched = match && !isShown ? match.join(" ") : null;
+    const what = title === name ? null : describeHead(volume, viewer.inventoryService);
     const cluster = knownCluster(clusterOfVolume(volume, viewer.inventoryService), viewer);
     return {
       id: volume.id,
       source: volume.head.source,
       cluster,
       name,
+      title,
       namespace: volume.namespace,
       verdict,
       bytes: volume.bytes,
       matched,
-      formerClaim,
+      what,
     };
   });
   return { hits, total: found.length };
