@@ -100,7 +100,7 @@ export function ChangesCard({ source, q }: { source?: string; q?: string }): Rea
             </NothingFound>
           )
         }
-        label="Class changes"
+        label="VolumeAttributesClass changes"
         columns={COLUMNS}
         rowKey={({ claim }) => `${claim.source}${claim.uid}`}
         rowTone={({ stage }) => STAGES[stage].tone}

@@ -92,7 +92,10 @@ export function TerminatingBadge({ row }: { row: ClassRow }): ReactNode {
 export function ClassCard({ row }: { row: ClassRow }): ReactNode {
   const { ref, driver } = row;
   return (
-    <section aria-label={`Class ${ref.name}`} className="flex min-w-0 flex-col rounded-lg border bg-surface">
+    <section
+      aria-label={`VolumeAttributesClass ${ref.name}`}
+      className="flex min-w-0 flex-col rounded-lg border bg-surface"
+    >
       <div className="flex-1 space-y-3 p-4">
         <header>
           <div className="flex flex-wrap items-center justify-between gap-2">

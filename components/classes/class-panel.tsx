@@ -28,7 +28,9 @@ function Facts({ view: { stage, driverError, generation, next, nextStep, quotas,
         {!nextStep.hasCause && driverError.message}
       </code>
       <span className="block text-[13px] text-dim">
-        {driverError.earlier ? "From an earlier call, perhaps for another class." : ERROR_KINDS[driverError.kind]}
+        {driverError.earlier
+          ? "From an earlier call, perhaps for another VolumeAttributesClass."
+          : ERROR_KINDS[driverError.kind]}
       </span>
     </>
   );
@@ -46,7 +48,7 @@ function Facts({ view: { stage, driverError, generation, next, nextStep, quotas,
   ));
   const earlier = history.map(({ name, at }) => (
     <p key={`${at}${name}`}>
-      {name ?? "No class"}{" "}
+      {name ?? "No VolumeAttributesClass"}{" "}
       <span className="text-[13px] text-dim">
         first seen <TimeAgo at={at} />
       </span>

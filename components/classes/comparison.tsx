@@ -11,7 +11,7 @@ const MEANINGS = { Current: "on the volume", Target: "being attempted", Requeste
 export function Comparison({ view: { claim, sides, parameters, status } }: { view: ClaimClassView }): ReactNode {
   return (
     <table
-      aria-label="Classes compared"
+      aria-label="VolumeAttributesClasses compared"
       className="w-full table-fixed text-[13px] wrap-anywhere **:[td,th]:px-2 **:[td,th]:text-left"
     >
       <thead>
@@ -34,7 +34,7 @@ export function Comparison({ view: { claim, sides, parameters, status } }: { vie
                 )}
               </span>
               <span className={clsx("block text-xs", missing ? "text-danger" : "text-dim")}>
-                {missing ? "no such class" : role === "Target" && status ? status : name && MEANINGS[role]}
+                {missing ? "does not exist" : role === "Target" && status ? status : name && MEANINGS[role]}
               </span>
             </th>
           ))}
@@ -52,7 +52,7 @@ export function Comparison({ view: { claim, sides, parameters, status } }: { vie
               if (name === null || missing)
                 return (
                   <td key={role}>
-                    <Absent label="No class" />
+                    <Absent label="No VolumeAttributesClass" />
                   </td>
                 );
               return (

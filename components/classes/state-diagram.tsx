@@ -22,12 +22,12 @@ const ARROWS: { from: Stage; path: string; label?: string; at?: [number, number]
   { from: "applying", path: "M320 28V22q0-6-6-6H70q-6 0-6 6V25", label: "applied", at: [192, 11], centred: true },
   { from: "applying", path: "M294 58V99", label: "no answer", at: [299, 83] },
   { from: "applying", path: "M280 58L232 100" },
-  { from: "requested", path: "M166 58V99", label: "no such class", at: [172, 79] },
+  { from: "requested", path: "M166 58V99", label: "not found", at: [172, 79] },
   { from: "pinned", path: "M358 102V61" },
   { from: "pinned", path: "M274 117H241" },
   { from: "failed", path: "M146 117H113" },
   { from: "rolling-back", path: "M64 102V61", label: "restored", at: [70, 83] },
-  { from: "failed", path: "M192 132V173", label: "un-set, or a 1.x resizer", at: [198, 157] },
+  { from: "failed", path: "M192 132V173", label: "unset, or a 1.x resizer", at: [198, 157] },
   { from: "leftovers", path: "M146 191H10q-6 0-6-6V49q0-6 6-6H15", label: "cleared", at: [76, 186], centred: true },
 ];
 

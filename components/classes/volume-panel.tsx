@@ -14,7 +14,10 @@ function NoClassCard({ view: { claim, summary } }: { view: ClaimClassView }): Re
     <Card title="VolumeAttributesClass" padded>
       <div className="flex flex-wrap items-center justify-between gap-3">
         <p className="text-soft">{summary}</p>
-        <RemedyButton size="sm" remedy={{ playbook: "change-class", target: claim, title: "Give it a class" }} />
+        <RemedyButton
+          size="sm"
+          remedy={{ playbook: "change-class", target: claim, title: "Set a VolumeAttributesClass" }}
+        />
       </div>
     </Card>
   );

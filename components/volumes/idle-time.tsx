@@ -14,7 +14,7 @@ export function IdleTime({ idle, source, prefix }: { idle: Idle | null; source: 
   if (!idle) return <Absent label="In use" />;
   if (!idle.known || idle.since === null)
     return (
-      <span title="We have not watched it for long enough, so it may have been in use until recently.">
+      <span title="Unberth has not watched it for long enough, so it may have been in use until recently.">
         <span className="whitespace-nowrap text-warning">idle time unknown</span>
         {idle.knownAt !== undefined && (
           <span className={prefix ? undefined : "block text-xs whitespace-nowrap text-dim"}>
@@ -24,7 +24,7 @@ export function IdleTime({ idle, source, prefix }: { idle: Idle | null; source: 
       </span>
     );
   const title = idle.atLeast
-    ? "We have watched it for this long. It may have been idle for longer."
+    ? "Unberth has watched it for this long. It may have been idle for longer."
     : `Counted from ${idle.basis}`;
   return (
     <span title={title} className="whitespace-nowrap">

@@ -32,7 +32,10 @@ const callsFor = (key: string) =>
 
 async function openFromClassesPage(page: Page, name: string, stage: string) {
   await page.goto("/classes");
-  await page.getByRole("table", { name: "Class changes" }).getByRole("link", { name, exact: true }).click();
+  await page
+    .getByRole("table", { name: "VolumeAttributesClass changes" })
+    .getByRole("link", { name, exact: true })
+    .click();
   await expect(page.getByRole("img", { name: `State diagram. The PVC is at: ${stage}` })).toBeVisible();
   return page.getByRole("region", { name: "VolumeAttributesClass", exact: true });
 }
@@ -53,7 +56,7 @@ test("an infeasible change is rolled back, and its quota is freed", async ({ pag
   await untilUsed("8Gi");
 
   await page.goto("/classes");
-  const card = page.getByRole("region", { name: "Class platinum" });
+  const card = page.getByRole("region", { name: "VolumeAttributesClass platinum" });
   await expect(card).toContainText("8 GiB of 10 GiB");
   const panel = await openFromClassesPage(page, "orders", "Failed");
   await expect(panel.getByRole("row", { name: /^iops/ })).toHaveText(/6000\s*90000\s*90000/);
@@ -177,8 +180,11 @@ test("a batch stops at its first failure, and is rolled back", async ({ page }) 
   ]);
 
   await page.goto("/classes");
-  await expect(page.getByRole("region", { name: "Class bronze" })).toContainText("4 PVCs");
-  await page.getByRole("region", { name: "Class gold" }).getByRole("button", { name: "Move PVCs here" }).click();
+  await expect(page.getByRole("region", { name: "VolumeAttributesClass bronze" })).toContainText("4 PVCs");
+  await page
+    .getByRole("region", { name: "VolumeAttributesClass gold" })
+    .getByRole("button", { name: "Move PVCs here" })
+    .click();
   await choose(page, "PVCs that now have", "bronze");
   await choose(page, "In", "fleet");
   await page.getByRole("checkbox", { name: keys[3] }).click();

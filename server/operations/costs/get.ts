@@ -30,7 +30,7 @@ function quotasOf(viewer: Viewer): Quota[] {
 }
 
 export const getCosts = defineOperation({
-  summary: "What orphans cost: in all, by cluster, namespace, class or owner, and over time",
+  summary: "What orphans cost: in all, by cluster, namespace, StorageClass or owner, and over time",
   role: "viewer",
   effect: "read",
   route: { method: "GET", path: "/costs" },

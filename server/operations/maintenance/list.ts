@@ -13,6 +13,6 @@ export const listNodes = defineOperation({
 
 export const listStorageClasses = defineOperation({
   ...reading,
-  summary: "The storage classes, with the reclaim policies of their PVs",
+  summary: "The StorageClasses, with the reclaim policies of their PVs",
   run: (context, { q = "", ...page }) => paginate(storageClassRows(viewerOf(context), q), page, (row) => row),
 });

@@ -174,7 +174,7 @@ export function rollbackDraft(claim: Claim, options: RollbackOptions, planId: st
       value: copy,
     });
   if (current === null || (settled && !copy)) {
-    const none = back === null ? [{ value: "", label: "No class", help: "Unset the request." }] : [];
+    const none = back === null ? [{ value: "", label: "No VolumeAttributesClass", help: "Unset the request." }] : [];
     const values = classValues(claim, inventory).filter(({ value }) => value !== requested && value !== current);
     choices.push({
       type: "one",

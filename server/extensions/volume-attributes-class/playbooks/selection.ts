@@ -39,7 +39,7 @@ function tally(claims: readonly Claim[], keyOf: (claim: Claim) => string, chosen
   for (const key of claims.map(keyOf)) counts.set(key, (counts.get(key) ?? 0) + 1);
   return [...counts.keys()].sort().map((value) => ({
     value,
-    label: value === NO_CLASS ? "No class" : value,
+    label: value === NO_CLASS ? "No VolumeAttributesClass" : value,
     help: count(counts.get(value) ?? 0, "PVC"),
   }));
 }
