@@ -17,22 +17,11 @@ export async function withPage<T>({ url, token }: Product, work: (page: Page) =>
   }
 }
 
-/** The page whose document and data weigh most, before compression. Scripts, styles and fonts are the same for any fleet. */
+/** The page whose document, with its data, weighs most, before compression. Scripts, styles and fonts are the same for any fleet. */
 export async function heaviestPage(page: Page, paths: Record<string, string>) {
   const weights = [];
   for (const [name, path] of Object.entries(paths)) {
-    await page.goto(path);
-    await page.waitForFunction(() => {
-      const reads = performance.getEntriesByType("resource").filter((entry) => entry.name.includes("/api/query/"));
-      return (
-        reads.length > 0 && performance.now() - Math.max(...reads.map((read) => read.startTime + read.duration)) > 700
-      );
-    });
-    const bytes = await page.evaluate(() => {
-      const entries = performance.getEntries() as PerformanceResourceTiming[];
-      const data = entries.filter((entry) => entry.entryType === "navigation" || entry.name.includes("/api/"));
-      return [...new Map(data.map((entry) => [entry.name, entry.decodedBodySize])).values()].reduce((a, b) => a + b, 0);
-    });
+    const bytes = (await (await page.goto(path))!.body()).length;
     weights.push({ name, bytes });
   }
   return weights.reduce((most, each) => (each.bytes > most.bytes ? each : most));
