@@ -1,10 +1,17 @@
 import { describe, expect, test } from "vitest";
 import { namespace, pod } from "@/lab/manifests";
-import { QUARANTINE_ANNOTATION, SAVED_CLAIM_ANNOTATION, SAVED_POLICY_ANNOTATION } from "@/server/model/marks";
+import { PurgeOrders } from "@/server/inventory/quarantine";
+import {
+  QUARANTINE_ANNOTATION,
+  QUARANTINE_TAG,
+  SAVED_CLAIM_ANNOTATION,
+  SAVED_POLICY_ANNOTATION,
+} from "@/server/model/marks";
 import { destroysData } from "@/server/model/plan";
 import { TAKEN_BACK } from "@/server/model/result";
 import { DAY } from "@/server/model/words";
-import { bound, withFields, worldOf } from "@/testing/world";
+import { cinderTag, cloudWorld } from "@/testing/cloud-world";
+import { bound, NOW, released, withFields, worldOf } from "@/testing/world";
 import { asksForQuarantine, binnedBy, whyWizard } from "./in-place";
 import { leftInBin, restoreRequest, reversedBy } from "./undo-plan";
 import { describeRestored } from "./wording";
@@ -44,6 +51,26 @@ describe("what may be applied in place", () => {
     const world = worldOf([a, withFields(pod("shop/job", { claims: ["a"] }), { status: { phase: "Succeeded" } })]);
     const overrule = world.plan("quarantine", a[0]).choices[0].values.map(({ value }) => value);
     expect(whyWizard(viewOf(world.plan("quarantine", a[0], { overrule, overruleReason: "Old" })))).toMatch(/a pod/);
+  });
+
+  test("nor one of a volume that is in the bin already, which Undo would take out of it", () => {
+    const markedFor = (days: number) => {
+      const annotations = { [QUARANTINE_ANNOTATION]: new Date(NOW + days * DAY).toISOString() };
+      return withFields(released("shop/old"), { metadata: { annotations } });
+    };
+    const cloud = cloudWorld("openstack");
+    const tags = { ...cinderTag("shop-abcdefghijkl"), [QUARANTINE_TAG]: String((NOW + DAY) / 1000) };
+    const ended = worldOf([markedFor(-30)]);
+    const { uid } = ended.volume("pv-old").volume.head;
+    ended.store.remember({ topic: PurgeOrders.id, key: uid, value: { until: NOW - 30 * DAY } });
+    for (const plan of [
+      worldOf([markedFor(1)]).plan("quarantine", markedFor(1)),
+      cloud.plan("quarantine", cloud.disk("d", { tags })),
+      ended.plan("quarantine", markedFor(-30)),
+    ]) {
+      expect(plan.blockers).toEqual([]);
+      expect(whyWizard(viewOf(plan))).toMatch(/in the recycle bin already/);
+    }
   });
 
   test("nor a batch with a delete or any other work, a confirmation, or steps that were not sent", () => {

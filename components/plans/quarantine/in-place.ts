@@ -63,7 +63,15 @@ function isPlain(step: Step): boolean {
   const { act, select, repair } = step;
   if (!act || select || repair) return false;
   if (act.type === "patch") return act.target.kind === "PersistentVolume";
-  return act.type === "mark-disk" || act.type === "remember" || claimIn(step, "delete") !== undefined;
+  return act.type === "mark-disk" || claimIn(step, "delete") !== undefined;
+}
+
+/** A renewal sets aside the hold of the earlier quarantine, or cancels its purge. Undo would put back neither. */
+function renews({ mark, steps }: Binned): boolean {
+  return (
+    steps.some(({ act }) => act?.type === "remember") ||
+    mark.preconditions.some(({ args: { overruled } }) => Array.isArray(overruled) && overruled.length > 0)
+  );
 }
 
 type Judged = Pick<PlanView, "steps" | "stepCount" | "destroysData" | "confirmations" | "undo" | "needsApproval">;
@@ -84,6 +92,7 @@ export function whyWizard(plan: Judged): string | null {
   if (confirmations.length > 0) return "This needs a confirmation that you must type.";
   if (steps.length < plan.stepCount) return "This plan has too many steps to show here.";
   if (!plan.undo.possible) return "This cannot be undone.";
+  if (binned.some(renews)) return "A volume is in the recycle bin already. This gives it a new period there.";
   const onlyQuarantines = steps.every(isPlain) && binned.length === lanesIn(steps).length;
   return onlyQuarantines ? null : "This does more than put volumes in the recycle bin.";
 }
