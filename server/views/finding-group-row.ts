@@ -3,6 +3,7 @@ import { nounOf } from "@/server/model/ref";
 import { count } from "@/server/model/words";
 import { clusterOfFinding, knownCluster } from "./cluster-of";
 import { PLACE_OF } from "./finding-place";
+import { byIdentity } from "./memo";
 import { namespacePattern } from "./namespace-pattern";
 import { sumOf, type Sum } from "./tally";
 import type { Viewer } from "./viewer";
@@ -22,7 +23,7 @@ export interface FindingGroup extends Sum, Pick<Finding, "id" | "verdict" | "tit
   /** How many may be selected together, and how many may not since their idle time is unknown. */
   selectable: number;
   idleUnknown: number;
-  /** A remedy that is made for the whole cause. */
+  /** A remedy that is made for the whole cause, unless a filter hides part of that. */
   remedy: Remedy | null;
   /** The title of the remedy that each of them recommends, where that is the same. */
   eachRemedy: string | null;
@@ -62,6 +63,17 @@ function groupName(findings: readonly [Finding, ...Finding[]], viewer: Viewer): 
   return findings[0].group ? things : `${things} in ${placeOf(findings, viewer)}`;
 }
 
+const causeSizes = byIdentity((viewer: Viewer): Map<string, number> => {
+  const sizes = new Map<string, number>();
+  for (const { group } of viewer.findings()) if (group) sizes.set(group.id, (sizes.get(group.id) ?? 0) + 1);
+  return sizes;
+});
+
+function remedyForCause(findings: readonly Finding[], viewer: Viewer): Remedy | null {
+  const group = findings.find((finding) => finding.group?.remedy)?.group;
+  return group?.remedy && findings.length >= (causeSizes(viewer).get(group.id) ?? 0) ? group.remedy : null;
+}
+
 export function findingGroup(id: string, findings: readonly [Finding, ...Finding[]], viewer: Viewer): FindingGroup {
   const [first] = findings;
   const { verdict, subject, title, group } = first;
@@ -81,7 +93,7 @@ export function findingGroup(id: string, findings: readonly [Finding, ...Finding
     idle,
     selectable: findings.filter(isSelectableInBulk).length,
     idleUnknown: findings.filter((finding) => finding.idle?.known === false).length,
-    remedy: findings.find((finding) => finding.group?.remedy)?.group?.remedy ?? null,
+    remedy: remedyForCause(findings, viewer),
     eachRemedy: shared(findings, ({ remedies }) => mainRemedy(remedies)?.title),
   };
 }

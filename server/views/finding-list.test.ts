@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { GIB } from "@/server/model/words";
+import { cinderTag, cloudWorld } from "@/testing/cloud-world";
 import { readerOf } from "@/testing/views";
 import { bound, released, withFields, worldOf } from "@/testing/world";
 
@@ -85,4 +86,12 @@ test("two volumes of one former PVC go by its name, and are told apart by their 
       ownName: name,
     })),
   );
+});
+
+test("a row that shows only part of a cause lacks the button that takes in all of it", async () => {
+  const world = cloudWorld("openstack");
+  for (const name of ["logs-1", "logs-2", "ledger"]) world.disk(name, { tags: cinderTag("shop-abcdefghijkl") });
+  const rowFor = async (input: object) => (await readerOf(world)("findings.browse", input)).items[0].group;
+  expect(await rowFor({ verdict: "orphan" })).toMatchObject({ count: 3, remedy: { playbook: "sweep-cluster" } });
+  expect(await rowFor({ q: "logs-" })).toMatchObject({ count: 2, remedy: null, eachRemedy: "Quarantine" });
 });
