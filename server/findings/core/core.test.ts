@@ -146,4 +146,11 @@ test("a kept claim that its owner would take with it is at risk", () => {
   expect(worldOf([withFields(data, { metadata }), dataPv, owner]).verdicts()).toEqual([
     "at-risk kept-but-collectable data",
   ]);
+
+  // The garbage collector waits for the last of them.
+  const other = cronJob("shop/report");
+  metadata.ownerReferences.push({ apiVersion: "batch/v1", kind: "CronJob", name: "report", uid: uidOf(other) });
+  const [{ consequence, summary }] = worldOf([withFields(data, { metadata }), dataPv, owner, other]).findings();
+  expect(consequence).toMatch(/lost if all 2 objects in its ownerReferences are deleted/);
+  expect(summary).toMatch(/lost if CronJob compact and CronJob report are deleted/);
 });

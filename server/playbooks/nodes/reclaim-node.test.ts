@@ -139,6 +139,16 @@ test("a PV that was Retain stays unless it is given up", () => {
   );
 });
 
+test("its words promise neither a loss that does not happen, nor a rebuild that nothing proves", () => {
+  const promptOf = (plan: any) => plan.confirmations[0].prompt;
+  expect(promptOf(reclaim([store]))).toMatch(/will be lost/);
+  const retained = [setOn(["n1", "n2"], { policy: "Retain" })];
+  expect(promptOf(reclaim(retained))).toMatch(/1 replica on n2 will never use its local data again/);
+  expect(reclaim(retained, { inPlace: true }).summary).not.toMatch(/destroys/);
+  expect(reclaim([store], { inPlace: true }).summary).toMatch(/destroys its local volumes/);
+  expect(reclaim([store]).summary).toMatch(/starts empty/);
+});
+
 test("it warns of snapshots and of other holders that lose the data", () => {
   const { warnings } = reclaim([
     store,

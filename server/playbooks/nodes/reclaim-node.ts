@@ -154,11 +154,12 @@ function choicesFor(first: Node, turns: readonly NodeTurn[], chosen: Options, cl
   return choices.filter((choice) => choice.type !== "many" || choice.values.length > 0);
 }
 
-function summaryOf(replicas: number, inPlace: boolean): string {
+function summaryOf(replicas: number, inPlace: boolean, destroys: boolean): string {
   if (replicas === 0) return "No replica has local storage there, so nothing is rebuilt.";
+  const loss = destroys ? ` and destroys ${replicas === 1 ? "its" : "their"} local volumes` : "";
   return inPlace
-    ? `Stops ${count(replicas, "replica")} and destroys ${replicas === 1 ? "its" : "their"} local volumes, pauses for your maintenance, then lets the operators rebuild.`
-    : `Rebuilds ${count(replicas, "replica")} on other nodes, one at a time. Each replica's pod is stopped, and its data is rebuilt from the other replicas. Each old volume is kept until its replacement is healthy.`;
+    ? `Stops ${count(replicas, "replica")}${loss}, pauses for your maintenance, then lets the operators rebuild.`
+    : `Rebuilds ${count(replicas, "replica")} on other nodes, one at a time. Each replica's pod is stopped, and its replacement starts empty, to be rebuilt from the other replicas. Each old volume is kept until its replacement is healthy.`;
 }
 
 export const reclaimNode = definePlaybook({
@@ -204,11 +205,15 @@ export const reclaimNode = definePlaybook({
       cluster,
     );
     const widened = movingTogether([...stays.blockers, ...review.blockers], nodes, inventory);
-    const consequence = `The local data of ${count(all.length, "replica")} on ${listOf(names, 8)} will be lost.`;
+    const replicas = `${count(all.length, "replica")} on ${listOf(names, 8)}`;
+    const consequence = disposals.some(({ result }) => result !== "kept")
+      ? `The local data of ${replicas} will be lost.`
+      : `${replicas} will never use ${all.length === 1 ? "its" : "their"} local data again.`;
+    const destroys = disposals.some(({ result }) => result === "destroyed");
     return {
       ...review,
       title: `Reclaim ${names.length > 1 ? "nodes" : "node"} ${listOf(names)}${options.inPlace ? " in place" : ""}`,
-      summary: summaryOf(all.length, options.inPlace),
+      summary: summaryOf(all.length, options.inPlace, destroys),
       undo:
         all.length === 0
           ? { possible: true, text: "Nothing is deleted. A node can be uncordoned again." }
