@@ -34,6 +34,8 @@ export interface Progress {
   /** What the observers learned, for storing. */
   notes: Note[];
   failures: { fact: Fact; error: unknown }[];
+  /** The sources in which a verdict has just come to rest on a search. */
+  toSearch: Set<string>;
 }
 
 /** A deleted PV lives on only in a note, which is judged as a fact is. */
@@ -123,7 +125,7 @@ export class FindingsCache {
     this.lastPassAt = now;
     if (!this.midPass) this.findDue(now);
     const syncing = this.store.syncing();
-    const progress: Progress = { finished: true, changed: false, notes: [], failures: [] };
+    const progress: Progress = { finished: true, changed: false, notes: [], failures: [], toSearch: new Set() };
     for (const [key, fact] of this.due) {
       if (syncing.has(fact.source) && !this.entries.has(key)) continue;
       if (outOfTime()) {
@@ -172,6 +174,7 @@ export class FindingsCache {
 
     const candidates = inventory.searches.filter(({ isCandidate }) => isCandidate);
     if (candidates.length > 0) this.searches.set(key, candidates);
+    for (const { source } of candidates) progress.toSearch.add(source);
     const findings = this.newOrphans.admit(key, fact, value.findings, sources, now);
 
     // Back from the source's clock to ours. An export's stands still.

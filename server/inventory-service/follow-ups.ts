@@ -12,6 +12,7 @@ export class FollowUps {
   private searching: Promise<void> | undefined;
   private renewing: Promise<void> | undefined;
   private searchAgainAt = 0;
+  private triedEarly = false;
   private renewedAt = -Infinity;
   private readonly stopping = new AbortController();
 
@@ -43,7 +44,9 @@ export class FollowUps {
 
   /** The first search reads every schema and tries every kind, which need not wait for the rest of the first verdicts. */
   startEarly(): void {
-    if (this.searching || this.searchAgainAt > 0 || this.stopping.signal.aborted) return;
+    if (this.triedEarly || this.searching || this.searchAgainAt > 0 || this.stopping.signal.aborted) return;
+    // Only once, since each try goes through the candidates of every cluster.
+    this.triedEarly = true;
     const missing = this.unsearched();
     if (missing.length > 0) this.searching = this.search(missing).finally(() => this.ended("searching"));
   }

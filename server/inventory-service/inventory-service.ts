@@ -192,7 +192,8 @@ export class InventoryService {
       changed ||= progress.changed;
       finished = progress.finished;
       if (this.findingsCache.backlog > LONG_BACKLOG)
-        for (const id of synced) if (!this.judged.has(id)) this.followUps.get(id)?.startEarly();
+        for (const id of synced)
+          if (progress.toSearch.has(id) && !this.judged.has(id)) this.followUps.get(id)?.startEarly();
       if (!finished) continue;
       this.followUp(synced);
       if (changed || this.hasNewReadings) this.events.onChange?.("volumes");
