@@ -3,8 +3,9 @@ import { createServer, request as httpRequest } from "node:http";
 import type { AddressInfo } from "node:net";
 import { text } from "node:stream/consumers";
 import { expect, onTestFinished, test } from "vitest";
+import { Download } from "@/server/operations/operation";
 import { requestOf, send } from "./fetch-adapter";
-import { redirectResponse } from "./responses";
+import { redirectResponse, valueResponse } from "./responses";
 
 async function serving(answer: (request: Request) => Response | Promise<Response>): Promise<string> {
   const server = createServer(async (request, response) =>
@@ -48,4 +49,22 @@ test("a stream is stopped when its caller leaves", async () => {
   );
   await (await fetch(url)).body!.cancel();
   expect(await stopped).toBe(true);
+});
+
+test("a JSON download is sent as it is made, and stopped when its caller leaves", async () => {
+  let stop = (): void => {};
+  const stopped = new Promise((resolve) => (stop = () => resolve(true)));
+  let isWhole = false;
+  async function* rows(): AsyncIterable<string> {
+    try {
+      for (let row = 0; row < 1000; row++) yield " ".repeat(2 ** 16);
+      isWhole = true;
+    } finally {
+      stop();
+    }
+  }
+  const url = await serving(() => valueResponse(new Download("audit.json", "application/json", rows())));
+  await (await fetch(url)).body!.cancel();
+  await stopped;
+  expect(isWhole).toBe(false);
 });

@@ -45,7 +45,8 @@ export async function send({ status, headers, body }: Response, response: Server
     response.end();
     return body?.cancel();
   }
-  if (headers.get("content-type") === "application/json")
+  // A download may be far larger than our memory.
+  if (headers.get("content-type") === "application/json" && !headers.has("content-disposition"))
     return sendWhole(Buffer.from(await new Response(body).arrayBuffer()), response);
   await pipeline(Readable.fromWeb(body as never), response).catch((error: NodeJS.ErrnoException) => {
     // That is how an event stream ends: the caller leaves.
