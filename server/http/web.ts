@@ -15,6 +15,7 @@ export interface WebOptions extends Site, PagesOptions {
 }
 
 const ALIASES = new Map([["/metrics", "/api/v1/metrics"]]);
+const API_METHODS = ["DELETE", "GET", "HEAD", "OPTIONS", "POST"];
 const OPEN_TO_ALL = /^\/(_next\/|__nextjs|sign-in$|icon\.svg$|favicon\.ico$)/;
 const OPEN_TO_OWNERS = /^\/questions(\/[^/]+)?$/;
 
@@ -45,12 +46,19 @@ function redirectFor(visitor: Visitor, url: URL): string | null {
 
 function rewritten(url: URL): URL {
   const token = url.pathname === "/" ? url.searchParams.get("token") : null;
+  const path = url.pathname.replace(/^(\/api\/.+|\/metrics)\/$/, "$1");
   return new URL(
-    token === null
-      ? (ALIASES.get(url.pathname) ?? url.pathname) + url.search
-      : `/api/auth/callback?${new URLSearchParams({ token })}`,
+    token === null ? (ALIASES.get(path) ?? path) + url.search : `/api/auth/callback?${new URLSearchParams({ token })}`,
     url,
   );
+}
+
+async function serveApi(gateway: HttpGateway, request: IncomingMessage, url: URL): Promise<Response> {
+  const headers = { allow: API_METHODS.join(", ") };
+  // A load balancer may check our health with it.
+  if (request.method === "OPTIONS") return new Response(null, { status: 204, headers });
+  if (!API_METHODS.includes(request.method ?? "")) return new Response(null, { status: 405, headers });
+  return gateway.handle(requestOf(request, url));
 }
 
 /** The API and the pages, behind our own checks and headers. */
@@ -68,7 +76,7 @@ export function webListener(options: WebOptions): RequestListener {
     if (refusal) return sendError(response, 403, "forbidden", refusal);
     // To a browser on this machine, compressing takes longer than it saves.
     if (isLoopback(request.headers.host?.replace(/:\d+$/, "") ?? "")) delete request.headers["accept-encoding"];
-    if (url.pathname.startsWith("/api/")) return send(await gateway.handle(requestOf(request, url)), response);
+    if (url.pathname.startsWith("/api/")) return send(await serveApi(gateway, request, url), response);
     if (request.method === "POST" && (await hasTooDeepBody(request))) {
       request.resume();
       return sendError(response, 400, "bad-input", "The input is nested too deeply.");
