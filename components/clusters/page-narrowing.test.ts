@@ -8,6 +8,11 @@ test.each([
   ["/findings", { source: "prod" }, true, "left out"],
   ["/findings", { source: "dev" }, false, "asks for dev"],
   ["/findings", { cluster: "dev" }, false, "asks for dev"],
+  ["/timeline", { source: "dev" }, false, "asks for dev"],
+  // These pages have no such filter, so the server still narrows their reads.
+  ["/", { cluster: "dev" }, true, "left out"],
+  ["/bin", { source: "dev" }, true, "left out"],
+  ["/volumes", { cluster: "dev" }, true, "left out"],
   ["/audit", { run: "1" }, false, "one run or volume"],
   ["/policies", {}, true, "all its clusters"],
   ["/sources", {}, false, "Every source"],

@@ -45,6 +45,14 @@ const LISTS = new Map<string, string | undefined>([
   [paths.audit(), recordsOf("Entries about disks")],
 ]);
 
+/** The filters that name a source, on the pages that pass them to their reads. Elsewhere they do nothing. */
+const SOURCE_FILTERS = new Map([
+  [paths.findings(), ["source", "cluster"]],
+  [paths.volumes(), ["source"]],
+  [paths.classes, ["source"]],
+  [paths.timeline(), ["source"]],
+]);
+
 const POLICIES =
   "A policy still acts in all its clusters. They share its daily cap, and pausing or resuming it affects them all.";
 const PAGING = ["page", "cursor"];
@@ -52,12 +60,13 @@ const AUDIT_OF_ONE = ["run", "volume", "target"];
 
 export function narrowingOfPage(path: string, params: Record<string, string>, chosen: Chosen | null): PageNarrowing {
   const isList = LISTS.has(path);
-  const dropped = isList ? [...PAGING, "source", "cluster"] : [];
+  const filters = SOURCE_FILTERS.get(path) ?? [];
+  const dropped = isList ? [...PAGING, ...filters] : [];
   const whole = (note?: string): PageNarrowing => ({ isNarrowed: false, note, dropped });
   if (!chosen) return whole();
   if (path === paths.sources) return whole(`Every source is listed here, not only ${chosen.id}.`);
   if (!isList) return whole();
-  const other = otherThan(chosen.id, params);
+  const other = otherThan(chosen.id, Object.fromEntries(filters.map((name) => [name, params[name]])));
   if (other) return whole(`This address asks for ${other}, so the list shows that and not ${chosen.id}.`);
   if (path === paths.audit() && AUDIT_OF_ONE.some((name) => params[name]))
     return whole(`This address asks for one run or volume, so the list is not narrowed to ${chosen.id}.`);

@@ -2,6 +2,7 @@
 
 import { CircleCheck, CircleHelp, Hourglass, Plug, ScanEye } from "lucide-react";
 import type { ReactNode } from "react";
+import { useCluster } from "@/components/clusters/use-cluster";
 import { useSources } from "@/components/data/use-sources";
 import { paths } from "@/components/paths";
 import { ButtonLink } from "@/components/ui/button";
@@ -19,6 +20,7 @@ export interface NothingFoundProps {
 /** For an empty list that no filter explains. It says `title` only if everything was read. */
 export function NothingFound({ title, needs, children }: NothingFoundProps): ReactNode {
   const { all, loaded, syncing, scoped, complete } = useSources();
+  const { cluster } = useCluster();
   if (!loaded) return <Loading />;
   if (all.length === 0)
     return (
@@ -63,7 +65,7 @@ export function NothingFound({ title, needs, children }: NothingFoundProps): Rea
     );
   if (scoped.length > 0)
     return (
-      <Empty icon={ScanEye} title={`${title}, as far as can be seen`}>
+      <Empty icon={ScanEye} title={`${cluster ? `${title} in ${cluster}` : title}, as far as can be seen`}>
         Only some namespaces are read.{" "}
         <Link href={paths.sources} className="link">
           See what is out of sight
