@@ -38,17 +38,17 @@ export function withoutOutsiders(value: Json, source: string, volume: Volume, vi
     [...text.matchAll(NAMESPACE_IN_JSON)].some(([, namespace]) => isOutside(namespace))
       ? HIDDEN
       : viewer.quoteAbout(volume.id, viewer.quote(text, source));
-  const walk = (each: Json): Json => {
+  const walk = (each: Json, isUnderOutsider: boolean): Json => {
     if (typeof each === "string") return hide(each);
-    if (Array.isArray(each)) return each.map(walk);
+    if (Array.isArray(each)) return each.map((item) => walk(item, isUnderOutsider));
     if (!isRecord(each)) return each;
     const fields = Object.entries(each) as [string, Json][];
-    const pointsOutside = fields.some(([key, field]) => NAMESPACE_KEY.test(key) && isOutside(field));
+    const pointsOutside = isUnderOutsider || fields.some(([key, field]) => NAMESPACE_KEY.test(key) && isOutside(field));
     return Object.fromEntries(
-      fields.map(([key, field]) => [key, pointsOutside && NAME_KEY.test(key) ? HIDDEN : walk(field)]),
+      fields.map(([key, field]) => [key, pointsOutside && NAME_KEY.test(key) ? HIDDEN : walk(field, pointsOutside)]),
     );
   };
-  return walk(value);
+  return walk(value, false);
 }
 
 /** The labels of its PVC, its PV and its storage system's object, and its disks' tags. */

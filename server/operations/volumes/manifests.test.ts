@@ -62,6 +62,13 @@ test("someone limited to a namespace sees its PVC and PV, and no name from anoth
   await expect(outsider("volumes.manifests", { id })).rejects.toMatchObject({ code: "not-found" });
 });
 
+test("names that are listed under another namespace are hidden with it", async () => {
+  // As Longhorn records a volume's last users.
+  const status = { namespace: "bank", pvcName: "private-claim", workloadsStatus: [{ podName: "private-pod" }] };
+  const [{ yaml }] = await readerWith(async () => ({ status }), SHOP)("volumes.manifests", { id });
+  expect(parse(yaml).status.workloadsStatus).toEqual([{ podName: "[hidden]" }]);
+});
+
 test("a volume's page has the labels of its PVC and its PV", async () => {
   const { labels } = await readerOf(worldOf(objects), SHOP)("volumes.get", { id });
   expect(labels.map((each: any) => [each.of.name, Object.fromEntries(each.labels)])).toEqual([
