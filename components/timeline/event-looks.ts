@@ -28,7 +28,7 @@ export const EVENT_LOOKS: Record<EventType, BadgeLook> = {
   "resize-requested": { label: "Resize requested", tone: "neutral", icon: Maximize2 },
   resized: { label: "Resized", tone: "neutral", icon: Maximize2 },
   "class-requested": { label: "Attributes requested", tone: "neutral", icon: SlidersHorizontal },
-  "class-changed": { label: "Attributes changed", tone: "neutral", icon: SlidersHorizontal },
+  "class-changed": { label: "Class or type changed", tone: "neutral", icon: SlidersHorizontal },
   "policy-changed": { label: "Reclaim policy changed", tone: "warning", icon: ShieldHalf },
   released: { label: "Released", tone: "warning", icon: Link2Off },
   deleted: { label: "Deleted", tone: "danger", icon: Trash2 },
