@@ -161,7 +161,8 @@ test("a failed safety copy stops the delete", async () => {
   const { id } = magnum.cloud.addCsiDisk({ cluster: "old-mnopqrstuvwx" });
   magnum.cloud.behaviour.copiesFail = true;
   await expect(product.carryOut("sweep-cluster", (await product.untilFinding(id)).subject)).rejects.toThrow(
-    "The safety copy failed",
+    // The step's act or its check may be the first to see it.
+    /failed[.:] Service not found for creating backup/,
   );
   expect(magnum.cloud.disks.has(id)).toBe(true);
 });
