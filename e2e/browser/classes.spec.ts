@@ -190,7 +190,7 @@ test("a batch stops at its first failure, and is rolled back", async ({ page }) 
   await page.getByRole("checkbox", { name: keys[3] }).click();
   await expect(page.getByRole("heading", { level: 1 })).toContainText("Move 3 PVCs from VolumeAttributesClass bronze");
   await choose(page, "PVCs that now have", "silver");
-  await expect(page.getByRole("heading", { level: 1 })).toContainText("from silver");
+  await expect(page.getByRole("heading", { level: 1 })).toContainText("from VolumeAttributesClass silver");
   await choose(page, "PVCs that now have", "bronze");
   await expect(page.getByRole("heading", { level: 1 })).toContainText("Move 4 PVCs from VolumeAttributesClass bronze");
   await page.getByLabel("PVCs in a batch").fill("2");

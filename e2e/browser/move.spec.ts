@@ -81,7 +81,7 @@ test("claims move to another class, back again, and to another node", { tag: "@s
     await openVolume(page, db);
     await page.getByRole("button", { name: "Move…" }).click();
     await page.getByRole("radio", { name: zoneOf(SECOND_NODE) }).click();
-    await expect(heading).toContainText(`to zone ${zoneOf(SECOND_NODE)}`);
+    await expect(heading).toContainText(`to ${zoneOf(SECOND_NODE)}`);
     await picture(page, "7-plan-zone");
 
     const hold = await volumes.holdCopy(db.pv);

@@ -73,7 +73,7 @@ test.describe("a volume keeps its name", { tag: "@slow" }, () => {
     await lab.kube.remove("PersistentVolume", pv.metadata.name);
     await expect(page.getByText("This page has followed it to disk")).toBeVisible();
     await expect(page.getByText(`PVC ${key} is gone, and its volume remains`)).toBeVisible();
-    await expect(page.getByRole("listitem", { name: "PV" })).toContainText(`Was ${pv.metadata.name}`);
+    await expect(page.getByRole("listitem", { name: "PV", exact: true })).toContainText(`Was ${pv.metadata.name}`);
   });
 
   test("in the lanes of a batch, whose start is in each volume's history", async ({ page }) => {
