@@ -12,6 +12,8 @@ setFlagsFromString("--heap-growing-percent=40");
 // Each change replaces a few long-lived objects among many that die young, which riddles the old space with holes.
 // These keep short-lived objects out of it, and have V8 compact it sooner.
 setFlagsFromString("--no-allocation-site-pretenuring --optimize-for-size");
+// On the few cores that a container gets, helper threads cost more time than they save.
+setFlagsFromString("--no-parallel-scavenge");
 
 try {
   await buildProgram().parseAsync();
