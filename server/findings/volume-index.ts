@@ -1,4 +1,5 @@
 import { VERDICTS, type Finding, type Verdict } from "@/server/model/finding";
+import { withChanges } from "@/server/model/sorted";
 import { verdictOf, type RankedFindings } from "./digest";
 import type { AssessedVolume } from "./evaluate";
 
@@ -9,14 +10,14 @@ export interface VolumeEntry extends AssessedVolume {
 
 interface Line {
   assessed: AssessedVolume;
+  /** What stands for it in the order, once it has a place there. */
   entry: VolumeEntry | null;
-  removed: boolean;
 }
 
 const NO_FINDINGS: readonly Finding[] = [];
 
 /** The id breaks ties, so that rows stay put while the findings cache changes. */
-export function mostUrgentFirst(a: VolumeEntry, b: VolumeEntry): number {
+function mostUrgentFirst(a: VolumeEntry, b: VolumeEntry): number {
   return (
     (a.verdict === b.verdict ? 0 : VERDICTS.indexOf(a.verdict) - VERDICTS.indexOf(b.verdict)) ||
     (b.volume.bytes ?? 0) - (a.volume.bytes ?? 0) ||
@@ -39,29 +40,24 @@ function entryOf({ assessed }: Line, { byVolume }: RankedFindings): VolumeEntry 
   };
 }
 
-/** The findings cache's volumes. Their order is kept between reads, so sorting again costs little when little has changed. */
+/** The findings cache's volumes. Their order is kept between reads, so a read compares only those that have changed. */
 export class VolumeIndex {
   private readonly lines = new Map<string, Line>();
-  private order: Line[] = [];
-  private entries: VolumeEntry[] | null = null;
+  private entries: readonly VolumeEntry[] = [];
+  private readonly unplaced = new Set<Line>();
+  private outdated: VolumeEntry[] = [];
   private digested: RankedFindings | null = null;
 
   add(assessed: AssessedVolume): void {
-    const displaced = this.lines.get(assessed.volume.id);
-    if (displaced) displaced.removed = true;
-    const line = { assessed, entry: null, removed: false };
+    this.drop(this.lines.get(assessed.volume.id));
+    const line = { assessed, entry: null };
     this.lines.set(assessed.volume.id, line);
-    this.entries = null;
-    // With nobody reading, nothing else would let go of the removed ones.
-    if (this.order.push(line) > 1.25 * this.lines.size) this.order = this.order.filter(({ removed }) => !removed);
+    this.unplaced.add(line);
   }
 
   remove(assessed: AssessedVolume): void {
     const line = this.lines.get(assessed.volume.id);
-    if (line?.assessed !== assessed) return;
-    line.removed = true;
-    this.lines.delete(assessed.volume.id);
-    this.entries = null;
+    if (line?.assessed === assessed) this.drop(line);
   }
 
   get(id: string, digest: RankedFindings): VolumeEntry | undefined {
@@ -71,18 +67,37 @@ export class VolumeIndex {
 
   inOrder(digest: RankedFindings): readonly VolumeEntry[] {
     if (digest !== this.digested) this.heed(digest);
-    if (this.entries) return this.entries;
-    const entry = (line: Line): VolumeEntry => (line.entry ??= entryOf(line, digest));
-    this.order = this.order.filter(({ removed }) => !removed).sort((a, b) => mostUrgentFirst(entry(a), entry(b)));
-    return (this.entries = this.order.map(entry));
+    if (this.unplaced.size > 0 || this.outdated.length > 0)
+      this.reorder([...this.unplaced].map((line) => (line.entry = entryOf(line, digest))));
+    this.unplaced.clear();
+    return this.entries;
   }
 
-  /** Forgets the entries of the volumes that had a finding, or have one now. */
+  private drop(line: Line | undefined): void {
+    if (!line) return;
+    this.lines.delete(line.assessed.volume.id);
+    this.unplaced.delete(line);
+    if (line.entry) this.outdated.push(line.entry);
+    // With nobody reading, nothing else would let go of them.
+    if (this.outdated.length > this.entries.length / 4) this.reorder([]);
+  }
+
+  private reorder(added: VolumeEntry[]): void {
+    this.entries = withChanges(this.entries, { removed: this.outdated, added }, mostUrgentFirst);
+    this.outdated = [];
+  }
+
+  /** Places again the volumes that had a finding, or have one now. */
   private heed(digest: RankedFindings): void {
     for (const id of [...(this.digested?.byVolume.keys() ?? []), ...digest.byVolume.keys()]) {
       const line = this.lines.get(id);
-      if (line) line.entry = null;
+      if (!line?.entry) continue;
+      this.outdated.push(line.entry);
+      line.entry = null;
+      this.unplaced.add(line);
     }
-    [this.digested, this.entries] = [digest, null];
+    this.digested = digest;
+    // A reader may tell from a new array that the findings have changed.
+    this.entries = [...this.entries];
   }
 }

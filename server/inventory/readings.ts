@@ -34,6 +34,12 @@ export function lastReadingOf(volume: Volume, inventory: Inventory): Reading | u
   return held && held.uid === claim.uid && held.at >= (kept?.at ?? 0) ? held : kept;
 }
 
+/** Whether any volume has one. */
+export function hasReadings(inventory: Inventory): boolean {
+  const hasLive = ({ id }: { id: string }): boolean => inventory.at(id).list(VolumeReadings).length > 0;
+  return inventory.recallAll(KeptReadings).size > 0 || inventory.sources("kubernetes").some(hasLive);
+}
+
 /** Why a reading says nothing of how full the volume itself is. */
 export type ReadingDoubt = "directory" | "resized" | "other-size";
 

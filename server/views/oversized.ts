@@ -1,7 +1,7 @@
 import type { VolumeEntry } from "@/server/findings/cache";
 import { offerMove } from "@/server/findings/move/offer";
 import type { Inventory } from "@/server/inventory/inventory";
-import { doubtAbout, keptReadingOf, lastReadingOf, ownFillsOf } from "@/server/inventory/readings";
+import { doubtAbout, hasReadings, keptReadingOf, lastReadingOf, ownFillsOf } from "@/server/inventory/readings";
 import type { Remedy } from "@/server/model/finding";
 import { formatQuantity } from "@/server/model/quantity";
 import { DAY, formatBytes, GIB, HOUR } from "@/server/model/words";
@@ -58,6 +58,7 @@ export function oversizeOf(
 /** Dearest first, then largest. */
 export function oversizedVolumes(viewer: Viewer): OversizedVolume[] {
   const inventory = viewer.inventoryService.inventory();
+  if (!hasReadings(inventory)) return [];
   return viewer
     .volumes()
     .flatMap((entry) => oversizeOf(entry, inventory) ?? [])

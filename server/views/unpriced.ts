@@ -32,7 +32,9 @@ function snippetFor({ classes, diskTypes }: Pick<MissingPrices, "classes" | "dis
 }
 
 export function missingPricesOf(entries: readonly VolumeEntry[]): MissingPrices | null {
-  const volumes = entries.flatMap(({ volume, monthlyCost }) => (lacksPrice(volume, monthlyCost) ? volume : []));
+  const volumes = entries
+    .filter(({ volume, monthlyCost }) => lacksPrice(volume, monthlyCost))
+    .map(({ volume }) => volume);
   if (volumes.length === 0) return null;
   const bytesByClass = new Map<string, number>();
   const types = new Map<string, MissingPrices["diskTypes"][number]>();

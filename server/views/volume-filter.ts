@@ -43,6 +43,7 @@ export function filterVolumes(
   viewer: Viewer,
   { q, verdict, source, namespace, owner, by, group, idle, use }: VolumeFilter,
 ): readonly VolumeEntry[] {
+  if (!(q || verdict || namespace || owner || group || idle || use)) return viewer.volumes(source);
   const matches = matcherFor(q ?? "");
   const isIdle = heldAndIdle(viewer);
   const groupsOf = groupersIn(viewer.inventoryService.registry)[by];
