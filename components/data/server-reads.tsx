@@ -45,6 +45,7 @@ export class ServerReads {
         type="application/json"
         nonce={nonce}
         data-answers={this.visit.version}
+        // oxlint-disable-next-line react/no-danger -- it is JSON with every "<" escaped
         dangerouslySetInnerHTML={{ __html }}
       />
     );

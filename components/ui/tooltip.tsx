@@ -85,6 +85,7 @@ export function Tooltip({
   };
   return (
     <>
+      {/* oxlint-disable-next-line react/refs -- the listeners read the timer only when they are called */}
       {text ? cloneElement(children, listeners) : children}
       {at && (
         <Bubble

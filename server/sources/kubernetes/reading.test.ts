@@ -11,7 +11,9 @@ async function eventsOf(pages: Record<string, object>) {
       return { bytes: Buffer.from(JSON.stringify(pages[from])), parse: () => pages[from] };
     },
   };
-  const version = await listPages(client, { path: "/list" }, (items) => events.push(`got ${items.join()}`));
+  const version = await listPages(client, { path: "/list" }, (items) =>
+    events.push(`got ${(items as unknown as string[]).join()}`),
+  );
   return [...events, version];
 }
 
