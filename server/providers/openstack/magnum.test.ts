@@ -34,7 +34,7 @@ describe("a cluster that is gone", () => {
       note: "The cluster is gone, and these disks were not deleted with it.",
       remedy: { playbook: "sweep-cluster" },
     });
-expect(JSON.stringify(world.findings()[0].evidence)).toContain("janitor");
+    expect(JSON.stringify(world.findings()[0].evidence)).toContain("janitor");
   });
 
   test("is still gone when a new cluster has taken over one of its disks", () => {
