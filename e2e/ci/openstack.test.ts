@@ -62,6 +62,8 @@ test("a deleted cluster's volumes are found, backed up and deleted, while a live
   const product = await startProduct(lab, { config: { clouds: [byPassword()] } });
   onTestFinished(() => product.stop());
   const { subject } = await product.untilFinding({ key: leaked[0], verdict: "orphan" });
+  // Verdicts come in slices, so the first orphan can show before the others.
+  for (const key of leaked) await product.untilFinding({ key, verdict: "orphan" });
   const orphans = (await product.findings()).filter(
     ({ verdict, subject }) => verdict === "orphan" && subject.kind === "Disk",
   );
