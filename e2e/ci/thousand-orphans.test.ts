@@ -13,7 +13,7 @@ const lab = labForFile({
 });
 const product = productForFile(lab);
 
-test("a plan of 1,000 orphans can be paused, and lists nothing per orphan", async () => {
+test("a plan of 1,000 orphans can be paused, and lists nothing per orphan", { timeout: 480_000 }, async () => {
   const names = Array.from({ length: ORPHANS + 1 }, (_, i) => `pv-${i}`);
   await pLimit(12).map(names, async (name) => {
     await lab.kube.create(pv(name, { claim: `shop/${name}`, claimUid: `uid-${name}` }));
@@ -41,6 +41,8 @@ test("a plan of 1,000 orphans can be paused, and lists nothing per orphan", asyn
     expect(JSON.stringify(view).length).toBeLessThan(200_000);
   await product.call("runs.resume", run);
 
+  // In two waits, since one would be a test of the machine's speed.
+  await product.untilRun(run, ({ stepsDone }) => stepsDone > ORPHANS / 2);
   await product.untilRun(run, ({ status }) => status === "succeeded");
   expect((await lab.kube.list("PersistentVolume")).map(({ metadata }) => metadata.name)).toEqual(["pv-0"]);
   expect(await lab.audit.writes({ resource: "persistentvolumes" })).toHaveLength(ORPHANS);
