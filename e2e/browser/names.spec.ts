@@ -82,7 +82,7 @@ test.describe("a volume keeps its name", { tag: "@slow" }, () => {
     const items = keys.map((key) => ({ playbook: "delete-orphan", target: claimRef(key) }));
     const plan = await product.plan("batch", claimRef("shop/cart"), { items });
     await page.goto(`/plans/${plan.id}`);
-    for (const key of keys) await expect(page.getByText(`Laneclaim ${key}`, { exact: true })).toBeVisible();
+    for (const key of keys) await expect(page.getByText(`LanePVC ${key}`, { exact: true })).toBeVisible();
     await product.untilRun(await product.apply(plan));
     await page.goto(pageOf("shop/uploads"));
     const history = page.getByRole("list", { name: "History" });
