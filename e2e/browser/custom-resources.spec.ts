@@ -16,6 +16,7 @@ const { lab, product } = dashboardForFile({
 });
 
 async function openVolume(page, name: string) {
+  await page.bringToFront();
   await page.goto("/volumes?view=table");
   await page.getByRole("link", { name }).first().click();
   await page.waitForURL(/\/volume\?/);

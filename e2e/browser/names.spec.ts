@@ -95,7 +95,7 @@ test.describe("a volume keeps its name", { tag: "@slow" }, () => {
   test("in search, where Enter waits for the answer to what was typed", async ({ page }) => {
     await page.goto("/");
     await typeInPalette(page, "data-es-2");
-    await expect(page.getByRole("option", { name: /data-es-2.*PV of a deleted PVC/ })).toBeVisible();
+    await expect(page.getByRole("option", { name: /data-es-2 Disk, named after its PVC/ })).toBeVisible();
 
     let answer!: () => void;
     const held = new Promise<void>((resolve) => (answer = resolve));
