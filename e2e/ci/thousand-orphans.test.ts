@@ -41,8 +41,8 @@ test("a plan of 1,000 orphans can be paused, and lists nothing per orphan", { ti
     expect(JSON.stringify(view).length).toBeLessThan(200_000);
   await product.call("runs.resume", run);
 
-  // In two waits, since one would be a test of the machine's speed.
-  await product.untilRun(run, ({ stepsDone }) => stepsDone > ORPHANS / 2);
+  // A hundred at a time, since one wait would be a test of the machine's speed.
+  for (let done = 100; done < ORPHANS; done += 100) await product.untilRun(run, ({ stepsDone }) => stepsDone >= done);
   await product.untilRun(run, ({ status }) => status === "succeeded");
   expect((await lab.kube.list("PersistentVolume")).map(({ metadata }) => metadata.name)).toEqual(["pv-0"]);
   expect(await lab.audit.writes({ resource: "persistentvolumes" })).toHaveLength(ORPHANS);
