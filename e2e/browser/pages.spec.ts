@@ -137,14 +137,14 @@ test("the keyboard alone finds a volume by any of its names, and opens its plan"
     [volumes.web.name, "web"],
     ["node-2", "cache"],
     ["web-user", "web"],
-    [volumes.old.handle, volumes.old.name, "old"],
+    [volumes.old.handle, "old"],
   ];
-  for (const [query, name, heading = name] of names) {
+  for (const [query, name] of names) {
     await page.keyboard.press("Control+k");
     await page.getByRole("combobox", { name: "Search" }).fill(query);
     await expect(page.getByRole("option", { selected: true })).toContainText(`/ ${name}`);
     await page.keyboard.press("Enter");
-    await expect(page.getByRole("heading", { level: 1 })).toHaveText(heading);
+    await expect(page.getByRole("heading", { level: 1 })).toHaveText(name);
   }
   const remedy = page.getByRole("button", { name: "Delete", exact: true });
   await expect(async () => {
